@@ -8,9 +8,9 @@ from typing import Literal, TypedDict, Unpack
 
 import pandas as pd
 
-from collectors.files.options import ReadOptions, Scale
-from collectors.files.read import read_bytes
 from collectors.rows import SourceError
+from collectors.tables.options import ReadOptions, Scale
+from collectors.tables.scores import read_bytes
 from monitor import clock
 from monitor.catalog import catalog_look_up
 from monitor.choices import Basis, Every, Scope

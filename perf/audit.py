@@ -13,7 +13,7 @@ from pathlib import Path
 import pandas as pd
 from scipy import stats
 
-from collectors.files.options import ReadOptions
+from collectors.tables.options import ReadOptions
 from monitor.analysis.audit.report import Audit
 from monitor.service.advice.result_files import audit_files
 from monitor.settings import Settings

@@ -13,8 +13,8 @@ from pathlib import Path
 
 import numpy as np
 
-from collectors.files.questions.read import read_file
-from collectors.files.questions.records import Item
+from collectors.tables.items import Item
+from collectors.tables.questions import read_file
 from monitor.items.embedder import Embedder, Vectors
 from monitor.items.index import Index
 from monitor.items.indexing import Editor, embed_new

@@ -13,9 +13,9 @@ from pathlib import Path
 
 import openpyxl
 
-from collectors.files.read import read_bytes
 from collectors.reports.extract import extract
 from collectors.rows import SourceError
+from collectors.tables.scores import read_bytes
 from collectors.unpack import load_json, load_yaml, zip_members
 
 MIB = 2**20

@@ -3,11 +3,11 @@
 from dataclasses import replace
 from urllib.parse import quote
 
-from collectors.files.every_eval_ever import read_record
 from collectors.leaderboards.huggingface import HUB, authorization
 from collectors.leaderboards.reading import fields, listed_option, number, pages, records, text
 from collectors.rows import Batch, Document, SourceError
 from collectors.source import Source, Visit
+from collectors.tools.every_eval_ever import read_record
 from collectors.unpack import load_json
 
 _DATASET = "datasets/evaleval/EEE_datastore"

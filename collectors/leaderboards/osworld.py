@@ -3,11 +3,11 @@
 from collections import defaultdict
 from statistics import fmean
 
-from collectors.files.grid import Grid
-from collectors.files.workbook import read_sheets
 from collectors.leaderboards.reading import add_score, finish, number, text
 from collectors.rows import Batch, Exclusion, SourceError, Tier, Unit
 from collectors.source import Source, Visit
+from collectors.tables.grid import Grid
+from collectors.tables.workbook import read_sheets
 from collectors.text import parse_date
 from collectors.unpack import zip_members
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-from collectors.files.options import Listing, LookUp
+from collectors.tables.options import Listing, LookUp
 from monitor.catalog.benchmarks import BenchmarkCatalog
 
 

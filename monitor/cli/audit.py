@@ -13,7 +13,7 @@ from monitor.cli.output import Column, Format, FormatOption, emit, note, points,
 from monitor.errors import UserError
 
 if TYPE_CHECKING:
-    from collectors.files.options import ReadOptions
+    from collectors.tables.options import ReadOptions
     from monitor.analysis import Audit, Summary
 
 app = typer.Typer(rich_markup_mode=None)
@@ -55,7 +55,7 @@ def audit(
     output: FormatOption = Format.TABLE,
 ) -> None:
     """Which questions look broken, and how much of the headroom is real. Most suspect first."""
-    from collectors.files.options import ReadOptions
+    from collectors.tables.options import ReadOptions
 
     found = _audit(
         results, ReadOptions(benchmark=benchmark, model=model, encoding=encoding), top, size, save=save

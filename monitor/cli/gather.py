@@ -83,8 +83,8 @@ def import_files(
     output: FormatOption = Format.TABLE,
 ) -> None:
     """Add scores from tables, harness results or reports, then rescore."""
-    from collectors.files.options import ReadOptions
     from collectors.rows import Reject
+    from collectors.tables.options import ReadOptions
     from monitor.service.context import open_service
     from monitor.service.ingest import Filing, import_batch, look_up_for, parse_columns, read_inputs
 

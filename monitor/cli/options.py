@@ -88,8 +88,8 @@ def file_panel(
     file: Path, scale: Scale | None, population: Population = FIELD, encoding: str | None = None
 ) -> tuple["Panel", "Method"]:
     """For `--file`: the table's panel, and the method of the user's settings. No cohort is the default."""
-    from collectors.files.options import ReadOptions
-    from collectors.files.read import read_file
+    from collectors.tables.options import ReadOptions
+    from collectors.tables.scores import read_file
     from monitor.dataset import impossible_dates, membership, of_population
     from monitor.service.ingest import look_up_for
     from monitor.service.queries import dataset_of_rows

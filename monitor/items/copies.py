@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from collectors.files.questions.records import Item
+from collectors.tables.items import Item
 
 
 def join_duplicates(items: Iterable[Item]) -> list[list[Item]]:

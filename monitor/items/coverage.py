@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from collectors.files.questions.records import Item
+from collectors.tables.items import Item
 from monitor.errors import UserError
 from monitor.items.embedder import Vectors
 from monitor.items.endpoint import Endpoint

@@ -10,8 +10,8 @@ from typing import Any
 
 import httpx
 
-from collectors.files.questions.records import printable
 from collectors.rows import SourceError
+from collectors.tables.items import printable
 from collectors.unpack import load_json
 from monitor.items.anchors import Anchors
 

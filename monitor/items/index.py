@@ -21,7 +21,7 @@ import numpy as np
 from filelock import FileLock, Timeout
 from numpy.typing import NDArray
 
-from collectors.files.questions.records import Item, digest
+from collectors.tables.items import Item, digest
 from monitor.errors import UserError
 
 if TYPE_CHECKING:  # Reading the items needs no `items` extra.

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from collectors.files.questions.records import Item, Reading
+from collectors.tables.items import Item, Reading
 from monitor.items.copies import join_duplicates
 from monitor.items.embedder import Embedder
 from monitor.items.index import Index

@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from collectors.files.questions.fields import field_name
-from collectors.files.questions.records import Item
+from collectors.tables.items import Item, field_name
 from monitor.errors import NotFoundError
 
 

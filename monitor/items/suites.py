@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from collectors.fetch import Fetcher
-from collectors.files.questions.fields import ID, Record, name_in, text_in
-from collectors.files.questions.gatherer import Gatherer
-from collectors.files.questions.read import add_content
-from collectors.files.questions.records import Reading
 from collectors.rows import SourceError
+from collectors.tables.gatherer import Gatherer
+from collectors.tables.items import ID, Reading, Record, name_in, text_in
+from collectors.tables.questions import add_content
 
 _GITHUB = "https://raw.githubusercontent.com"
 _GOOGLE = f"{_GITHUB}/google-research/google-research/master"

@@ -5,15 +5,14 @@ import json
 import openpyxl
 import pytest
 
-from collectors.files import archive
-from collectors.files.options import Listing, ReadOptions
-from collectors.files.questions import read, tables
-from collectors.files.questions.read import read_file
-from collectors.files.questions.records import Item
 from collectors.rows import SourceError
+from collectors.tables import archive, questions
+from collectors.tables.items import Item
+from collectors.tables.options import Listing, ReadOptions
+from collectors.tables.questions import read_file
 from monitor.items.copies import join_duplicates
-from tests.files.reading import CATALOGUED
 from tests.items.conftest import scores_in
+from tests.tables.reading import CATALOGUED
 
 RUN = "2026-01-02T03-04-05.678"
 
@@ -148,7 +147,7 @@ def test_an_unreadable_file_names_the_cause(write, content, cause):
 
 
 def test_a_file_that_unpacks_past_the_limit_is_refused(write, monkeypatch):
-    monkeypatch.setattr(read, "MAX_BYTES", 1000)
+    monkeypatch.setattr(questions, "MAX_BYTES", 1000)
     with pytest.raises(SourceError, match="limit"):
         read_file(write("quiz.gz", gzip.compress(b" " * 2000)))
 
@@ -220,7 +219,7 @@ def test_a_long_table_reads_the_same_through_pandas_as_through_the_grid(write, m
         "run.csv", "\r\n".join(["My run", "", "Item ID;Model;Correct", *rows[:120], line, *rows[120:]])
     )
     quick = read_file(file)
-    monkeypatch.setattr(tables, "add_long_table", lambda *_: False)
+    monkeypatch.setattr(questions, "add_long_table", lambda *_: False)
     slow = read_file(file)
     assert (scores_in(quick), quick.rejects) == (scores_in(slow), slow.rejects)
     assert len(quick.results) >= 150

@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from collectors.files.questions.read import read_content
 from collectors.rows import SourceError
+from collectors.tables.questions import read_content
 from tests.items.conftest import scores_in
 from tests.support.product import as_csv
 

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from collectors.files.questions.read import read_file
-from collectors.files.questions.records import Item
+from collectors.tables.items import Item
+from collectors.tables.questions import read_file
 from monitor.analysis.audit.agreement import measure_agreement
 from monitor.analysis.audit.leaders import compare_leaders
 from monitor.errors import UserError

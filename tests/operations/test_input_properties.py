@@ -13,9 +13,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from collectors.fetch import Fetcher, Reply
-from collectors.files.configured import configured_source
 from collectors.rows import SourceError
 from collectors.source import Visit
+from collectors.tables.configured import configured_source
 from collectors.text import parse_date, parse_number
 from monitor import clock
 from monitor.errors import UserError

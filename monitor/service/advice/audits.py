@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from collectors.files.options import ReadOptions
+from collectors.tables.options import ReadOptions
 from monitor import clock
 from monitor.analysis import Audit, Question, Summary, audit, tabulate
 from monitor.catalog import BenchmarkFacts

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from collectors.fetch import Fetcher
-from collectors.files.options import ReadOptions
-from collectors.files.questions.read import read_file
-from collectors.files.questions.records import Item, Reading, printable
 from collectors.rows import SourceError
+from collectors.tables.items import Item, Reading, printable
+from collectors.tables.options import ReadOptions
+from collectors.tables.questions import read_file
 from monitor.analysis import Agreement, measure_agreement, tabulate, well_covered
 from monitor.conditions import ADVICE
 from monitor.errors import NotFoundError, UserError

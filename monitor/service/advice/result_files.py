@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from collectors.files.options import ReadOptions
-from collectors.files.questions.read import log_files, read_file
-from collectors.files.questions.records import Reading, printable
 from collectors.rows import Reject, SourceError
+from collectors.tables.items import Reading, printable
+from collectors.tables.options import ReadOptions
+from collectors.tables.questions import log_files, read_file
 from monitor.analysis import Audit, audit, tabulate
 from monitor.catalog import BenchmarkCatalog, ModelCatalog, catalog_look_up
 from monitor.errors import UserError

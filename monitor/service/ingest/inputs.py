@@ -5,10 +5,17 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePosixPath
 
 from collectors.fetch import Fetcher
-from collectors.files.options import ReadOptions
-from collectors.files.read import MAX_FILE_BYTES, combine, files_beside, is_side_file, read_bytes, read_file
 from collectors.reports.extract import extract, is_report
 from collectors.rows import Batch, Exclusion, SourceError
+from collectors.tables.options import ReadOptions
+from collectors.tables.scores import (
+    MAX_FILE_BYTES,
+    combine,
+    files_beside,
+    is_side_file,
+    read_bytes,
+    read_file,
+)
 from collectors.text import decode, encoding_notes
 from monitor.errors import UserError
 from monitor.service.ingest.collect import benchmark_test

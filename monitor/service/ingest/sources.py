@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from typing import Any
 
-from collectors.files.configured import configured_source
-from collectors.files.options import LookUp
 from collectors.registry import available_sources
 from collectors.rows import SourceError
 from collectors.source import Source
+from collectors.tables.configured import configured_source
+from collectors.tables.options import LookUp
 from monitor.catalog import catalog_look_up
 from monitor.errors import NotFoundError, UserError
 from monitor.service.context import Service

@@ -13,8 +13,8 @@ from starlette.datastructures import UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import ClientDisconnect
 
-from collectors.files.options import ReadOptions, Scale
 from collectors.rows import Reject
+from collectors.tables.options import ReadOptions, Scale
 from monitor import clock
 from monitor.service.context import Service
 from monitor.service.current import evidence_revision, is_scored

@@ -1,1 +1,0 @@
-"""Users' tables and the output of evaluation harnesses."""

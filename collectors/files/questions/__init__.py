@@ -1,1 +1,0 @@
-"""Benchmark questions and per-question results, from tables and from the logs of evaluation tools."""

@@ -1,0 +1,1 @@
+"""Files that users hand in, read as scores or as per-question results."""

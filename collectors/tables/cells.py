@@ -1,0 +1,161 @@
+"""Numbers, dates and the unit, each judged once from all the cells that share a spelling."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
+from datetime import date, timedelta
+from typing import TypeVar
+
+from collectors.rows import MAX_PARAMS, MAX_STEP, SourceError, Unit
+from collectors.tables.fields import day_at
+from collectors.text import is_missing, parse_date, parse_number
+
+_T = TypeVar("_T")
+NUMBER_LIKE = re.compile(r"[\W_]*+\d[\d\W]*+([eE][+-]?\d+)?")
+_PLAIN = re.compile(r"\d{1,15}(\.\d+)?")  # Nearly every cell, so it is tried first.
+_DECIMAL_COMMA = re.compile(r"[+−-]?(\d*|\d{1,3}(\.\d{3})+),\d+([eE][+-]?\d+)? ?%?")
+_GROUPED = {
+    mark: re.compile(rf"[+−-]?[1-9]\d{{0,2}}([{mark}]\d{{3}})+([.,]\d+)?") for mark in (",", ".", " '’")
+}
+_AMOUNT = re.compile(
+    r"(?:[a-z_]*step[ _-]?|checkpoint[ _-]?|[~≈] ?)?([\d.,' ]+?(?:e\+?\d\d?)?) ?([kmbt]?)(?:-a[\d.]+b)?"
+)
+_FACTORS = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "t": 10**12}
+_EXCEL_EPOCH, _EXCEL_SERIAL = date(1899, 12, 30), re.compile(r"[3-6]\d{4}([.,]\d+)?")
+
+# How the unit is judged; docs/importing.md gives the rules in words.
+_TYPO_SHARE = 0.05
+_STRAY_SHARE = 0.10
+_HARD_BENCHMARK = 10
+
+
+def read_each(cells: Iterable[str], read: Callable[[str], _T]) -> dict[str, _T | ValueError]:
+    """What each distinct cell means, or why it means nothing."""
+    meanings: dict[str, _T | ValueError] = {}
+    for cell in cells:
+        try:
+            meanings[cell] = read(cell)
+        except ValueError as error:
+            meanings[cell] = ValueError(str(error))  # Without the traceback, which is large.
+    return meanings
+
+
+def holds_numbers(cells: Iterable[str]) -> bool:
+    """Whether at least half of a column's distinct values are numbers."""
+    filled = [cell for cell in set(cells) if not is_missing(cell)]
+    return 0 < len(filled) <= 2 * sum(1 for cell in filled if NUMBER_LIKE.fullmatch(cell))
+
+
+def read_params(cell: str, *, in_millions: bool = False) -> float | None:
+    """Billions of parameters in `7`, `7B`, `350M` or `7000000000`. Boards write 0 or -1 for unknown."""
+    if is_missing(cell) or cell in ("-1", "-1.0"):
+        return None
+    number, suffix = _amount(cell, "a number of parameters, such as 7 or 7B", whole=cell.count(",") > 1)
+    factor = _FACTORS[suffix or ("" if number > MAX_PARAMS else "m" if in_millions else "b")]
+    if (billions := round(number * factor / 1e9, 9)) > MAX_PARAMS:
+        raise ValueError(f"{cell[:40]!r} is over {MAX_PARAMS:,} billion parameters")
+    return billions or None
+
+
+def read_step(cell: str) -> int | None:
+    """The training step in `2000`, `2,000`, `2k` or `step2000`."""
+    if is_missing(cell):
+        return None
+    number, suffix = _amount(cell, "a training step", whole=bool(re.fullmatch(r"\d{1,3}([.,]\d{3})+", cell)))
+    if not (step := round(float(number * _FACTORS[suffix]), 6)).is_integer() or step > MAX_STEP:
+        raise ValueError(f"{cell[:40]!r} is not a training step")
+    return int(step)
+
+
+def _amount(cell: str, what: str, *, whole: bool) -> tuple[float, str]:
+    """The number and the letter after it. In a `whole` number, points and commas separate thousands."""
+    if found := _AMOUNT.fullmatch(cell[:40].casefold()):
+        with suppress(ValueError):
+            return float(re.sub("[ '.,]" if whole else "[ ']", "", found[1]).replace(",", ".")), found[2]
+    raise ValueError(f"{cell[:40]!r} is not {what}")
+
+
+def read_numbers(cells: Collection[str], delimiter: str) -> dict[str, float | ValueError | None]:
+    commas = [cell for cell in cells if "," in cell and _DECIMAL_COMMA.fullmatch(cell)]
+    points = any("." in cell and not _GROUPED["."].fullmatch(cell) and cell[-1].isdigit() for cell in cells)
+    decimal_commas = any(not _GROUPED[","].fullmatch(cell) for cell in commas) or (
+        bool(commas) and delimiter == ";" and not points
+    )
+
+    def read(cell: str) -> float | None:
+        if _PLAIN.fullmatch(cell) and not decimal_commas:
+            return float(cell)
+        if _GROUPED[" '’"].fullmatch(cell):
+            cell = re.sub("[ '’]", "", cell)
+        if decimal_commas and _DECIMAL_COMMA.fullmatch(cell):
+            cell = cell.replace(".", "").replace(",", ".")
+        elif _GROUPED["." if decimal_commas else ","].fullmatch(cell):
+            if not points:
+                raise ValueError(f"{cell!r} could be a decimal or thousands; leave out thousands separators")
+            cell = cell.replace(",", "")
+        return parse_number(cell)
+
+    return read_each(cells, read)
+
+
+def read_dates(column: list[str], where: Callable[[int], str]) -> dict[str, date | ValueError | None]:
+    cells = dict.fromkeys(column)
+    readings = {cell: (parse_date(cell, day_first=True), parse_date(cell, day_first=False)) for cell in cells}
+    orders = {bool(by_day) for by_day, by_month in readings.values() if bool(by_day) != bool(by_month)}
+    doubtful = [cell for cell, (one, other) in readings.items() if one and other and one != other]
+    if not orders and all("." in cell[:3] for cell in doubtful):
+        orders = {True}  # Dotted dates put the day first wherever they are customary.
+    if doubtful and len(orders) != 1:
+        raise SourceError(
+            f"{where(column.index(doubtful[0]))}: the date {doubtful[0]!r} could be day-first or "
+            "month-first, and its column does not settle which; write dates as YYYY-MM-DD"
+        )
+    day_first = orders.pop() if len(orders) == 1 else None
+
+    def read(cell: str) -> date | None:
+        if _EXCEL_SERIAL.fullmatch(cell):
+            return _EXCEL_EPOCH + timedelta(days=int(cell[:5]))
+        day = parse_date(cell, day_first=day_first) or day_at(cell)
+        if day is None and not is_missing(cell):
+            raise ValueError(f"{cell[:40]!r} is not a full date (YYYY-MM-DD)")
+        return day
+
+    return read_each(cells, read)
+
+
+def judge_unit(scores: Iterable[tuple[int, str, str, float, bool]], where: Callable[[int], str]) -> Unit:
+    """The unit of a table, from each score's row, model, benchmark, value and whether it has a % sign."""
+    low: list[tuple[int, str, str, float]] = []
+    high, first_high = 0, (0, 0.0)
+    hard: set[str] = set()
+    high_models, high_benchmarks = set(), set()
+    for row, model, benchmark, value, signed in scores:
+        if signed or 1 < value <= 100:
+            first_high = first_high if high else (row, value)
+            high += 1
+            high_models.add(model)
+            high_benchmarks.add(benchmark)
+            if value <= _HARD_BENCHMARK:
+                hard.add(benchmark)
+        elif 0 < value <= 1:
+            low.append((row, model, benchmark, value))
+    total = high + len(low)
+    if high <= _TYPO_SHARE * total:
+        return Unit.FRACTION
+    # Under 1% is an ordinary score where others score a few percent. Elsewhere it may be a fraction.
+    stray = [score for score in low if score[2] not in hard]
+    models = Counter(model for _, model, _, _ in stray if model not in high_models)
+    benchmarks = Counter(benchmark for _, _, benchmark, _ in stray if benchmark not in high_benchmarks)
+    if (
+        len(low) <= high
+        and len(stray) <= _STRAY_SHARE * total
+        and max(models.values(), default=0) < 3
+        and max(benchmarks.values(), default=0) < 2
+    ):
+        return Unit.PERCENT
+    row, _, _, value = (stray or low)[0]
+    raise SourceError(
+        f"the scores seem to mix fractions ({value:g} on {where(row)}) and percentages ({first_high[1]:g} on "
+        f"{where(first_high[0])}); give them one unit, or declare the scale as fraction or percent (--scale)"
+    )

@@ -1,0 +1,216 @@
+"""Delimited text and worksheets as columns of text under their headings."""
+
+import csv
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
+
+from collectors.rows import Reject, SourceError
+from collectors.tables.cells import NUMBER_LIKE
+from collectors.tables.columns import field_of, key_of
+
+MAX_ROWS = 2_000_000
+MAX_CELLS = 20_000_000
+MAX_COLUMNS = 50_000
+_DELIMITERS = ",\t;|"
+_HEADER_WITHIN = 50
+_INVISIBLE = re.compile(r"[\ufeff\u200b\u200e\u200f\u2060\xad\x00\x1a]|\x1b\[[\d;]*m")
+_FORMULA_GUARD = re.compile(r"'(?='*\s*[=+\-@])")
+_AS_TEXT = re.compile(r'="([^"]*)"')
+
+Line = tuple[int, Sequence[str]]
+HeadingTest = Callable[[str], bool]
+
+
+class NotResultsError(SourceError):
+    """The file is readable, but holds no scores."""
+
+
+@dataclass(slots=True)
+class Grid:
+    headings: list[str]
+    columns: list[list[str]]
+    numbers: list[int] = field(default_factory=list)  # Each row's place in the file.
+    noun: str = "line"
+    delimiter: str = ""
+    rejects: list[Reject] = field(default_factory=list)
+
+    def where(self, row: int) -> str:
+        return f"{self.noun} {self.numbers[row]}"
+
+
+def clean(cell: str) -> str:
+    """A cell without padding, invisible marks or what guards it against a spreadsheet's formulas."""
+    if not (cell.isascii() and cell.isprintable()):
+        cell = unicodedata.normalize("NFC", _INVISIBLE.sub("", cell))
+    cell = " ".join(cell.split())
+    if not cell.startswith(("'", "=")):
+        return cell
+    if _FORMULA_GUARD.match(cell):
+        return cell[1:].lstrip()
+    return found[1] if (found := _AS_TEXT.fullmatch(cell)) else cell
+
+
+class _Cleaned(dict[str, str]):
+    """A cache of cleaned cells, in which repeated cells also share one string."""
+
+    def __missing__(self, cell: str) -> str:
+        self[cell] = cleaned = clean(cell)
+        return cleaned
+
+
+def is_model_heading(heading: str) -> bool:
+    return field_of(heading) == "model"
+
+
+def model_heading_test(mapping: Mapping[str, str]) -> HeadingTest:
+    """What marks the line of headings: the user's heading for the models, or else any of ours."""
+    wanted = mapping.get("model", "").casefold()
+    return (lambda heading: heading.casefold() == wanted) if wanted else is_model_heading
+
+
+def missing_column(grid: Grid, field: str) -> str:
+    found = ", ".join(repr(heading[:40]) for heading in grid.headings[:20] if heading) or "none"
+    return f"there is no {field} column (columns found: {found})"
+
+
+def column_keyed(grid: Grid, *keys: str) -> list[str]:
+    """The cells of the first of these columns that the table has, by `key_of`. Empty if it has none."""
+    columns = {key_of(heading): cells for heading, cells in zip(grid.headings, grid.columns, strict=True)}
+    return next((columns[key] for key in keys if key in columns), [])
+
+
+def column_headed(grid: Grid, heading: str) -> int:
+    """The column with that heading, in that letter case if the table has it in several."""
+    for spelling in (str, str.casefold):
+        if spelling(heading) in (headings := list(map(spelling, grid.headings))):
+            return headings.index(spelling(heading))
+    raise SourceError(missing_column(grid, repr(heading)))
+
+
+def grid_under(
+    headings: Sequence[str], lines: Iterable[Line], noun: str, is_prose: HeadingTest | None = None
+) -> Grid:
+    """Columns of prose keep their line breaks and indentation."""
+    headings = [clean(heading) for heading in headings]
+    width, cleaned = len(headings), _Cleaned()
+    grid = Grid(headings, [], noun=noun)
+    prose = [column for column, heading in enumerate(headings) if is_prose and is_prose(heading)]
+    cells: list[str] = []
+    for number, line in lines:
+        row = [*map(cleaned.__getitem__, line)]
+        if not any(row) or row[:width] == headings:
+            continue
+        if len(row) != width:
+            if any(row[width:]):
+                reason = f"more cells than the {width} headings; quote any cell that holds the separator"
+                grid.rejects.append(Reject(f"{noun} {number}", reason))
+                continue
+            row = row[:width] + [""] * (width - len(row))
+        for column in prose:
+            if row[column] and "\n" in line[column]:
+                row[column] = unicodedata.normalize("NFC", _INVISIBLE.sub("", line[column])).rstrip()
+        cells += row
+        grid.numbers.append(number)
+        if len(grid.numbers) > MAX_ROWS or len(cells) > MAX_CELLS:
+            raise SourceError(f"the table is over the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells")
+    grid.columns = [cells[column::width] for column in range(width)]
+    return grid
+
+
+def grid_of(
+    lines: Iterator[Line],
+    noun: str,
+    is_model: HeadingTest = is_model_heading,
+    is_prose: HeadingTest | None = None,
+) -> Grid:
+    """The table among `lines`, past any title above its headings."""
+    top = list(islice(lines, _HEADER_WITHIN))
+    if not top:
+        raise NotResultsError("the file is empty")
+    header = max(range(len(top)), key=lambda index: _likeness(top[index][1], is_model))
+    headings, below = [*map(clean, top[header][1])], top[header + 1 :]
+    # A last column without a heading is an index if every row fills it. Or else it catches split cells.
+    while headings and not headings[-1] and not _is_filled(below, len(headings) - 1):
+        headings.pop()
+    return grid_under(headings, chain(below, lines), noun, is_prose)
+
+
+def _is_filled(lines: Iterable[Line], column: int) -> bool:
+    rows = [line for _, line in lines if sum(map(bool, line)) > 1]
+    return bool(rows) and all("".join(row[column : column + 1]).strip() for row in rows)
+
+
+def _likeness(line: Sequence[str], is_model: HeadingTest) -> tuple[bool, bool, int, int]:
+    """How much a line looks like the headings."""
+    cells = [cell for cell in map(clean, line) if cell]
+    words = [cell for cell in cells if not NUMBER_LIKE.fullmatch(cell)]
+    named = len(cells) > 1 and any(map(is_model, cells))
+    of_benchmarks = len(cells) > 1 and "benchmark" in map(field_of, cells) and (named or words == cells)
+    if named or of_benchmarks:
+        return named, of_benchmarks, len(cells), 0
+    # A table saved from a data frame leaves the heading over its index blank.
+    return False, False, len(line), len(words) + (bool(words) and not (clean(line[0]) and clean(line[-1])))
+
+
+def without_summaries(grid: Grid) -> Grid:
+    """The table without the rows that begin with a word such as Total."""
+    firsts = (next(filter(None, row)) for row in zip(*grid.columns, strict=True))
+    kept = [row for row, first in enumerate(firsts) if not is_summary(first)]
+    columns = [[cells[row] for row in kept] for cells in grid.columns]
+    return replace(grid, columns=columns, numbers=[grid.numbers[row] for row in kept])
+
+
+def is_summary(name: str) -> bool:
+    return name.casefold().rstrip(":") in ("total", "grand total", "average", "avg", "mean", "median", "sum")
+
+
+def split_lines(text: str) -> list[str]:
+    # Not `splitlines`, which also splits at characters that no editor counts as a line's end.
+    lines = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n").split("\n", 2 * MAX_ROWS)
+    if len(lines) > 2 * MAX_ROWS:
+        raise SourceError(f"the table is over the limit of {MAX_ROWS:,} rows")
+    return lines
+
+
+def read_delimited(
+    text: str, is_model: HeadingTest = is_model_heading, is_prose: HeadingTest | None = None
+) -> Grid:
+    lines = split_lines(text)
+    long_lines = (line for line in lines if len(line) > MAX_COLUMNS)
+    if any(line.count(delimiter) > MAX_COLUMNS for line in long_lines for delimiter in _DELIMITERS):
+        raise SourceError(f"the table is over the limit of {MAX_COLUMNS:,} columns")
+
+    def best_header(delimiter: str) -> tuple[bool, bool, int, int]:
+        top = islice(_split(lines, delimiter), _HEADER_WITHIN)
+        return max((_likeness(line, is_model) for _, line in top), default=(False, False, 0, 0))
+
+    if declared := re.fullmatch(r'"?sep=([^"])"?', lines[0].strip(" "), re.IGNORECASE):
+        delimiter, lines[0] = declared[1], ""
+    else:
+        delimiter = max(_DELIMITERS, key=best_header)
+    grid = grid_of(_split(lines, delimiter), "line", is_model, is_prose)
+    grid.delimiter = delimiter
+    return grid
+
+
+def _split(lines: list[str], delimiter: str) -> Iterator[Line]:
+    done = 0
+    while done < len(lines):
+        start = done
+        rest = (lines[index] + "\n" for index in range(start, len(lines)))
+        reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
+        try:
+            for cells in reader:
+                if cells and not cells[0].startswith("# "):
+                    yield done + 1, cells
+                done = start + reader.line_num
+        except csv.Error:
+            # A stray quote would swallow the lines below it, so its own line is read alone.
+            try:
+                yield done + 1, next(csv.reader([lines[done]], delimiter=delimiter, skipinitialspace=True))
+            except csv.Error as error:
+                raise SourceError(f"line {done + 1}: {error}") from error
+            done += 1

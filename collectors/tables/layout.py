@@ -1,0 +1,275 @@
+"""Which columns of a table hold the models, the scores and the other fields."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from statistics import median_low
+from typing import NamedTuple
+
+from collectors.rows import SourceError
+from collectors.tables.cells import holds_numbers, read_numbers
+from collectors.tables.columns import (
+    HEADINGS,
+    describes_model,
+    field_of,
+    is_average,
+    is_qualifier,
+    is_setup,
+    key_of,
+    names_countable_things,
+    ranked_field_of,
+    without_percent,
+)
+from collectors.tables.grid import Grid, NotResultsError, column_headed, missing_column
+from collectors.tables.metrics import is_attempts, is_usual_metric
+from collectors.tables.options import ReadOptions
+
+_RAW = re.compile(r"(?:evaluations_)?(.+?)[ _.](?:raw|value|\(raw\))", re.IGNORECASE)
+_NORMALISED = re.compile(r"(.+?)[ _.(]+normali[sz]ed\)?", re.IGNORECASE)
+_RESCALED = ("", "normalizedscore", "normalisedscore", "normalized", "normalised")
+_ERROR_OF = re.compile(r"(.+?)[ _.(]+(?:stderr|std[ _]err(?:or)?|se|sem)\)?", re.IGNORECASE)
+
+
+class Scores(NamedTuple):
+    """A column of scores."""
+
+    column: int
+    benchmarks: list[str]
+    models: list[str]
+    name: str = ""  # In a wide table, what the column is called in messages.
+    metric: str = ""  # In a long table with a column for each metric.
+    stderr: int | None = None  # The column of its standard errors.
+
+
+@dataclass(frozen=True)
+class Layout:
+    fields: dict[str, int]
+    scores: list[Scores]
+
+
+def renamed(grid: Grid, mapping: Mapping[str, str]) -> Grid:
+    """The table with our headings over the mapped columns, and without the columns that those displace."""
+    sources = [column_headed(grid, theirs) for theirs in mapping.values()]
+    for ours, column in zip(mapping, sources, strict=True):
+        if ours not in HEADINGS and not is_qualifier(ours) and not holds_numbers(grid.columns[column]):
+            raise SourceError(
+                f"--column {ours}: that is none of {', '.join(HEADINGS)}, "
+                f"and {grid.headings[column]!r} holds no scores for a benchmark of that name"
+            )
+    others = [
+        column
+        for column, heading in enumerate(grid.headings)
+        if column not in sources and heading not in mapping and field_of(heading) not in mapping
+    ]
+    ours_with_unit = (
+        ours + grid.headings[column].removeprefix(without_percent(grid.headings[column]))
+        for ours, column in zip(mapping, sources, strict=True)
+    )
+    return replace(
+        grid,
+        headings=[*(grid.headings[column] for column in others), *ours_with_unit],
+        columns=[grid.columns[column] for column in (*others, *sources)],
+    )
+
+
+def find_layout(grid: Grid, options: ReadOptions) -> Layout:
+    fields = _find_fields(grid)
+    if (labels := _benchmarks_down_the_side(grid, fields, options)) is not None:
+        fields = {field: column for field, column in fields.items() if field != "model"}
+        return Layout({**fields, "benchmark": labels}, _model_columns(grid, labels, options))
+    if "model" not in fields and (index := _index_of_names(grid)) is not None:
+        fields["model"] = index
+    models = _models(grid, fields, options)
+    if not grid.numbers:
+        raise SourceError(
+            "there are no rows under the headings" + "".join(f": {r.reason}" for r in grid.rejects[:1])
+        )
+    if "benchmark" in fields or options.benchmark:
+        return Layout(fields, _long_columns(grid, fields, models, options))
+    return Layout(fields, _benchmark_columns(grid, fields, models, options))
+
+
+def may_hold_scores(heading: str, options: ReadOptions) -> bool:
+    if heading in options.columns and heading not in HEADINGS:
+        return not is_qualifier(heading)
+    if field_of(heading) not in (None, "score") or is_qualifier(heading):
+        return False
+    is_listed = heading and "±" not in heading and options.look_up(heading).id
+    return not describes_model(heading) or bool(is_listed)
+
+
+def _find_fields(grid: Grid) -> dict[str, int]:
+    """The column of each field. Of two that differ only in spelling, the one spelled as ours wins."""
+    best: dict[str, tuple[tuple[int, bool], int]] = {}
+    for column, heading in enumerate(grid.headings):
+        if known := ranked_field_of(heading):
+            field, rank = known[0], (known[1], heading != known[0])
+            if (
+                field in best
+                and best[field][0] == rank
+                and grid.columns[best[field][1]] != grid.columns[column]
+            ):
+                raise SourceError(
+                    f"two columns are headed {heading!r}; remove or rename one, "
+                    f"or choose with --column {field}=HEADING"
+                )
+            best[field] = min(best.get(field, (rank, column)), (rank, column))
+    return {field: column for field, (_, column) in best.items()}
+
+
+def _index_of_names(grid: Grid) -> int | None:
+    """The column of names that has no heading, as the index of a saved data frame has none."""
+    blank = (column for column, heading in enumerate(grid.headings) if not heading and grid.numbers)
+    return next((c for c in blank if all(grid.columns[c]) and not holds_numbers(grid.columns[c])), None)
+
+
+def _models(grid: Grid, fields: dict[str, int], options: ReadOptions) -> list[str]:
+    if "model" in fields:
+        return grid.columns[fields["model"]]
+    if "step" in fields and (options.model or "family" in fields):
+        steps = grid.columns[fields["step"]]
+        runs = grid.columns[fields["family"]] if "family" in fields else [options.model] * len(steps)
+        return [f"{run}@step{step}" if run and step else run for run, step in zip(runs, steps, strict=True)]
+    if options.model:
+        return [options.model] * len(grid.numbers)
+    raise NotResultsError(
+        missing_column(grid, "model") + "; name it with --column model=HEADING, or the one model with --model"
+    )
+
+
+def _benchmarks_down_the_side(grid: Grid, fields: dict[str, int], options: ReadOptions) -> int | None:
+    """The column of benchmarks, if the table has a column of scores for each model."""
+    if "score" in fields or "model" in options.columns or options.benchmark or not grid.numbers:
+        return None
+    index = _index_of_names(grid)
+    labels = fields.get("benchmark", fields.get("model", index))
+    if labels is None or {"model", "benchmark"} <= fields.keys() or index not in (None, labels):
+        return None
+    others = [
+        c for c, heading in enumerate(grid.headings) if c != labels and may_hold_scores(heading, options)
+    ]
+    numeric = [grid.headings[column] for column in others if holds_numbers(grid.columns[column])]
+    if not numeric or any(is_usual_metric(heading) for heading in numeric):
+        return None
+    names = set(grid.columns[labels][:50])
+    listed = sum(bool(options.look_up(name).id) for name in names if name)
+    if "benchmark" in fields:
+        # A column of text between them is more often the models, under a heading that we do not know.
+        between = [c for c in others if not holds_numbers(grid.columns[c]) and any(grid.columns[c])]
+        categories = ("category", "domain", "group", "area")
+        is_plain = all(key_of(grid.headings[c]) in categories or is_setup(grid.headings[c]) for c in between)
+        return labels if is_plain and not (options.model and len(numeric) == 1) else None
+    return labels if 2 * listed > len(names) and not any(options.look_up(h).id for h in numeric) else None
+
+
+def _model_columns(grid: Grid, labels: int, options: ReadOptions) -> list[Scores]:
+    columns = [
+        Scores(column, grid.columns[labels], [name] * len(grid.numbers), name)
+        for column, heading in enumerate(grid.headings)
+        if column != labels and may_hold_scores(heading, options) and holds_numbers(grid.columns[column])
+        if (name := without_percent(heading))
+    ]
+    return _with_errors(grid, columns)
+
+
+def _long_columns(
+    grid: Grid, fields: dict[str, int], models: list[str], options: ReadOptions
+) -> list[Scores]:
+    names = grid.columns[fields["benchmark"]] if "benchmark" in fields else [options.benchmark] * len(models)
+    if "score" in fields:
+        return [Scores(fields["score"], names, models, stderr=fields.get("stderr"))]
+    metrics = {
+        column: metric
+        for column, heading in enumerate(grid.headings)
+        if is_usual_metric(metric := without_percent(heading)) or is_attempts(metric)
+        if not describes_model(heading) and holds_numbers(grid.columns[column])
+    }
+    if not metrics:
+        raise SourceError(missing_column(grid, "score") + "; name it with --column score=HEADING")
+    if len(metrics) == 1 and not is_attempts(*metrics.values()):
+        return _with_errors(grid, [Scores(min(metrics), names, models, stderr=fields.get("stderr"))])
+    return _with_errors(grid, [Scores(column, names, models, metric=m) for column, m in metrics.items()])
+
+
+def _benchmark_columns(
+    grid: Grid, fields: dict[str, int], models: list[str], options: ReadOptions
+) -> list[Scores]:
+    others = [c for c, heading in enumerate(grid.headings) if may_hold_scores(heading, options)]
+    names = _without_rescaled(grid, [c for c in others if holds_numbers(grid.columns[c])])
+    counts = _counts(grid, list(names), options)
+    columns = [Scores(c, [name] * len(models), models, name) for c, name in names.items() if c not in counts]
+    # Models that repeat beside a column of text are a long table whose benchmark heading is unknown.
+    repeats = len(set(models)) <= 0.75 * len(models) and any(
+        not (holds_numbers(grid.columns[column]) or is_setup(grid.headings[column])) for column in others
+    )
+    repeats = repeats and "step" not in fields and not any(options.look_up(c.name).id for c in columns)
+    if all(field_of(column.name) or is_usual_metric(column.name) for column in columns) or (
+        repeats and ("score" in fields or len(columns) == 1)
+    ):
+        kind = SourceError if columns or "score" in fields or others else NotResultsError
+        raise kind(
+            f"{missing_column(grid, 'benchmark')}, and no column of scores is named for one; "
+            "name it with --column benchmark=HEADING, or the one benchmark with --benchmark"
+        )
+    return _with_errors(grid, columns)
+
+
+def _without_rescaled(grid: Grid, columns: list[int]) -> dict[int, str]:
+    """Each column's benchmark. Of a raw score and its rescaled copy, only the raw one is kept."""
+    names = {c: name for c in columns if (name := without_percent(grid.headings[c]))}
+    keys = {key_of(heading): column for column, heading in enumerate(grid.headings)}
+    for column in list(names):
+        if (copy := _NORMALISED.fullmatch(grid.headings[column])) and key_of(copy[1]) in keys:
+            names.pop(column, None)
+        if not (raw := _RAW.fullmatch(grid.headings[column])):
+            continue
+        stem = key_of(grid.headings[column][: raw.end(1)])
+        if copies := [keys[stem + suffix] for suffix in _RESCALED if stem + suffix in keys]:
+            labels = set(grid.columns[keys[stem + "name"]]) - {""} if stem + "name" in keys else set()
+            names[column] = labels.pop() if len(labels) == 1 else raw[1]
+            names = {c: name for c, name in names.items() if c not in copies}
+    return names
+
+
+def _counts(grid: Grid, columns: list[int], options: ReadOptions) -> set[int]:
+    """The columns of counts or ratings: too large for the others' unit, or whole numbers of things."""
+    if options.scale == "unbounded" or "unit" in map(field_of, grid.headings):
+        return set()
+    medians, whole = {}, set()
+    for column in columns:
+        numbers = read_numbers(set(grid.columns[column]), grid.delimiter)
+        values = [value for cell in grid.columns[column] if isinstance(value := numbers[cell], float)]
+        medians[column] = median_low(values) if values else 0
+        heading = grid.headings[column]
+        is_named = heading in options.columns or options.look_up(heading).id or is_average(heading)
+        if not is_named and max(values, default=0) > 1 and all(map(float.is_integer, values)):
+            whole.add(column)
+    large = {column for column in columns if medians[column] > 100}
+    if columns and len(large) == len(columns):
+        raise SourceError("the scores are over 100; for ratings or amounts, give --scale unbounded")
+    others = [medians[column] for column in columns if column not in whole | large]
+    beside_fractions = bool(others) and max(others) <= 1 and options.scale != "percent"
+    return large | {
+        column
+        for column in whole
+        if (beside_fractions and medians[column] > 1)
+        or (others and names_countable_things(grid.headings[column]))
+    }
+
+
+def _with_errors(grid: Grid, columns: list[Scores]) -> list[Scores]:
+    """The columns, each with the column that is named as its standard error."""
+    name, count = Counter((column.name, column.metric) for column in columns).most_common(1)[0]
+    if count > 1:
+        raise SourceError(f"two columns are headed {''.join(name)!r}; remove or rename one")
+    errors = {
+        key_of(found[1]): column
+        for column, heading in enumerate(grid.headings)
+        if (found := _ERROR_OF.fullmatch(heading))
+    }
+    return [
+        scores._replace(stderr=errors.get(key_of(grid.headings[scores.column]), scores.stderr))
+        for scores in columns
+        if scores.column not in errors.values()
+    ]

@@ -1,0 +1,103 @@
+"""Which of a task's metrics is its score, and what a metric's name says of its values.
+
+A name may end in an answer filter, as lm-evaluation-harness writes it: `exact_match,strict-match`.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from collectors.rows import Unit
+from collectors.tables.columns import key_of
+
+# After the catalogue's choice for the benchmark and the tool's own. docs/importing.md states both orders.
+METRIC_ORDER = (
+    *("math_verify", "exact_match", "pass@1", "prompt_level_strict_acc", "acc", "acc_norm", "correct"),
+    *("extractive_match", "quasi_exact_match", "pass_rate", "score", "mc2", "f1", "mcc", "pct_stereotype"),
+    "word_perplexity",
+)
+_FIRST_FILTER, _LAST_FILTER = "flexible-extract", "strict-match"
+
+_SPELLINGS = {"em": "exactmatch", "accuracy": "acc", "iscorrect": "correct", "f1score": "f1"}
+_SPELLINGS |= {"qem": "quasiexactmatch", "normalizedaccuracy": "accnorm"}
+_ATTEMPTS = re.compile(r"(pass|maj|cons|best)(?:@|[_ -]at[_ -])(?:k:k=)?(\d+)", re.IGNORECASE)
+_LOSS = re.compile(r"perplexity|ppl|bits_per|bpb|loss|likelihood_diff", re.IGNORECASE)
+_LOWER_IS_BETTER = re.compile(
+    rf"{_LOSS.pattern}|stereotype|^(ter|wer|cer|ece|brier(_score)?)$", re.IGNORECASE
+)
+_SPREAD = re.compile(r"stderr|(^|[\W_])(std|stdev|stddev|se|sem|var|variance|ci)($|[\W_])", re.IGNORECASE)
+_NEVER_A_SCORE = re.compile(
+    r"(^|[\W_])(incorrect|wrong|(not|un)[\W_]?(attempted|answered)|no[\W_]?answer|invalid|latency|cost|tokens"
+    r"|length|count|num|n|samples|instances|time|runtime|seconds)($|[\W_])",
+    re.IGNORECASE,
+)
+_SOMETIMES_PERCENT = re.compile(r"^(f1|exact|em)$|win_?rate")
+
+
+@lru_cache(maxsize=4096)
+def metric_key(metric: str) -> str:
+    """Equal for the spellings that tools have for one metric."""
+    if (attempts := _ATTEMPTS.search(metric)) and attempts[1].casefold() == "pass":
+        return f"pass{attempts[2]}"
+    key = re.sub(r"^(mean|average)(?=.)", "", key_of(metric))
+    return _SPELLINGS.get(key, key)
+
+
+_DEFAULT_RANKS = {metric_key(metric): rank for rank, metric in enumerate(METRIC_ORDER)}
+
+
+def is_usual_metric(name: str) -> bool:
+    return metric_key(name) in _DEFAULT_RANKS
+
+
+def is_attempts(name: str) -> bool:
+    """Whether the metric takes the best or the vote of several tries."""
+    return any(int(count) > 1 for _, count in _ATTEMPTS.findall(name))
+
+
+def is_loss(name: str) -> bool:
+    return bool(_LOSS.search(name))
+
+
+def is_spread(name: str) -> bool:
+    return bool(_SPREAD.search(name))
+
+
+def is_lower_better(metric: str) -> bool:
+    return bool(_LOWER_IS_BETTER.search(metric))
+
+
+def best_metric(names: Iterable[str], preferred: Sequence[str] = ()) -> str | None:
+    """The name that stands for the benchmark. None if all are spreads, counts or shares of failures."""
+
+    def rank(name: str) -> tuple[bool, int, int, int]:
+        metric, _, answer_filter = name.partition(",")
+        return (
+            is_attempts(name),
+            next((place for place, wanted in enumerate(preferred) if _matches(name, wanted)), len(preferred)),
+            _DEFAULT_RANKS.get(metric_key(metric), len(_DEFAULT_RANKS)),
+            {_FIRST_FILTER: 0, _LAST_FILTER: 2}.get(answer_filter, 1),
+        )
+
+    def may_count(name: str) -> bool:
+        metric = name.partition(",")[0]
+        if any(_matches(name, wanted) for wanted in preferred) or is_usual_metric(metric):
+            return True
+        return is_attempts(metric) or not (is_spread(metric) or _NEVER_A_SCORE.search(metric))
+
+    return min(filter(may_count, names), key=rank, default=None)
+
+
+def _matches(name: str, wanted: str) -> bool:
+    metric, _, answer_filter = name.partition(",")
+    wanted_metric, _, wanted_filter = wanted.partition(",")
+    return metric_key(metric) == metric_key(wanted_metric) and wanted_filter.strip() in ("", answer_filter)
+
+
+def unit_of(metric: str, value: float) -> Unit:
+    """The unit in tools that state none. Nearly all their metrics are fractions."""
+    if is_loss(metric) or metric == "ter":
+        return Unit.UNBOUNDED
+    if metric in ("bleu", "chrf") or metric.endswith(("_max", "_diff")):
+        return Unit.PERCENT
+    return Unit.PERCENT if value > 1 and _SOMETIMES_PERCENT.search(metric) else Unit.FRACTION

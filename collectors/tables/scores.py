@@ -1,0 +1,266 @@
+"""Scores from a user's file or folder, in whichever supported format it turns out to be."""
+
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from io import BytesIO
+from pathlib import Path, PurePath
+from typing import Any
+
+from collectors.rows import Batch, Reject, SourceError, Tier
+from collectors.tables.archive import ZIP, archived_log
+from collectors.tables.grid import (
+    Grid,
+    NotResultsError,
+    model_heading_test,
+    read_delimited,
+    without_summaries,
+)
+from collectors.tables.json_grid import JsonLines, grid_of_json, parse_json
+from collectors.tables.options import DEFAULTS, Place, ReadOptions
+from collectors.tables.table import read_table
+from collectors.tables.tasks import totals_across_files
+from collectors.tables.workbook import read_sheets
+from collectors.text import decode, encoding_notes
+from collectors.tools import (
+    evalscope,
+    every_eval_ever,
+    harness,
+    helm,
+    inspect_log,
+    lighteval,
+    mteb,
+    olmes,
+    opencompass,
+    promptfoo,
+    trackers,
+)
+
+MAX_FILE_BYTES = 128 * 2**20
+
+# Each tool's test and reader. The first that recognises the content reads it.
+_JSON_TOOLS: Sequence[tuple[Callable[[object], bool], Callable[[Any, ReadOptions, Place], Batch]]] = (
+    (lighteval.is_results, lighteval.read_results),
+    (harness.is_results, harness.read_results),
+    (inspect_log.is_log, inspect_log.read_log),
+    (helm.is_stats, helm.read_stats),
+    (evalscope.is_report, evalscope.read_report),
+    (olmes.is_results, olmes.read_results),
+    (mteb.is_result, mteb.read_result),
+    (promptfoo.is_output, promptfoo.read_output),
+)
+_TABLE_TOOLS: Sequence[tuple[Callable[[Grid], bool], Callable[[Grid, ReadOptions], Batch]]] = (
+    (opencompass.is_summary, opencompass.read_summary),
+    (trackers.is_chart, trackers.read_chart),
+    (trackers.is_runs, trackers.read_runs),
+)
+# What tools write beside their results: descriptions of the run, and a line for each question.
+_SIDE_FILE = re.compile(
+    r"samples_.*\.jsonl|task-\d+-.*-(predictions|requests|recorded-inputs)\.jsonl|model_meta\.json"
+    r"|(run_spec|scenario|scenario_state|per_instance_stats|instances|display_(predictions|requests))\.json"
+)
+_SUFFIXES = {".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".ndjson", ".eval"}
+_FOREIGN = {
+    b"\xd0\xcf\x11\xe0": "an old or password-protected Excel workbook; save it as xlsx or CSV",
+    b"\x1f\x8b": "compressed with gzip; unpack it first",
+    b"PAR1": "Parquet; save it as CSV",
+    b"%PDF": "a PDF, not a table",
+}
+_PREAMBLE = re.compile(r"(\s*+(```|//).*\n)+")
+_JSON_START = re.compile(r"\s*(\{|\[\s*[\[{\]\"\d]|\[\s*$)")
+
+
+def read_file(path: Path, options: ReadOptions = DEFAULTS) -> Batch:
+    """Read a file, or every file of results in a folder and below it."""
+    if not os.path.isdir(path):  # noqa: PTH112 - unlike Path.is_dir, it never raises
+        try:
+            return _read_path(path, options)
+        except SourceError as error:
+            raise type(error)(f"{path}: {error}") from error
+    batch = Batch()
+    passed_over = []
+    for file in candidate_files(path):
+        name = file.relative_to(path).as_posix()
+        try:
+            batch.extend(_read_path(file, options), name)
+        except NotResultsError:
+            passed_over.append(name)
+        except SourceError as error:
+            batch.reject(name, str(error))
+    if passed_over:
+        more = f" and {len(passed_over) - 10} more" if passed_over[10:] else ""
+        batch.notes.append(f"Passed over, as they hold no results: {', '.join(passed_over[:10])}{more}.")
+    batch.rows += list(totals_across_files(batch.rows, options.look_up))
+    return with_rows(batch, f"{path}: the folder holds no readable results")
+
+
+def read_bytes(
+    data: bytes,
+    name: str = "",
+    options: ReadOptions = DEFAULTS,
+    sibling: Callable[[str], bytes | None] | None = None,
+) -> Batch:
+    """Read a file's content, which decides the format. `sibling` gives the files beside it, by name."""
+    if len(data) > MAX_FILE_BYTES:
+        raise SourceError(f"the file is over the limit of {MAX_FILE_BYTES // 2**20} MiB")
+    if data.startswith(ZIP):
+        log = archived_log(BytesIO(data))
+        return with_rows(_read_sheets(data, options) if log is None else inspect_log.read_log(log, options))
+    text = text_of(data, options.encoding)
+    if not is_json(text) and not (name.lower().endswith((".json", ".jsonl")) and text.lstrip()[:1] in "[{"):
+        grid = read_delimited(text, model_heading_test(options.columns))
+        del text  # As large as the file, and the rows need the room.
+        batch = _read_grid(grid, options)
+    else:
+        place = Place(PurePath(name), sibling) if sibling else Place(PurePath(name))
+        batch = _read_json(parse_json(text), options, place)
+    batch.notes += encoding_notes(data, options.encoding)
+    return with_rows(batch)
+
+
+def combine(batches: Sequence[tuple[str, Batch]], options: ReadOptions) -> Batch:
+    """The named inputs of one import as one batch, under the model's name if one was given."""
+    batch = Batch()
+    for name, more in batches:
+        batch.extend(more, name if len(batches) > 1 else "")
+    batch.rows += list(totals_across_files(batch.rows, options.look_up))
+    return _under_name(batch, options.model) if options.model else batch
+
+
+def _under_name(batch: Batch, name: str) -> Batch:
+    """The batch with its only model renamed, unless the name went to files that state none."""
+    stated = {row.model for row in batch.rows}
+    if any(model == name or model.startswith((f"{name}@", f"{name} (")) for model in stated):
+        return batch
+    if len(stated) > 1:
+        raise SourceError(
+            f"--model would make one model of {len(stated)}, such as {' and '.join(sorted(stated)[:2])}. "
+            "Leave it out, or count them as one with --family."
+        )
+    batch.rows = [replace(row, model=name) for row in batch.rows]
+    batch.unread = {(name if model in stated else model, benchmark) for model, benchmark in batch.unread}
+    batch.notes += (f"The model {model} is stored as {name}." for model in stated)
+    return batch
+
+
+def is_side_file(name: str) -> bool:
+    """Whether a tool writes a file of this name beside its results."""
+    return bool(_SIDE_FILE.fullmatch(PurePath(name).name))
+
+
+def candidate_files(folder: Path) -> Iterator[Path]:
+    """Files that may hold results: not hidden ones, Excel's lock files or the side files of tools."""
+    for parent, folders, names in os.walk(folder):
+        # The harness names the folder of a local model for its path, such as `__ckpt__run`.
+        folders[:] = sorted(
+            n for n in folders if not n.startswith(".") and n not in ("__MACOSX", "__pycache__")
+        )
+        for path in (Path(parent, name) for name in sorted(names) if not name.startswith((".", "~$"))):
+            repeats_olmes = "metrics-all.jsonl" in names and path.name.endswith("metrics.json")
+            if (
+                path.suffix.lower() in _SUFFIXES
+                and not (is_side_file(path.name) or repeats_olmes)
+                and path.is_file()
+            ):
+                yield path
+
+
+def files_beside(path: Path) -> Callable[[str], bytes | None]:
+    def read(name: str) -> bytes | None:
+        try:
+            with (path.parent / name).open("rb") as file:
+                return file.read(MAX_FILE_BYTES)
+        except OSError:
+            return None
+
+    return read
+
+
+def text_of(data: bytes, encoding: str | None = None) -> str:
+    for start, kind in _FOREIGN.items():
+        if data.startswith(start):
+            raise SourceError(f"the file is {kind}")
+    text = decode(data, encoding)
+    if not text or text.isspace():
+        raise SourceError("the file is empty")
+    if re.match(r"\s*<(!doctype|html|\?xml)", text, re.IGNORECASE):
+        raise SourceError("the content is a web page or XML, not a table")
+    if "\0" in text.partition("\n")[0].rstrip("\0"):
+        raise SourceError("the file is binary, and none of CSV, TSV, xlsx, JSON, JSON Lines or .eval")
+    # A table pasted from a chat or a README may still have its code fence.
+    if opening := _PREAMBLE.match(text):
+        return "\n" * opening[0].count("\n") + text[opening.end() :].rstrip().removesuffix("```")
+    return text
+
+
+def is_json(text: str) -> bool:
+    return bool(_JSON_START.match(text))
+
+
+def with_rows(batch: Batch, otherwise: str = "there is no valid score") -> Batch:
+    if not batch.rows:
+        causes = "; ".join(f"{reject.where}: {reject.reason}" for reject in batch.rejects[:3])
+        raise SourceError(f"{otherwise} ({causes})" if causes else otherwise)
+    return batch
+
+
+def _read_path(path: Path, options: ReadOptions) -> Batch:
+    try:
+        with path.open("rb") as stream:
+            # An Inspect archive may be of any size, since only its header is read.
+            if stream.peek(4).startswith(ZIP) and stream.seekable():
+                if (log := archived_log(stream)) is not None:
+                    return with_rows(inspect_log.read_log(log, options))
+                stream.seek(0)
+            data = stream.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        missing = isinstance(error, FileNotFoundError)
+        raise SourceError("there is no such file or folder" if missing else str(error.strerror)) from error
+    return read_bytes(data, str(path.absolute()), options, files_beside(path))
+
+
+def _read_sheets(data: bytes, options: ReadOptions) -> Batch:
+    batch = Batch()
+    errors: list[SourceError] = []
+    for grid in read_sheets(data, model_heading_test(options.columns)):
+        try:
+            batch.extend(_read_grid(grid, options))
+        except NotResultsError as error:
+            errors.append(error)
+        except SourceError as error:
+            errors.insert(0, error)
+            batch.reject(grid.noun.removesuffix(", row"), str(error))
+    if errors and not batch.rows:
+        raise errors[0]
+    return batch
+
+
+def _read_grid(grid: Grid, options: ReadOptions) -> Batch:
+    for recognises, read in _TABLE_TOOLS:
+        if recognises(grid):
+            return _with_rejects(grid.rejects, read(without_summaries(grid), options))
+    return read_table(grid, options)
+
+
+def _with_rejects(lines: Sequence[Reject], batch: Batch) -> Batch:
+    """The batch with the lines that could not even be split into cells or parsed."""
+    broken = Batch()
+    for line in lines:
+        broken.reject(line.where, line.reason)
+    broken.extend(batch)
+    return broken
+
+
+def _read_json(document: Any, options: ReadOptions, place: Place) -> Batch:
+    broken = document.rejects if isinstance(document, JsonLines) else []
+    for recognises, read in _JSON_TOOLS:
+        if recognises(document):
+            return _with_rejects(broken, read(document, options, place))
+    records = document if isinstance(document, list) else [document]
+    if not any(map(every_eval_ever.is_record, records)):
+        return _read_grid(grid_of_json(document, options.model), options)
+    batch = Batch()
+    for number, record in enumerate(records, 1):
+        every_eval_ever.read_record(record, batch, f"record {number}", Tier.OWN)
+    return _with_rejects(broken, batch)

@@ -1,0 +1,71 @@
+"""Results of OLMES: metrics-all.jsonl, metrics.json, or the metrics file of one task."""
+
+from collections import defaultdict
+from dataclasses import replace
+from typing import Any
+
+from collectors.rows import Batch
+from collectors.tables.builds import build_name, configuration_id, stated_name
+from collectors.tables.fields import day_at, list_at, number_at, object_at, setting_of, text_at
+from collectors.tables.metrics import is_usual_metric
+from collectors.tables.options import Place, ReadOptions
+from collectors.tables.tasks import Run, Task, groups_by_prefix, measures_in, read_run, shots_setting
+
+_PRIMARY = "primary_score"
+# What may follow a colon in a task's name and be a way to ask the questions, not a part of them.
+_FORMATS = ("mc", "rc", "cot", "gen", "chat")
+
+
+def is_results(document: object) -> bool:
+    first = next(iter(_records(document)), None)
+    return _PRIMARY in object_at(first, "metrics") and "task_config" in object_at(first)
+
+
+def read_results(document: Any, options: ReadOptions, _: Place) -> Batch:
+    batch = Batch()
+    records = [record for record in _records(document) if isinstance(record, dict)]
+    # A suite's line may lack the model that the lines of its tasks have.
+    shared = next(filter(None, (object_at(holder, "model_config") for holder in (document, *records))), {})
+    runs: dict[tuple[Run, str], list[tuple[Task, Any]]] = defaultdict(list)
+    for record in records:
+        config = object_at(record, "model_config") or shared
+        name = options.model_or(stated_name(config), "model_config names no model")
+        task, form = _task(record)
+        runs[Run(build_name(name, config), id=configuration_id(config)), form].append((task, record))
+    for (run, _form), pairs in runs.items():
+        day = max(filter(None, (day_at(record, "current_date") for _, record in pairs)), default=None)
+        tasks = [task for task, _ in pairs]
+        totals = [task.name for task, record in pairs if f"{_PRIMARY}_macro" in object_at(record, "metrics")]
+        groups = groups_by_prefix([task.name for task in tasks], totals, options.look_up)
+        suites = [name for name in totals if name not in groups and not options.look_up(name).id]
+        batch.extend(read_run(replace(run, evaluated=day), tasks, options.look_up, groups, suites))
+    return batch
+
+
+def _records(document: Any) -> list[Any]:
+    return document if isinstance(document, list) else list_at(document, "tasks") or [document]
+
+
+def _task(record: dict[str, Any]) -> tuple[Task, str]:
+    """The task, and the form in which it asks its questions. A name is `task:form::regime`."""
+    config, metrics = object_at(record, "task_config"), object_at(record, "metrics")
+    printed = text_at(record, "task_name") or text_at(record, "alias")
+    name, *pieces = printed.partition("::")[0].split(":")
+    form = setting_of(*(piece for piece in pieces if piece in _FORMATS and piece != "rc"))
+    primary = text_at(config, "primary_metric")
+    primary = primary if primary in metrics else _PRIMARY
+    measures = [
+        measure
+        for measure in measures_in(metrics, () if primary == _PRIMARY else (_PRIMARY,))
+        if measure.name == primary or measure.name.startswith("acc_") or is_usual_metric(measure.name)
+    ]
+    limit, samples = number_at(config, "limit"), number_at(record, "num_instances")
+    task = Task(
+        ":".join((name, *(piece for piece in pieces if piece not in _FORMATS))),
+        measures,
+        setting_of(shots_setting(number_at(config, "num_shots")), form),
+        primary,
+        # A limit under 1 is a share of the questions.
+        partial=limit is not None and (limit < 1 or limit <= (samples or limit)),
+    )
+    return task, form
