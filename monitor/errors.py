@@ -1,5 +1,11 @@
 """Mistakes that a user can mend. They are shown as a message, never as a traceback."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+_AS_FLAGS = ContextVar("options are flags", default=True)
+
 
 class UserError(Exception):
     """A mistake that the user can mend. The message names the cause and any remedy."""
@@ -7,3 +13,23 @@ class UserError(Exception):
 
 class NotFoundError(UserError):
     """A name that matches nothing."""
+
+
+def option(name: str, value: str = "") -> str:
+    """An option as the reader of a message writes it: `--as-of DAY` in a command, else `as_of=DAY`.
+
+    Call it when the message is made, never for a constant.
+    """
+    if _AS_FLAGS.get():
+        return f"--{name.replace('_', '-')} {value}".rstrip()
+    return f"`{name}={value}`" if value else f"`{name}`"
+
+
+@contextmanager
+def options_as_parameters() -> Iterator[None]:
+    """For messages to HTTP and Python callers."""
+    before = _AS_FLAGS.set(False)
+    try:
+        yield
+    finally:
+        _AS_FLAGS.reset(before)

@@ -12,30 +12,22 @@ from collectors.rows import SourceError
 from collectors.tables.options import ReadOptions, Scale
 from collectors.tables.scores import read_bytes
 from monitor import clock
+from monitor.benchmarks.changes import changes as stored_changes
+from monitor.benchmarks.history import history as stored_history
+from monitor.benchmarks.scores import matching_scores, score_records
 from monitor.catalog import catalog_look_up
 from monitor.choices import Basis, Every, Scope
 from monitor.dataset import of_population
 from monitor.errors import UserError
 from monitor.population import DEFAULT, Population, parse_params
+from monitor.records import plain
+from monitor.refresh.rescore import ensure_fresh
 from monitor.scoring import COLUMNS, HORIZONS, QUANTILES, Method, field_at
-from monitor.service.context import Service, open_service
-from monitor.service.current import Standing
-from monitor.service.queries import (
-    View,
-    Window,
-    dataset_of_rows,
-    in_domain,
-    matching_scores,
-    parse_window,
-    rank_panel,
-    score_records,
-    with_window,
-)
-from monitor.service.queries import changes as stored_changes
-from monitor.service.queries import history as stored_history
-from monitor.service.records import plain
-from monitor.service.refresh import ensure_fresh
+from monitor.service import Service, open_service
 from monitor.settings import load_settings
+from monitor.state.ranking import View, Window, in_domain, parse_window, with_window
+from monitor.state.standings import Standing
+from monitor.state.table_file import dataset_of_rows, rank_panel
 
 __all__ = ["UserError", "changes", "forecast", "history", "rank", "ranking", "scores"]
 

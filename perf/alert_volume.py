@@ -11,14 +11,14 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from monitor.alerts.health import OwnHealth
 from monitor.conditions import ALERTS, HEALTH_DROPPED
+from monitor.records import records_of, with_dates
 from monitor.scoring.forecast.forecaster import Forecaster
 from monitor.scoring.history import reconstruct
-from monitor.service.alerts.health import OwnHealth
-from monitor.service.context import Service, open_service
-from monitor.service.current.dataset import load_dataset
-from monitor.service.records import records_of, with_dates
+from monitor.service import Service, open_service
 from monitor.settings import ThresholdSettings
+from monitor.state.loading import load_dataset
 
 
 class Change(NamedTuple):

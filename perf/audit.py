@@ -14,8 +14,8 @@ import pandas as pd
 from scipy import stats
 
 from collectors.tables.options import ReadOptions
-from monitor.analysis.audit.report import Audit
-from monitor.service.advice.result_files import audit_files
+from monitor.items.audit.report import Audit
+from monitor.items.result_files import audit_files
 from monitor.settings import Settings
 
 _AUC_TARGET, _TOP, _TOP_TARGET = 0.75, 25, 0.6

@@ -8,10 +8,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest import mock
 
-from monitor.service.context import open_service
-from monitor.service.ingest.collect import Options, collect_many
-from monitor.service.ingest.sources import choose_sources
-from monitor.service.refresh.rescore import refresh
+from monitor.ingest.collect import Options, collect_many
+from monitor.ingest.sources import choose_sources
+from monitor.refresh.rescore import refresh
+from monitor.service import open_service
 from perf.processes import SHARED_MIRROR, environment, judge
 
 _COHORTS = {"none": "", "small": 'params = "1..9"', "open": "open = true"}

@@ -10,15 +10,15 @@ from tempfile import TemporaryDirectory
 
 import time_machine
 
-from monitor.service.alerts.notifier import Notifier
-from monitor.service.context import open_service
-from monitor.service.demo.player import Player
-from monitor.service.ingest.collect import Options, collect_many
-from monitor.service.ingest.sources import choose_sources
-from monitor.service.queries.history import history
-from monitor.service.queries.ranking import rank
-from monitor.service.queries.scores import matching_scores
-from monitor.service.refresh.rescore import ensure_fresh
+from monitor.alerts.notifier import Notifier
+from monitor.benchmarks.history import history
+from monitor.benchmarks.scores import matching_scores
+from monitor.ingest.collect import Options, collect_many
+from monitor.ingest.sources import choose_sources
+from monitor.ops.demo import Player
+from monitor.refresh.rescore import ensure_fresh
+from monitor.service import open_service
+from monitor.state.ranking import rank
 from monitor.web.metrics import benchmark_metrics, exposition
 from perf.processes import environment, judge
 

@@ -15,13 +15,13 @@ import numpy as np
 
 from collectors.tables.items import Item
 from collectors.tables.questions import read_file
+from monitor.items import finding as items
 from monitor.items.embedder import Embedder, Vectors
 from monitor.items.index import Index
 from monitor.items.indexing import Editor, embed_new
 from monitor.items.ranking import best
 from monitor.items.search import Searcher
-from monitor.service.advice import items
-from monitor.service.context import open_service
+from monitor.service import open_service
 from monitor.settings import Settings
 
 # The method's constants were chosen on the first, and its scaling for a small index on the second.

@@ -17,9 +17,9 @@ def _fill(copies: int) -> None:
     """Store the mirror's rows, and copies of them under other models' names with slightly other scores."""
     import random
 
-    from monitor.service.context import open_service
-    from monitor.service.ingest.collect import Options, commit, download
-    from monitor.service.ingest.sources import choose_sources
+    from monitor.ingest.collect import Options, commit, download
+    from monitor.ingest.sources import choose_sources
+    from monitor.service import open_service
 
     service, draw = open_service(), random.Random(0)
     for configured in choose_sources(service.settings, ()):
@@ -33,9 +33,9 @@ def _fill(copies: int) -> None:
 
 
 def _measure(with_literal: bool) -> None:
-    from monitor.service.context import open_service
-    from monitor.service.current.dataset import load_dataset
-    from monitor.service.refresh.rescore import refresh
+    from monitor.refresh.rescore import refresh
+    from monitor.service import open_service
+    from monitor.state.loading import load_dataset
     from perf.literal import literal_bhi
 
     def spent() -> Cost:

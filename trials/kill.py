@@ -25,13 +25,14 @@ from unittest import mock
 
 import sqlalchemy as sa
 
-from monitor.service.alerts import channel, notifier
-from monitor.service.context import open_service
-from monitor.service.current.freshness import is_fresh
-from monitor.service.refresh.rescore import ensure_fresh
-from monitor.service.worker import loop, source_jobs, timing
-from monitor.service.worker.refresh_child import RefreshChild
+from monitor.alerts import channel, notifier
+from monitor.ops import source_jobs, timing
+from monitor.ops import worker as loop
+from monitor.ops.refresh_child import RefreshChild
+from monitor.refresh.rescore import ensure_fresh
+from monitor.service import open_service
 from monitor.settings import load_settings
+from monitor.state.freshness import is_fresh
 from monitor.store import migrations
 from monitor.store.database import Store
 from tests.operations.watching import dump, only_configured, store_at

@@ -15,7 +15,7 @@ from grafana_foundation_sdk.models.text import TextMode
 
 from collectors.registry import available_sources
 from grafana.generator.queries import POSTGRESQL, PROMETHEUS, History
-from monitor.service.admin import SERVICE_URL
+from monitor.ops.export import SERVICE_URL
 
 Panel = stat.Panel | table.Panel | text.Panel | timeseries.Panel
 

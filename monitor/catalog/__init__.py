@@ -6,11 +6,11 @@ from monitor.catalog.facts import CRITERIA, BenchmarkFacts, Notice, normalise_do
 from monitor.catalog.families import is_provider, organization_name
 from monitor.catalog.listing import catalog_look_up
 from monitor.catalog.model_names import hyphenate, parse
-from monitor.catalog.models import ModelCatalog, ModelFacts, ModelName, Release, Sighting
+from monitor.catalog.models import ModelCatalog, ModelName
 from monitor.catalog.relations import Facts, newer_editions, next_benchmarks
-from monitor.catalog.releases import EARLIEST_DAY, EARLY_ACCESS_DAYS
+from monitor.catalog.releases import EARLIEST_DAY, EARLY_ACCESS_DAYS, Release, Sighting
 from monitor.catalog.settings import read_setting
-from monitor.catalog.sizes import SETTINGS, size_in_name
+from monitor.catalog.sizes import SETTINGS, ModelFacts, size_in_name
 
 __all__ = [
     "CRITERIA", "EARLIEST_DAY", "EARLY_ACCESS_DAYS", "SETTINGS", "BenchmarkCatalog", "BenchmarkFacts",

@@ -33,7 +33,8 @@ def list_alerts(
     output: FormatOption = Format.TABLE,
 ) -> None:
     """The alerts that hold now. This is the default."""
-    from monitor.service.alerts import record_source_events, report
+    from monitor.alerts import report
+    from monitor.alerts.source_events import record_source_events
 
     service = fresh_service()
     # A service may have just started, and only it knows whether old age is an alarm yet.
@@ -49,7 +50,7 @@ def mute(
     output: FormatOption = Format.TABLE,
 ) -> None:
     """Keep something quiet until a day, for your targets and for Prometheus."""
-    from monitor.service.alerts import report
+    from monitor.alerts import report
 
     day = clock.parse_day(until, "--until")
     emit([report.mute(fresh_service(), name, day)], output)
@@ -58,7 +59,7 @@ def mute(
 @app.command()
 def unmute(name: Name, output: FormatOption = Format.TABLE) -> None:
     """End a mute early."""
-    from monitor.service.alerts import report
+    from monitor.alerts import report
 
     emit([report.unmute(fresh_service(), name)], output, [Column("about"), Column("subject", "unmuted")])
 
@@ -66,8 +67,8 @@ def unmute(name: Name, output: FormatOption = Format.TABLE) -> None:
 @app.command()
 def mutes(output: FormatOption = Format.TABLE) -> None:
     """What is muted, and until when."""
-    from monitor.service.alerts import list_mutes
-    from monitor.service.context import open_service
+    from monitor.alerts.report import list_mutes
+    from monitor.service import open_service
 
     emit(list_mutes(open_service()), output, empty="Nothing is muted.")
 
@@ -77,8 +78,8 @@ def deliveries(
     limit: Annotated[int, typer.Option(min=1, max=1_000_000)] = 50, output: FormatOption = Format.TABLE
 ) -> None:
     """Messages that wait to be delivered, then the newest that were."""
-    from monitor.service.alerts import list_deliveries
-    from monitor.service.context import open_service
+    from monitor.alerts.report import list_deliveries
+    from monitor.service import open_service
 
     times = [Column(key, show=minute) for key in ("created", "sent", "next_attempt")]
     columns = [Column("target"), Column("title"), *times, Column("attempts"), Column("error")]
@@ -88,7 +89,7 @@ def deliveries(
 @app.command()
 def send(output: FormatOption = Format.TABLE) -> None:
     """Deliver what is due and exit, for cron. Exit 1 if a message has to wait for the next time."""
-    from monitor.service.alerts import send_now
+    from monitor.alerts.notifier import send_now
 
     attempts = send_now(fresh_service())
     if attempts is None:
@@ -102,7 +103,7 @@ def try_targets(
     output: FormatOption = Format.TABLE,
 ) -> None:
     """Send a test message. Exit 1 if it did not arrive somewhere."""
-    from monitor.service.alerts import send_test
+    from monitor.alerts.notifier import send_test
     from monitor.settings import load_settings
 
     _report(send_test(load_settings(), targets or ()), output)

@@ -54,7 +54,7 @@ def _options(
     ] = False,
 ) -> None:
     if context.invoked_subcommand not in ("serve", "demo", "doctor"):  # These report them in their own way.
-        from monitor.service.admin import unknown_variables
+        from monitor.ops.variables import unknown_variables
 
         for variable in unknown_variables():
             note(f"Warning: {variable.complaint} {variable.remedy}")

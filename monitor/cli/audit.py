@@ -14,7 +14,7 @@ from monitor.errors import UserError
 
 if TYPE_CHECKING:
     from collectors.tables.options import ReadOptions
-    from monitor.analysis import Audit, Summary
+    from monitor.items.audit.report import Audit, Summary
 
 app = typer.Typer(rich_markup_mode=None)
 
@@ -73,7 +73,7 @@ def audit(
 
 
 def _audit(results: list[str], options: "ReadOptions", top: int, size: int | None, *, save: bool) -> "Audit":
-    from monitor.service.advice import audit_files
+    from monitor.items.result_files import audit_files
     from monitor.settings import load_settings
 
     are_files = any(os.path.lexists(each) for each in results)
@@ -81,8 +81,8 @@ def _audit(results: list[str], options: "ReadOptions", top: int, size: int | Non
         return audit_files(
             load_settings(), list(map(Path, results)), options, report_rejects, top=top, size=size
         )
-    from monitor.service.advice import audits
-    from monitor.service.context import open_service
+    from monitor.items import audits
+    from monitor.service import open_service
 
     service = open_service()
     if are_files:
@@ -109,8 +109,8 @@ def accept(
     ceiling: Annotated[float, typer.Argument(help="Within the audit's range, such as 94.5 or 0.945.")],
 ) -> None:
     """Judge the benchmark against this ceiling from now on, citing its audit."""
-    from monitor.service.advice import accept_ceiling
-    from monitor.service.context import open_service
+    from monitor.items.audits import accept_ceiling
+    from monitor.service import open_service
 
     service = open_service()
     decision = accept_ceiling(service, benchmark, ceiling)
@@ -119,8 +119,8 @@ def accept(
 
 
 def _decide(benchmark: str, ids: list[str], *, broken: bool) -> None:
-    from monitor.service.advice import decide_questions
-    from monitor.service.context import open_service
+    from monitor.items.audits import decide_questions
+    from monitor.service import open_service
 
     after = decide_questions(open_service(), benchmark, ids, broken=broken)
     say(

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from monitor.analysis import NONE_KNOWN, WORN
+from monitor.analysis.replacements import NONE_KNOWN, WORN
+from monitor.benchmarks.showing import Shown
 from monitor.cli.output import Column, Format, emit, say
-from monitor.service.queries import Shown
 from monitor.wording import level_range, median_of, notice_line, odds, points
 
 

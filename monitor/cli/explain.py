@@ -24,7 +24,7 @@ def changes(
     output: FormatOption = Format.TABLE,
 ) -> None:
     """What moved and why. A change in BHI is split into its axes and the weights."""
-    from monitor.service.queries import changes, period_in_words
+    from monitor.benchmarks.changes import changes, period_in_words
 
     start = None if since is None else clock.parse_moment(since, "--since")
     end = None if until is None else clock.parse_moment(until, "--until")
@@ -87,9 +87,9 @@ def backtest(
     output: FormatOption = Format.TABLE,
 ) -> None:
     """How well forecasts and levels did, beside "nothing changes"."""
+    from monitor.benchmarks.backtest import recorded_forecast_scores
     from monitor.scoring import warning_record
-    from monitor.service.advice import recorded_forecast_scores
-    from monitor.service.context import open_service
+    from monitor.service import open_service
 
     if cases + warnings + recorded > 1 or (recorded and file):
         raise UserError("Choose one of --cases, --warnings and --recorded; --recorded takes no --file.")
@@ -145,7 +145,7 @@ def robustness(
     output: FormatOption = Format.TABLE,
 ) -> None:
     """The BHI paper's checks, on your data."""
-    from monitor.service.advice import robustness_checks
+    from monitor.benchmarks.backtest import robustness_checks
 
     panel, method = _panel(file, scale, encoding)
     with progress("Checking") as report:
@@ -154,8 +154,8 @@ def robustness(
 
 
 def _panel(file: File, scale: ScaleOption, encoding: Encoding) -> tuple["Panel", "Method"]:
-    from monitor.service.context import open_service
-    from monitor.service.current import current_dataset
+    from monitor.service import open_service
+    from monitor.state.loading import current_dataset
 
     if file:
         return file_panel(file, scale, encoding=encoding)

@@ -28,7 +28,7 @@ def dashboards(
     public_url: PublicUrl = None,
 ) -> None:
     """The Grafana dashboards."""
-    from monitor.service.admin import SERVICE_URL, export_dashboards
+    from monitor.ops.export import SERVICE_URL, export_dashboards
     from monitor.settings import load_settings
 
     settings = load_settings()
@@ -50,7 +50,7 @@ def rules(
     ] = None,
 ) -> None:
     """The alert rules, with sample settings for Prometheus and Alertmanager."""
-    from monitor.service.admin import GRAFANA_URL, SERVICE_URL, export_rules
+    from monitor.ops.export import GRAFANA_URL, SERVICE_URL, export_rules
     from monitor.settings import load_settings
 
     public_url = public_url or load_settings().public_url or SERVICE_URL
@@ -74,7 +74,7 @@ def openmetrics(
     import sys
 
     from monitor import clock
-    from monitor.service.queries import past_days
+    from monitor.ops.past_days import past_days
     from monitor.web.backfill import write_openmetrics
 
     first = None if start is None else clock.parse_day(start, "--from")

@@ -32,8 +32,10 @@ def collect(
     output: FormatOption = Format.TABLE,
 ) -> None:
     """Collect once, then rescore. Exits 1 if a source failed."""
-    from monitor.service.context import open_service
-    from monitor.service.ingest import Options, Outcome, choose_sources, collect_many, no_source_advice
+    from monitor.ingest.attempts import Outcome
+    from monitor.ingest.collect import Options, collect_many
+    from monitor.ingest.sources import choose_sources, no_source_advice
+    from monitor.service import open_service
 
     options = Options(
         None if seen_at is None else clock.parse_moment(seen_at, "--seen-at"), dry_run, from_kept
@@ -85,8 +87,10 @@ def import_files(
     """Add scores from tables, harness results or reports, then rescore."""
     from collectors.rows import Reject
     from collectors.tables.options import ReadOptions
-    from monitor.service.context import open_service
-    from monitor.service.ingest import Filing, import_batch, look_up_for, parse_columns, read_inputs
+    from monitor.ingest.imports import Filing, import_batch
+    from monitor.ingest.inputs import parse_columns, read_inputs
+    from monitor.ingest.sources import look_up_for
+    from monitor.service import open_service
 
     moment = None if seen_at is None else clock.parse_moment(seen_at, "--seen-at")
     service = open_service()
@@ -120,7 +124,7 @@ def extract(
     output: FormatOption = Format.TABLE,
 ) -> None:
     """Show the scores that would be taken from a report. Stores nothing."""
-    from monitor.service.ingest import extracted_cells, read_report
+    from monitor.ingest.inputs import extracted_cells, read_report
     from monitor.settings import load_settings
 
     batch = read_report(load_settings(), file)
@@ -143,8 +147,8 @@ def sources(
     output: FormatOption = Format.TABLE,
 ) -> None:
     """Each source with its state, schedule and licence."""
-    from monitor.service.context import open_service
-    from monitor.service.ingest import document_report, mark_import, source_report
+    from monitor.ingest.sources import document_report, mark_import, source_report
+    from monitor.service import open_service
 
     for name, is_public in ((public, True), (own, False)):
         if name is not None:
@@ -167,12 +171,12 @@ def sources(
 
 def refresh() -> None:
     """Rescore now, if scores or settings changed or the day turned."""
-    from monitor.service.context import open_service
+    from monitor.service import open_service
 
     rescored(open_service())
 
 
 def _print_runs(runs: "Sequence[Run]", output: Format) -> None:
-    from monitor.service.ingest import describe_run
+    from monitor.ingest.attempts import describe_run
 
     emit([describe_run(run) for run in runs], output, _RUN_COLUMNS, empty="No source is enabled.")

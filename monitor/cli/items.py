@@ -50,8 +50,8 @@ def index(
 ) -> None:
     """Add items and per-item results, and embed what is new. Exits 1 if an input failed."""
     _need_extra()
-    from monitor.service.advice.items import index_items
-    from monitor.service.context import open_service
+    from monitor.items.finding import index_items
+    from monitor.service import open_service
 
     with _stages() as advance:
         report = index_items(
@@ -93,7 +93,7 @@ def search(
 ) -> None:
     """The items that test a use case, each with its benchmark's verdict."""
     _need_extra()
-    from monitor.service.advice import items
+    from monitor.items import finding as items
 
     found = items.search(
         fresh_service(), text, count, items.SearchOptions(judge, anchors, timeout, bm25), closest=closest
@@ -123,7 +123,7 @@ def coverage(
 ) -> None:
     """How many items test each facet of a use case."""
     _need_extra()
-    from monitor.service.advice import items
+    from monitor.items import finding as items
 
     found = items.coverage(
         fresh_service(), use_case, facets, count, items.SearchOptions(judge, timeout=timeout)
@@ -157,8 +157,8 @@ def agreement(
 ) -> None:
     """Whether some items rank models as a trusted set does. Prints one object."""
     _need_extra()
-    from monitor.service.advice import items
-    from monitor.service.context import open_service
+    from monitor.items import finding as items
+    from monitor.service import open_service
 
     asking = items.SearchOptions(judge, anchors, timeout)
     found = items.agreement(
@@ -187,8 +187,8 @@ def leaders(
     output: FormatOption = Format.TABLE,
 ) -> None:
     """The shares of items that all leading models solve and that none does, and which leaders differ."""
-    from monitor.service.advice import holdings
-    from monitor.service.context import open_service
+    from monitor.items import holdings
+    from monitor.service import open_service
 
     found = holdings.leaders(open_service(), results or (), top)
     empty = "No per-item results to compare."
@@ -217,8 +217,8 @@ def leaders(
 @app.command()
 def suites(output: FormatOption = Format.TABLE) -> None:
     """The indexed suites and sets of results."""
-    from monitor.service.advice import list_holdings
-    from monitor.service.context import open_service
+    from monitor.items.holdings import list_holdings
+    from monitor.service import open_service
 
     columns = [
         *map(Column, ("name", "items", "models", "results")),
@@ -230,8 +230,8 @@ def suites(output: FormatOption = Format.TABLE) -> None:
 @app.command()
 def remove(name: Annotated[str, typer.Argument(help="As `bhi items suites` lists it.")]) -> None:
     """Remove a suite from the index, and the results of that name from the store."""
-    from monitor.service.advice import holdings
-    from monitor.service.context import open_service
+    from monitor.items import holdings
+    from monitor.service import open_service
 
     holdings.remove(open_service(), name)
 

@@ -15,7 +15,7 @@ def backup(
     output: FormatOption = Format.TABLE,
 ) -> None:
     """Copy the whole store to one file. Safe while the service runs."""
-    from monitor.service.admin import back_up
+    from monitor.ops.backup import back_up
     from monitor.settings import load_settings, load_store_settings
     from monitor.store import Store
 
@@ -37,7 +37,7 @@ def restore(
     output: FormatOption = Format.TABLE,
 ) -> None:
     """Fill the store from a backup, on either kind of database."""
-    from monitor.service.admin import backup as backups
+    from monitor.ops import backup as backups
     from monitor.settings import load_settings
 
     with steps() as announce:
@@ -49,7 +49,7 @@ def restore(
 
 def doctor(output: FormatOption = Format.TABLE) -> None:
     """Check settings, database, sources and notification targets. Exits 1 on a problem."""
-    from monitor.service.admin import diagnose
+    from monitor.ops.doctor import diagnose
 
     findings = []
     for finding in diagnose():

@@ -13,8 +13,8 @@ from monitor.population import DEFAULT, FIELD, Population
 if TYPE_CHECKING:
     from collectors.rows import Reject
     from monitor.scoring import Method, Panel
-    from monitor.service.context import Service
-    from monitor.service.queries import View
+    from monitor.service import Service
+    from monitor.state.ranking import View
 
 _REJECTS_SHOWN = 20
 
@@ -53,13 +53,13 @@ ScaleOption = Annotated[
 
 def fresh_service() -> "Service":
     """The service, rescored first if scores or settings changed or the day turned."""
-    from monitor.service.context import open_service
+    from monitor.service import open_service
 
     return rescored(open_service())
 
 
 def rescored(service: "Service") -> "Service":
-    from monitor.service.refresh import ensure_fresh
+    from monitor.refresh.rescore import ensure_fresh
 
     with steps() as announce:
         ensure_fresh(service, announce)
@@ -73,7 +73,7 @@ def view_of(
     evidence: Scope = Scope.ALL,
     population: Population = FIELD,
 ) -> "View":
-    from monitor.service.queries import View, parse_window
+    from monitor.state.ranking import View, parse_window
 
     return View(
         as_of=None if as_of is None else clock.parse_day(as_of, "--as-of"),
@@ -91,9 +91,9 @@ def file_panel(
     from collectors.tables.options import ReadOptions
     from collectors.tables.scores import read_file
     from monitor.dataset import impossible_dates, membership, of_population
-    from monitor.service.ingest import look_up_for
-    from monitor.service.queries import dataset_of_rows
+    from monitor.ingest.sources import look_up_for
     from monitor.settings import load_settings
+    from monitor.state.table_file import dataset_of_rows
 
     settings = load_settings()
     batch = read_file(file, ReadOptions(scale=scale, encoding=encoding, look_up=look_up_for(settings)))
@@ -110,7 +110,7 @@ def file_panel(
 
 def name_population(service: "Service", view: "View") -> None:
     """Say which models a cohort's answer is about."""
-    from monitor.service.queries import rank
+    from monitor.state.ranking import rank
 
     for row in rank(service, view)[:1]:
         if "population" in row.details:

@@ -29,7 +29,9 @@ def plan(
     ] = "table",
 ) -> None:
     """What to keep, add and drop, each with a reason and the odds that it lasts."""
-    from monitor.service.advice import PlanRequest, export_plan, parse_costs, plan
+    from monitor.suites.plan import PlanRequest, plan
+    from monitor.suites.plan_export import export_plan
+    from monitor.suites.pool import parse_costs
 
     request = PlanRequest(
         until=clock.parse_day(until, "--until"),

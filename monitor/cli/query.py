@@ -27,7 +27,7 @@ from monitor.errors import NotFoundError, UserError
 from monitor.population import DEFAULT, Population
 
 if TYPE_CHECKING:
-    from monitor.service.context import Service
+    from monitor.service import Service
 
 BenchmarkArgument = Annotated[str, typer.Argument(metavar="BENCHMARK", help="Any of its names.")]
 
@@ -58,7 +58,8 @@ def rank(
 ) -> None:
     """Every benchmark by verdict, best BHI first."""
     from monitor.cli.rank_view import print_ranking
-    from monitor.service.queries import rank_panel, ranking
+    from monitor.state import ranking
+    from monitor.state.table_file import rank_panel
     from monitor.wording import stale_warning
 
     view = view_of(as_of, known_at, window, evidence, population)
@@ -92,8 +93,9 @@ def show(
     output: FormatOption = Format.TABLE,
 ) -> None:
     """One benchmark: the verdict in words, then the evidence."""
+    from monitor.benchmarks import showing
     from monitor.cli.benchmark_view import print_benchmark
-    from monitor.service.queries import ranking, showing
+    from monitor.state import ranking
 
     view, until = (
         view_of(as_of, known_at, window, evidence, population),
@@ -126,7 +128,7 @@ def history(
     output: FormatOption = Format.TABLE,
 ) -> None:
     """Benchmarks' figures over time."""
-    from monitor.service.queries import history
+    from monitor.benchmarks.history import history
 
     service, view = fresh_service(), view_of(None, None, population=population)
     rows = history(
@@ -152,8 +154,8 @@ def scores(
     output: FormatOption = Format.TABLE,
 ) -> None:
     """Current observations, and why each counts or does not."""
-    from monitor.service.context import open_service
-    from monitor.service.queries import matching_scores, score_records
+    from monitor.benchmarks.scores import matching_scores, score_records
+    from monitor.service import open_service
     from monitor.wording import counted_as
 
     view, service = view_of(None, known_at), open_service()
@@ -178,14 +180,14 @@ def resolve(
     output: FormatOption = Format.TABLE,
 ) -> None:
     """What each name means here, also one never seen."""
-    from monitor.service.context import open_service
-    from monitor.service.queries import resolve
+    from monitor.benchmarks.scores import resolve
+    from monitor.service import open_service
 
     emit(resolve(open_service(), kind, names), output)
 
 
 def _credit(service: "Service", names: Iterable[str], output: Format) -> None:
-    from monitor.service.ingest import credits_for
+    from monitor.ingest.sources import credits_for
 
     def line(source: Mapping[str, Any]) -> str:
         return f"{source['credit'] or source['title']} ({source['licence']})"

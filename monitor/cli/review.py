@@ -8,7 +8,7 @@ from monitor.cli.options import rescored
 from monitor.cli.output import Column, Format, FormatOption, emit, minute, note, say
 
 if TYPE_CHECKING:
-    from monitor.service.ingest import Item
+    from monitor.ingest.review import Item
 
 _MOST_BENCHMARKS = 12
 
@@ -28,8 +28,8 @@ def review(
     """List what waits for a person: held runs, report tables, doubtful scores and suggested aliases."""
     if context.invoked_subcommand:
         return
-    from monitor.service.context import open_service
-    from monitor.service.ingest import review
+    from monitor.ingest import review
+    from monitor.service import open_service
 
     if decided:
         columns = [*map(Column, ("id", "decision")), Column("decided_at", show=minute), Column("summary")]
@@ -80,8 +80,8 @@ def reject(ids: Ids) -> None:
 @app.command()
 def undo(ids: Ids) -> None:
     """Take a decision back."""
-    from monitor.service.context import open_service
-    from monitor.service.ingest import review
+    from monitor.ingest import review
+    from monitor.service import open_service
 
     service = open_service()
     review.undo(service, ids)
@@ -90,8 +90,8 @@ def undo(ids: Ids) -> None:
 
 
 def _decide(ids: list[str], *, accept: bool, version: str = "") -> None:
-    from monitor.service.context import open_service
-    from monitor.service.ingest import review
+    from monitor.ingest import review
+    from monitor.service import open_service
 
     service = open_service()
     items = review.decide(service, ids, accept=accept, version=version)

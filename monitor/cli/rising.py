@@ -33,7 +33,7 @@ def rising(
     output: FormatOption = Format.TABLE,
 ) -> None:
     """Young benchmarks that several publishers have taken up."""
-    from monitor.service.advice import NO_ANNOUNCEMENTS, none_rising, recent_announcements, rising
+    from monitor.rising.questions import NO_ANNOUNCEMENTS, none_rising, recent_announcements, rising
 
     if announced and (running or domain or everything or population != DEFAULT):
         raise UserError("--announced goes only with --as-of, --known-at and --format.")

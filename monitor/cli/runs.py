@@ -25,8 +25,8 @@ def runs(
     output: FormatOption = Format.TABLE,
 ) -> None:
     """A training run's checkpoints in order, and which benchmarks still give it a signal."""
-    from monitor.service.context import open_service
-    from monitor.service.queries import NO_RUNS, runs
+    from monitor.service import open_service
+    from monitor.training.questions import NO_RUNS, runs
 
     found = runs(open_service(), family)
     if output != Format.TABLE:

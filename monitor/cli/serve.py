@@ -26,8 +26,8 @@ def demo(host: Host = DEFAULT_HOST, port: Port = DEFAULT_PORT) -> None:
     """Play a simulated field of invented models and benchmarks, in a throwaway store."""
     from tempfile import TemporaryDirectory
 
-    from monitor.service.admin import check_variables
-    from monitor.service.demo import Player
+    from monitor.ops.demo import Player
+    from monitor.ops.start import check_variables
 
     check_variables()  # Before the misspelt ones are dropped with the rest.
     # Through the environment, so that refreshes in child processes cannot reach the real store either.
@@ -37,7 +37,7 @@ def demo(host: Host = DEFAULT_HOST, port: Port = DEFAULT_PORT) -> None:
         player = Player(Path(home))
         os.environ.update(BHI_HOME=home, BHI_MIRROR=str(player.mirror))
         note("Everything in this demo is simulated. Your own store is not touched.")
-        logging.getLogger("monitor.service.worker").setLevel(
+        logging.getLogger("monitor.ops.source_jobs").setLevel(
             logging.WARNING
         )  # It collects every few seconds.
         _serve(host, port, demo=player)
@@ -45,10 +45,10 @@ def demo(host: Host = DEFAULT_HOST, port: Port = DEFAULT_PORT) -> None:
 
 def _serve(host: str, port: int, **chores: Callable[..., object]) -> None:
     """Each chore is called with the service and its address."""
+    from monitor.alerts.notifier import Notifier
     from monitor.logs import start_logging
-    from monitor.service.admin import check_variables, open_or_wait
-    from monitor.service.alerts import Notifier
-    from monitor.service.worker import Worker
+    from monitor.ops.start import check_variables, open_or_wait
+    from monitor.ops.worker import Worker
     from monitor.settings import load_settings
     from monitor.web import server
     from monitor.web.app import create_app

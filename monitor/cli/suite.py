@@ -26,8 +26,8 @@ from monitor.errors import UserError
 from monitor.population import DEFAULT, Population
 
 if TYPE_CHECKING:
-    from monitor.analysis import Selection
-    from monitor.service.advice import Pool
+    from monitor.suites.pool import Pool
+    from monitor.suites.select import Selection
 
 app = typer.Typer(
     help="Choose benchmarks, and predict the scores that you did not run.", no_args_is_help=True
@@ -66,8 +66,8 @@ def relate(
     output: FormatOption = Format.TABLE,
 ) -> None:
     """The curve that links each pair of benchmarks, or of models."""
-    from monitor.analysis import MIN_SHARED
-    from monitor.service.advice import relations
+    from monitor.analysis.table import MIN_SHARED
+    from monitor.suites.pool import relations
 
     found = relations(
         _pool(domain, watched, parts, file, scale, encoding, population), names or (), models=models
@@ -104,9 +104,9 @@ def select(
     output: FormatOption = Format.TABLE,
 ) -> None:
     """The smallest set that ranks models as the whole set does."""
-    from monitor.service.advice import SuiteRequest, choose_suite, parse_costs
-    from monitor.service.context import open_service
-    from monitor.service.current import save_watch_list
+    from monitor.service import open_service
+    from monitor.state.watching import save_watch_list
+    from monitor.suites.pool import SuiteRequest, choose_suite, parse_costs
 
     if save and (file or parts):
         raise UserError(
@@ -135,8 +135,8 @@ def select(
 @app.command()
 def forget() -> None:
     """Drop the watch list that `select --save` stored, and watch the default again."""
-    from monitor.service.context import open_service
-    from monitor.service.current import save_watch_list
+    from monitor.service import open_service
+    from monitor.state.watching import save_watch_list
 
     save_watch_list(open_service(), [])
     note("No watch list is saved now.")
@@ -164,7 +164,7 @@ def predict(
     output: FormatOption = Format.TABLE,
 ) -> None:
     """Missing scores with 90% intervals. They are never stored or counted."""
-    from monitor.service.advice import SuiteRequest, predictions, predictor_errors
+    from monitor.suites.pool import SuiteRequest, predictions, predictor_errors
 
     if evaluate and (model or benchmark):
         raise UserError("--evaluate tests all models and benchmarks, so it takes no --model or --benchmark.")
@@ -206,8 +206,8 @@ def replace(
     output: FormatOption = Format.TABLE,
 ) -> None:
     """Healthy benchmarks that measure the most similar thing, best first."""
-    from monitor.analysis import NONE_KNOWN
-    from monitor.service.advice import replacements_for
+    from monitor.analysis.replacements import NONE_KNOWN
+    from monitor.suites.pool import replacements_for
 
     found = replacements_for(
         _pool(domain, watched, parts, file, scale, encoding, population), benchmarks or ()
@@ -235,7 +235,7 @@ def novelty(
     output: FormatOption = Format.TABLE,
 ) -> None:
     """Whether a benchmark adds anything to the others."""
-    from monitor.service.advice import novelty_of
+    from monitor.suites.pool import novelty_of
 
     found = novelty_of(_pool(domain, watched, parts, file, scale, encoding, population), benchmark, items)
     if output != Format.TABLE:
@@ -257,7 +257,7 @@ def _pool(
     encoding: str | None,
     population: Population,
 ) -> "Pool":
-    from monitor.service.advice import pool_of_file, pool_of_store
+    from monitor.suites.pool import pool_of_file, pool_of_store
 
     if file is None:
         service = fresh_service()

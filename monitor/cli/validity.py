@@ -28,7 +28,7 @@ def validity(
     output: FormatOption = Format.TABLE,
 ) -> None:
     """Leads on contamination, narrow tuning, self-reporting and drift, and a benchmark's checklist."""
-    from monitor.service.advice import findings, rows_of, validity_of, without_rows
+    from monitor.validity.questions import findings, rows_of, validity_of, without_rows
 
     service = fresh_service()
     with steps() as announce:

@@ -28,7 +28,7 @@ def check(
     output: FormatOption = Format.TABLE,
 ) -> None:
     """Exit 1 when a named or watched benchmark is saturated, or a training run regressed on it. For CI."""
-    from monitor.service.queries import check, check_run
+    from monitor.benchmarks.gate import check, check_run
 
     service, view = fresh_service(), view_of(None, None, population=population)
     if run is None:
@@ -48,7 +48,7 @@ def check(
 
 def watched(output: FormatOption = Format.TABLE) -> None:
     """The benchmarks that raise alerts."""
-    from monitor.service.queries import rank
+    from monitor.state.ranking import rank
 
     fields = ("benchmark", "domain", "owner", "verdict")
     ranked = rank(fresh_service(), view_of(None, None, population=DEFAULT))

@@ -8,7 +8,7 @@ from pydantic import SecretStr
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from monitor.service.context import Service
+from monitor.service import Service
 from monitor.settings import Settings
 from monitor.web.errors import problem
 from monitor.web.parameters import API

@@ -7,8 +7,8 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
 
-from monitor.service.context import Service
-from monitor.service.worker import Worker
+from monitor.ops.worker import Worker
+from monitor.service import Service
 from monitor.web import assets, errors, feed, operations, runbooks
 from monitor.web.access import Guard
 from monitor.web.api import benchmarks, items, plan, rising, runs, scores, status, suites, uploads

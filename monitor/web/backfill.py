@@ -11,8 +11,8 @@ from typing import IO
 
 from prometheus_client.core import Metric
 
+from monitor.benchmarks.history import HistoryPoint
 from monitor.scoring import SATURATION_DAYS
-from monitor.service.queries import HistoryPoint
 from monitor.web.metrics import benchmark_metrics
 
 # Their zeros would double the file, and a dashboard reads only the ones.

@@ -3,9 +3,9 @@
 from monitor import clock
 from monitor.choices import Scope
 from monitor.conditions import ADVICE
-from monitor.service.current import Standing
-from monitor.service.queries import View
 from monitor.settings import Settings
+from monitor.state.ranking import View
+from monitor.state.standings import Standing
 from monitor.web.pages.rendering import templates, words
 from monitor.wording import points
 

@@ -22,9 +22,9 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.routing import APIRoute
 from starlette.background import BackgroundTask
 
-from monitor.service.context import Service
-from monitor.service.current import store_version
+from monitor.service import Service
 from monitor.settings import Settings
+from monitor.state.freshness import store_version
 from monitor.store import Marks
 from monitor.web.parameters import API
 from monitor.web.sub_path import route_path

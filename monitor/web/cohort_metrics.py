@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from prometheus_client.core import GaugeMetricFamily, Metric
 
-from monitor.service.current import Standing
+from monitor.state.standings import Standing
 from monitor.web.metrics import benchmark_metrics, gauge, standing_metrics
 
 

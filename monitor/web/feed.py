@@ -9,10 +9,12 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from fastapi import APIRouter, Request, Response
 
 from monitor import clock
+from monitor.alerts.events import title_of
+from monitor.alerts.feed import feed_events
+from monitor.alerts.messages import Writer, explain, printable
+from monitor.alerts.notifier import writer_of
 from monitor.conditions import RISING
-from monitor.service.advice import Rising, recent_announcements, rising
-from monitor.service.alerts import Writer, explain, feed_events, printable, writer_of
-from monitor.service.queries import title_of
+from monitor.rising.questions import Rising, recent_announcements, rising
 from monitor.web.parameters import TheService
 from monitor.wording import points
 

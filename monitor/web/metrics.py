@@ -7,6 +7,7 @@ from datetime import UTC, datetime, time
 from prometheus_client import generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
+from monitor.alerts.gauges import AlertGauges
 from monitor.conditions import (
     EVIDENCE_STALE,
     HEALTH_DROPPED,
@@ -15,10 +16,9 @@ from monitor.conditions import (
     VERDICTS,
     alerts_about,
 )
+from monitor.records import Record
 from monitor.scoring import QUANTILES, Figures
-from monitor.service.alerts import AlertGauges
-from monitor.service.current import Standing
-from monitor.service.records import Record
+from monitor.state.standings import Standing
 
 FIGURES = {
     "index": ("bhi", "Benchmark Health Index, 0 to 1"),

@@ -4,18 +4,19 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
+from monitor.alerts.gauges import alert_gauges, benchmark_alerts
 from monitor.errors import UserError
+from monitor.ingest.sources import source_report
+from monitor.ops.worker import Worker
 from monitor.population import FIELD_NAME
-from monitor.service.alerts import alert_gauges, benchmark_alerts
-from monitor.service.context import Service
-from monitor.service.current import last_refresh, store_version, stored_run_standings
-from monitor.service.ingest import source_report
-from monitor.service.queries import stored
-from monitor.service.records import Record
-from monitor.service.worker import Worker
+from monitor.records import Record
+from monitor.service import Service
+from monitor.state.freshness import last_refresh, store_version
+from monitor.state.ranking import stored
+from monitor.training.metrics import run_metrics
+from monitor.training.standings import stored_run_standings
 from monitor.web.cohort_metrics import cohort_metrics
 from monitor.web.metrics import alert_metrics, current_benchmark_metrics, exposition, gauge, source_metrics
-from monitor.web.run_metrics import run_metrics
 
 router = APIRouter(tags=["operations"])
 

@@ -12,8 +12,8 @@ from monitor import clock
 from monitor.choices import Scope
 from monitor.errors import UserError
 from monitor.population import FIELD, Population, parse_params
-from monitor.service.context import Service
-from monitor.service.queries import View, Window, parse_window
+from monitor.service import Service
+from monitor.state.ranking import View, Window, parse_window
 
 API = "/api/v1"
 LONGEST_PAGE = 50_000

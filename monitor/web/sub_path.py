@@ -6,7 +6,7 @@ from fastapi import Request
 from starlette.routing import Match
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from monitor.service.context import Service
+from monitor.service import Service
 
 
 class SubPath:

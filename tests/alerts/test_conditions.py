@@ -5,9 +5,9 @@ from datetime import UTC, date, datetime, timedelta
 import pandas as pd
 import pytest
 
-from monitor.service.alerts.health import OwnHealth
-from monitor.service.alerts.notifier import Notifier
-from monitor.service.context import open_service
+from monitor.alerts.health import OwnHealth
+from monitor.alerts.notifier import Notifier
+from monitor.service import open_service
 from perf.alert_volume import Change, flaps, history_of, replay
 from tests.support.product import HEALTHY, bhi, board, import_rows, run_bhi, write_settings
 

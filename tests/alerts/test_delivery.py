@@ -14,9 +14,9 @@ import pytest
 from aiosmtpd.controller import Controller
 
 from monitor import clock
-from monitor.service.alerts import channel
-from monitor.service.alerts.notifier import Notifier
-from monitor.service.context import open_service
+from monitor.alerts import channel
+from monitor.alerts.notifier import Notifier
+from monitor.service import open_service
 from tests.support.product import (
     HEALTHY,
     SATURATED,

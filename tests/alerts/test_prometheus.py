@@ -11,7 +11,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from monitor import clock
 from monitor.conditions import ALERTS, OPERATIONS_DOMAIN, OPERATIONS_OWNER
-from monitor.service.context import open_service
+from monitor.service import open_service
 from monitor.web.app import create_app
 from prometheus.generate import generate
 from tests.runs.training import RISING, checkpoints

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from monitor.web.run_metrics import MOST_RUNS
+from monitor.training.metrics import MOST_RUNS
 from tests.runs.training import RISING, checkpoints
 from tests.support.product import bhi, import_rows, web_client, write_settings
 

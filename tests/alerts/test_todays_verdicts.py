@@ -5,7 +5,7 @@ from datetime import date, timedelta
 import feedparser
 import pytest
 
-from monitor.service.current import freshness
+from monitor.state import freshness
 from tests.support.product import (
     HEALTHY,
     NEARING,

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from monitor import clock
-from monitor.analysis.select import METHODS, Constraints, select
 from monitor.analysis.table import Table
+from monitor.suites.select import METHODS, Constraints, select
 from tests.cohorts.world import import_field, models
 from tests.support.product import HEALTHY, bhi, by_benchmark, import_rows, run_bhi, web_client, write_settings
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from monitor.analysis.relate import relate
 from monitor.analysis.table import Table
+from monitor.suites.relate import relate
 
 X = np.linspace(0.05, 0.95, 20)
 

@@ -4,12 +4,12 @@ import pytest
 from scipy import stats
 from scipy.spatial import distance
 
-from monitor.analysis.extrapolate import prediction_errors
-from monitor.analysis.select import METHODS, Constraints, select
 from monitor.analysis.similarity import SIMILARITIES, similarity
 from monitor.analysis.table import Table, TooFewScoresError
 from monitor.errors import UserError
 from monitor.scoring.panel import Panel
+from monitor.suites.extrapolate import prediction_errors
+from monitor.suites.select import METHODS, Constraints, select
 
 
 def chosen(invented, health=None, **constraints):

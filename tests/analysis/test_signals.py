@@ -5,14 +5,14 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 
-from monitor.analysis.signals.agreement import arena_agreement, domain_agreement
-from monitor.analysis.signals.reporting import selective_reporting, self_reported
-from monitor.analysis.signals.survey import survey
-from monitor.analysis.signals.tuning import narrow_tuning
-from monitor.analysis.signals.twins import contamination, tuning_against_relatives
 from monitor.analysis.table import Table
 from monitor.catalog.facts import BenchmarkFacts
 from monitor.scoring.panel import Panel
+from monitor.validity.agreement import arena_agreement, domain_agreement
+from monitor.validity.reporting import selective_reporting, self_reported
+from monitor.validity.survey import survey
+from monitor.validity.tuning import narrow_tuning
+from monitor.validity.twins import contamination, tuning_against_relatives
 
 WORLDS = 20
 

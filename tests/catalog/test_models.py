@@ -2,7 +2,8 @@ from datetime import date
 
 import pytest
 
-from monitor.catalog.models import ModelCatalog, Sighting
+from monitor.catalog import Sighting
+from monitor.catalog.models import ModelCatalog
 from monitor.catalog.settings import read_setting
 
 TODAY = date(2026, 12, 1)

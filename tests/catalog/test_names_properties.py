@@ -4,8 +4,9 @@ from datetime import date
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from monitor.catalog import Sighting
 from monitor.catalog.benchmarks import BenchmarkCatalog
-from monitor.catalog.models import ModelCatalog, Sighting
+from monitor.catalog.models import ModelCatalog
 from monitor.catalog.settings import read_setting
 
 PIECES = (

@@ -8,8 +8,8 @@ import pytest
 from collectors.leaderboards import epoch
 from collectors.rows import Batch, ScoreRow, Tier, Unit
 from monitor.dataset.reasons import Uncounted
-from monitor.service.current.dataset import load_dataset
-from monitor.service.ingest.imports import Filing, import_batch
+from monitor.ingest.imports import Filing, import_batch
+from monitor.state.loading import load_dataset
 from tests.collectors.samples import collect
 
 

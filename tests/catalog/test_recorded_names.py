@@ -7,8 +7,9 @@ import pytest
 from collectors.fetch import Fetcher
 from collectors.registry import available_sources
 from collectors.source import Visit
+from monitor.catalog import Sighting
 from monitor.catalog.benchmarks import BenchmarkCatalog
-from monitor.catalog.models import ModelCatalog, Sighting
+from monitor.catalog.models import ModelCatalog
 
 SOURCES = ("epoch", "llm-stats", "models-dev", "benchpress", "aider", "livebench", "bfcl", "evalplus")
 

@@ -5,10 +5,11 @@ from datetime import date
 import pytest
 
 from collectors.rows import Batch, ScoreRow, Unit
-from monitor.catalog.models import ModelCatalog, ModelFacts, Sighting
-from monitor.service.context import open_service
-from monitor.service.current.dataset import load_dataset
-from monitor.service.ingest.imports import Filing, import_batch
+from monitor.catalog import ModelFacts, Sighting
+from monitor.catalog.models import ModelCatalog
+from monitor.ingest.imports import Filing, import_batch
+from monitor.service import open_service
+from monitor.state.loading import load_dataset
 from tests.support.product import write_settings
 
 

@@ -5,10 +5,10 @@ import pytest
 from collectors.rows import Batch, Exclusion, ScoreRow, Tier, Unit
 from monitor.choices import Scope
 from monitor.dataset.reasons import Uncounted
-from monitor.service.current.dataset import load_dataset
-from monitor.service.current.standings import cells_with_sources
-from monitor.service.ingest import review
-from monitor.service.ingest.imports import Filing, import_batch
+from monitor.ingest import review
+from monitor.ingest.imports import Filing, import_batch
+from monitor.state.loading import load_dataset
+from monitor.state.standings import cells_with_sources
 
 
 def row(model, value, benchmark="SimpleQA", unit=Unit.FRACTION, **more):

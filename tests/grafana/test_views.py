@@ -10,8 +10,8 @@ import pytest
 import time_machine
 
 from monitor import clock
-from monitor.service.context import open_service
-from monitor.service.current.dataset import load_dataset
+from monitor.service import open_service
+from monitor.state.loading import load_dataset
 from tests.grafana.installation import days_ago, owned_database, run_role_script
 from tests.support.product import HEALTHY, SATURATED, bhi, board, import_rows, run_bhi
 

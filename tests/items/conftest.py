@@ -5,9 +5,9 @@ from typing import NamedTuple
 import pytest
 
 from monitor.cli.app import main
+from monitor.items import finding as items
 from monitor.items.embedder import Embedder, ModelError
-from monitor.service.advice import items
-from monitor.service.context import open_service
+from monitor.service import open_service
 from monitor.settings import ItemSettings, Settings
 from tests.support.servers import require
 

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from monitor.analysis.audit.answers import tabulate
-from monitor.analysis.audit.report import audit
 from monitor.errors import UserError
+from monitor.items.audit.answers import tabulate
+from monitor.items.audit.report import audit
 
 MODELS = [f"m{number:02}" for number in range(12)]  # Weakest first.
 

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from monitor.service.context import open_service
+from monitor.service import open_service
 from monitor.store import question_results
 from tests.support.product import web_client
 

@@ -4,10 +4,10 @@ import sys
 
 import pytest
 
+from monitor.items import finding as items
 from monitor.items.index import Index
 from monitor.items.suites import SUITES
-from monitor.service.advice import items
-from monitor.service.context import open_service
+from monitor.service import open_service
 
 JSON = ("--format", "json")
 

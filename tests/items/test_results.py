@@ -5,9 +5,9 @@ from scipy import stats
 
 from collectors.tables.items import Item
 from collectors.tables.questions import read_file
-from monitor.analysis.audit.agreement import measure_agreement
-from monitor.analysis.audit.leaders import compare_leaders
 from monitor.errors import UserError
+from monitor.items.audit.agreement import measure_agreement
+from monitor.items.audit.leaders import compare_leaders
 from monitor.items.selection import scores_of
 
 JSON = ("--format", "json")

@@ -7,10 +7,11 @@ from datetime import timedelta
 import pytest
 from fastapi.testclient import TestClient
 
-from monitor.service.context import open_service
-from monitor.service.refresh.rescore import ensure_fresh
-from monitor.service.worker import loop, timing
-from monitor.service.worker.refresh_child import RefreshChild
+from monitor.ops import timing
+from monitor.ops import worker as loop
+from monitor.ops.refresh_child import RefreshChild
+from monitor.refresh.rescore import ensure_fresh
+from monitor.service import open_service
 from monitor.web.app import create_app
 from tests.operations.watching import Watched, only_configured
 from tests.support.product import write_settings

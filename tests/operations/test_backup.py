@@ -5,8 +5,8 @@ from contextlib import closing
 
 import pytest
 
-from monitor.service.current.dataset import current_dataset
-from monitor.service.queries.ranking import rank
+from monitor.state.loading import current_dataset
+from monitor.state.ranking import rank
 from monitor.store import backup
 from tests.operations.watching import dump, execute
 from tests.support.product import HEALTHY, SATURATED, bhi, board, home, import_rows, run_bhi

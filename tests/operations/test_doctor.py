@@ -6,8 +6,8 @@ import pytest
 import time_machine
 
 from monitor import clock, logs
-from monitor.service.alerts.notifier import send_now
-from monitor.service.context import open_service
+from monitor.alerts.notifier import send_now
+from monitor.service import open_service
 from monitor.store import migrations
 from tests.operations.watching import dump, execute, only_configured, store_at
 from tests.support.product import HEALTHY, bhi, board, home, run_bhi, write_settings

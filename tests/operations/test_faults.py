@@ -11,8 +11,8 @@ import pytest
 
 from collectors.fetch import Fetcher, Limits
 from monitor.errors import UserError
-from monitor.service.ingest import collect
-from monitor.service.worker.refresh_child import RefreshChild
+from monitor.ingest import collect
+from monitor.ops.refresh_child import RefreshChild
 from monitor.store import database
 from tests.operations.watching import Held, dump, execute, metric, only_configured, outcomes
 from tests.support.product import HEALTHY, Board, bhi, board, home, serving, write_settings

@@ -19,12 +19,12 @@ from collectors.tables.configured import configured_source
 from collectors.text import parse_date, parse_number
 from monitor import clock
 from monitor.errors import UserError
-from monitor.service.admin.backup import back_up, restore
-from monitor.service.ingest.checking import check_settings
-from monitor.service.ingest.schedule import next_run, trigger_of
-from monitor.service.ingest.sources import ConfiguredSource
-from monitor.service.queries.ranking import parse_window
+from monitor.ingest.checking import check_settings
+from monitor.ingest.schedule import next_run, trigger_of
+from monitor.ingest.sources import ConfiguredSource
+from monitor.ops.backup import back_up, restore
 from monitor.settings import Settings, load_settings
+from monitor.state.ranking import parse_window
 from monitor.store.database import Store
 from monitor.store.tables import SourceState
 from tests.operations.watching import dump, execute

@@ -7,7 +7,7 @@ import time_machine
 from collectors.reports import watch
 from collectors.rows import Batch, Unit
 from collectors.source import Source
-from monitor.service.ingest import sources
+from monitor.ingest import sources
 from tests.operations.watching import dump, only_configured
 from tests.support.product import HEALTHY, as_csv, bhi, board, run_bhi, write_settings
 

@@ -8,7 +8,7 @@ from unittest import mock
 
 import pytest
 
-from monitor.service.worker.refresh_child import RefreshChild
+from monitor.ops.refresh_child import RefreshChild
 from tests.operations.watching import Held, dump, execute, metric, outcomes
 from tests.support.product import (
     HEALTHY,

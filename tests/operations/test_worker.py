@@ -5,8 +5,8 @@ import pytest
 import time_machine
 
 from monitor.errors import UserError
-from monitor.service.ingest.schedule import next_run, trigger_of
-from monitor.service.ingest.sources import choose_sources
+from monitor.ingest.schedule import next_run, trigger_of
+from monitor.ingest.sources import choose_sources
 from monitor.settings import load_settings
 from monitor.store.tables import SourceState
 from tests.operations.watching import Held, dump, only_configured, outcomes

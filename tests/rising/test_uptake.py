@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 
 from collectors.rows import Exclusion, ScoreRow, Tier, Unit
-from monitor.analysis.uptake import RisingRule, Uptakes
 from monitor.catalog.benchmarks import BenchmarkCatalog
 from monitor.dataset.build import build_from_rows
+from monitor.rising.uptake import RisingRule, Uptakes
 from monitor.scoring.method import Method
 from tests.rising.field import MAKERS, TODAY, field, page, released, score, taken_up
 

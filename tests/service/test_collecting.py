@@ -6,8 +6,8 @@ from datetime import date
 import pytest
 
 from monitor import clock
-from monitor.service.context import open_service
-from monitor.service.current.names import benchmark_catalog
+from monitor.service import open_service
+from monitor.state.names import benchmark_catalog
 from tests.support.product import HEALTHY, Board, as_csv, bhi, board, by_benchmark, run_bhi, write_settings
 
 FORTY = [round(0.2 + place / 100, 2) for place in range(40)]

@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime
 import pytest
 import time_machine
 
-from monitor.service.queries.events import list_events
+from monitor.alerts.events import list_events
 from tests.support.product import (
     HEALTHY,
     NEARING,

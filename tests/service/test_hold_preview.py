@@ -3,7 +3,7 @@
 import pytest
 
 from collectors.rows import ScoreRow, Unit
-from monitor.service.ingest.hold_preview import preview
+from monitor.ingest.hold_preview import preview
 from tests.support.product import HEALTHY, bhi, board, by_benchmark, run_bhi
 
 SCORES = [0.2, 0.3, 0.4, 0.5, 0.6]

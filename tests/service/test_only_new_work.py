@@ -13,13 +13,13 @@ import time_machine
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
+from monitor.refresh import rescore
 from monitor.scoring import digests
 from monitor.scoring.ladder import Ladder
 from monitor.scoring.panel import Panel
 from monitor.scoring.scorer import Scorer
-from monitor.service.context import open_service
-from monitor.service.queries.ranking import View, rank
-from monitor.service.refresh import rescore
+from monitor.service import open_service
+from monitor.state.ranking import View, rank
 from monitor.store import snapshots
 from tests.operations.watching import dump, execute
 from tests.support.product import HEALTHY, NEARING, bhi, board, import_rows, write_settings
@@ -174,7 +174,7 @@ def test_a_collection_that_changes_nothing_scores_nothing(leaderboard, scored_da
 
 
 def test_a_command_waits_for_a_refresh_under_way_instead_of_repeating_it(either_database, service):
-    with mock.patch("monitor.service.refresh.ensure_fresh"):
+    with mock.patch("monitor.refresh.rescore.ensure_fresh"):
         import_rows(board("quiz", HEALTHY))
     scoring, waiting, steps = threading.Event(), threading.Event(), []
 

@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime
 import pytest
 
 from collectors.rows import ScoreRow, Unit
-from monitor.service.ingest.reconcile import Changes, Origin, keep_all, reconcile
+from monitor.ingest.reconcile import Changes, Origin, keep_all, reconcile
 from monitor.store import notes, observations
 from monitor.store.database import Store
 

@@ -8,9 +8,9 @@ import time_machine
 
 from collectors.leaderboards import epoch, epoch_runs
 from monitor import clock
-from monitor.service.alerts.source_events import record_source_events
-from monitor.service.worker.source_jobs import SourceJobs
-from monitor.service.worker.timing import Scheduler
+from monitor.alerts.source_events import record_source_events
+from monitor.ops.source_jobs import SourceJobs
+from monitor.ops.timing import Scheduler
 from monitor.store import events
 from tests.collectors import samples
 from tests.support.product import HEALTHY, Board, bhi, board, run_bhi, web_client, write_settings

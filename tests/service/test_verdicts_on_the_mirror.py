@@ -4,10 +4,10 @@ import re
 
 import pytest
 
+from monitor.benchmarks.showing import show
 from monitor.conditions import ADVICE
-from monitor.service.queries.ranking import rank
-from monitor.service.queries.showing import show
-from monitor.service.refresh.rescore import ensure_fresh
+from monitor.refresh.rescore import ensure_fresh
+from monitor.state.ranking import rank
 from monitor.wording import odds, points
 
 

@@ -21,7 +21,7 @@ from fastapi.testclient import TestClient
 from filelock import FileLock
 
 from monitor.cli.app import main
-from monitor.service.context import open_service
+from monitor.service import open_service
 from monitor.web.app import create_app
 from tests.support.servers import free_port, wait_for
 

@@ -3,7 +3,7 @@ import shutil
 import pytest
 from fastapi.testclient import TestClient
 
-from monitor.service.context import open_service
+from monitor.service import open_service
 from monitor.web.app import create_app
 from tests.support.product import HEALTHY, bhi, board, home, import_rows, write_settings
 from tests.web import field

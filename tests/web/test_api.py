@@ -9,8 +9,8 @@ from defusedxml import ElementTree
 from pydantic import TypeAdapter
 
 from monitor import clock
-from monitor.service.current.standings import Standing
-from monitor.service.queries.history import HistoryPoint
+from monitor.benchmarks.history import HistoryPoint
+from monitor.state.standings import Standing
 from monitor.web.api import models
 from tests.support.product import HEALTHY, bhi, board, by_benchmark, home, import_rows
 from tests.web.field import FORMULA, MARKUP, SLASHED

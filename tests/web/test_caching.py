@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from monitor.service.refresh.rescore import ensure_fresh
+from monitor.refresh.rescore import ensure_fresh
 from monitor.web import caching
 
 PAGE = "/models?q=newcomer"

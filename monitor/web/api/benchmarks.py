@@ -5,11 +5,13 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Path, Query, Request, Response
 from pydantic import Field
 
+from monitor.benchmarks.history import HistoryPoint, history
+from monitor.benchmarks.showing import Shown, show
 from monitor.choices import Basis, Every
 from monitor.conditions import ADVICE, Advice
-from monitor.service.context import Service
-from monitor.service.current import Standing
-from monitor.service.queries import HistoryPoint, Shown, history, ranking, show
+from monitor.service import Service
+from monitor.state import ranking
+from monitor.state.standings import Standing
 from monitor.web.api import models
 from monitor.web.api.replies import listing, reply
 from monitor.web.badge import badge

@@ -9,18 +9,20 @@ from typing import TYPE_CHECKING, Annotated
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from pydantic import BaseModel, Field, StringConstraints
 
-from monitor.analysis import Agreement, Leaders, Question, Summary
+from monitor.items import audits
+from monitor.items import holdings as held
 from monitor.items.anchors import Anchors
+from monitor.items.audit.agreement import Agreement
+from monitor.items.audit.leaders import Leaders
+from monitor.items.audit.report import Question, Summary
 from monitor.items.reports import Coverage, FacetCoverage, Hit, Holding, SearchResult
-from monitor.service.advice import audits
-from monitor.service.advice import holdings as held
-from monitor.service.context import Service
+from monitor.service import Service
 from monitor.web.api.replies import listing, reply
 from monitor.web.errors import ParameterError, blaming
 from monitor.web.parameters import NAME_RULES, Formatted, Name, Paged, TheService
 
 if TYPE_CHECKING:
-    from monitor.service.advice.items import SearchOptions
+    from monitor.items.finding import SearchOptions
 
 # Not cached: the index changes apart from the store.
 router = APIRouter(tags=["items"])
@@ -44,7 +46,7 @@ def _extra() -> Iterator[None]:
 
 @_extra()
 def holdings(service: Service) -> list[Holding]:
-    import_module("monitor.service.advice.items")  # The search pages offer no form that cannot work.
+    import_module("monitor.items.finding")  # The search pages offer no form that cannot work.
     return held.list_holdings(service)
 
 
@@ -53,7 +55,7 @@ class _Asked(BaseModel):
     anchors: Anchors = Anchors.EXAMPLES
 
     def asking(self) -> "SearchOptions":
-        from monitor.service.advice.items import SearchOptions
+        from monitor.items.finding import SearchOptions
 
         return SearchOptions(judge=self.judge, anchors=self.anchors)
 
@@ -64,7 +66,7 @@ class Searching(_Asked):
 
     @_extra()
     def answer(self, service: Service, use_case: str) -> SearchResult:
-        from monitor.service.advice import items
+        from monitor.items import finding as items
 
         with blaming("q"):
             return items.search(service, use_case, self.k, self.asking(), closest=self.closest)
@@ -73,7 +75,7 @@ class Searching(_Asked):
 class Covering(_Asked):
     @_extra()
     def answer(self, service: Service, use_case: str, facets: list[str]) -> Coverage:
-        from monitor.service.advice import items
+        from monitor.items import finding as items
 
         return items.coverage(service, use_case, facets, asking=self.asking())
 
@@ -87,7 +89,7 @@ class Agreeing(_Asked):
 
     @_extra()
     def answer(self, service: Service, trusted: str) -> Agreement:
-        from monitor.service.advice import items
+        from monitor.items import finding as items
 
         if bool(self.q) == bool(self.items):
             raise ParameterError("q", "give either a use case or `items`, to compare with the trusted set.")

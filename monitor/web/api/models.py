@@ -5,11 +5,11 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from monitor.analysis import Replacement
+from monitor.analysis.replacements import Replacement
+from monitor.benchmarks.showing import Explained
 from monitor.catalog import BenchmarkFacts
 from monitor.choices import Basis
 from monitor.scoring import Verdict
-from monitor.service.queries import Explained
 
 
 class Problem(BaseModel):

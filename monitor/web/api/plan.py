@@ -7,8 +7,10 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import ConfigDict, Field
 
 from monitor import clock
-from monitor.service.advice import Plan, PlanRequest, Step, export_plan, parse_costs, plan
-from monitor.service.context import Service
+from monitor.service import Service
+from monitor.suites.plan import Plan, PlanRequest, Step, plan
+from monitor.suites.plan_export import export_plan
+from monitor.suites.pool import parse_costs
 from monitor.web.api.replies import reply
 from monitor.web.caching import CachedRoute
 from monitor.web.errors import blaming

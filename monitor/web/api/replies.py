@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 from pydantic_core import to_json
 
 from monitor.csv_text import csv_text
-from monitor.service.records import plain
+from monitor.records import plain
 from monitor.web.parameters import API, Formatted, Paged
 from monitor.web.sub_path import public_base, route_path
 

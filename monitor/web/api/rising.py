@@ -5,9 +5,9 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import Field
 
-from monitor.service.advice import Rising, RisingList, recent_announcements, rising
-from monitor.service.context import Service
-from monitor.service.current import Announced
+from monitor.rising.listing import Announced
+from monitor.rising.questions import Rising, RisingList, recent_announcements, rising
+from monitor.service import Service
 from monitor.web.api.replies import listing
 from monitor.web.caching import CachedRoute
 from monitor.web.parameters import InDomain, Names, Paged, Then, TheService, ViewParameters

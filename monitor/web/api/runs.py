@@ -5,9 +5,9 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field
 
-from monitor.service.context import Service
-from monitor.service.current import RunStanding
-from monitor.service.queries import CheckpointScore, Runs, runs
+from monitor.service import Service
+from monitor.training.questions import CheckpointScore, Runs, runs
+from monitor.training.standings import RunStanding
 from monitor.web.api.replies import listing
 from monitor.web.caching import CachedRoute
 from monitor.web.errors import blaming

@@ -6,9 +6,11 @@ import pandas as pd
 from fastapi import APIRouter, Path, Query, Request, Response
 from pydantic import Field
 
-from monitor.service.context import Service
-from monitor.service.queries import cells, dataset_of, matching_scores, score_records
-from monitor.service.records import Record
+from monitor.benchmarks import cells
+from monitor.benchmarks.scores import matching_scores, score_records
+from monitor.records import Record
+from monitor.service import Service
+from monitor.state.ranking import dataset_of
 from monitor.web.api import models
 from monitor.web.api.benchmarks import matches
 from monitor.web.api.replies import listing, one_page, reply

@@ -7,12 +7,15 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import Field
 
 from monitor import clock
+from monitor.alerts.events import list_events
+from monitor.benchmarks.changes import changes
 from monitor.catalog import normalise_domain
+from monitor.ingest import review
+from monitor.ingest.sources import document_report, source_report
 from monitor.population import FIELD_NAME, Population
-from monitor.service.context import Service
-from monitor.service.ingest import document_report, review, source_report
-from monitor.service.queries import changes, find_standing, list_events
-from monitor.service.records import Record
+from monitor.records import Record
+from monitor.service import Service
+from monitor.state.ranking import find_standing
 from monitor.web.api import models
 from monitor.web.api.replies import listing
 from monitor.web.caching import CachedRoute

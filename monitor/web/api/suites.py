@@ -7,9 +7,15 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import Field, field_validator
 
-from monitor.analysis import METHODS, Finding, Novelty, Pick, Prediction, Relation, Replacement, Selection
-from monitor.service.advice import suites, validity
-from monitor.service.context import Service
+from monitor.analysis.fill import Prediction
+from monitor.analysis.novelty import Novelty
+from monitor.analysis.replacements import Replacement
+from monitor.service import Service
+from monitor.suites import pool as suites
+from monitor.suites.relate import Relation
+from monitor.suites.select import METHODS, Pick, Selection
+from monitor.validity import questions as validity
+from monitor.validity.finding import Finding
 from monitor.web.api.benchmarks import BenchmarkName
 from monitor.web.api.replies import listing, reply
 from monitor.web.caching import CachedRoute

@@ -16,18 +16,14 @@ from starlette.requests import ClientDisconnect
 from collectors.rows import Reject
 from collectors.tables.options import ReadOptions, Scale
 from monitor import clock
-from monitor.service.context import Service
-from monitor.service.current import evidence_revision, is_scored
-from monitor.service.ingest import (
-    AmbiguousUnitError,
-    Filing,
-    ImportReceipt,
-    import_batch,
-    look_up_for,
-    parse_columns,
-    read_uploads,
-)
-from monitor.service.refresh import ensure_fresh
+from monitor.ingest.corrections import AmbiguousUnitError
+from monitor.ingest.imports import Filing, import_batch
+from monitor.ingest.inputs import parse_columns, read_uploads
+from monitor.ingest.receipt import ImportReceipt
+from monitor.ingest.sources import look_up_for
+from monitor.refresh.rescore import ensure_fresh
+from monitor.service import Service
+from monitor.state.freshness import evidence_revision, is_scored
 from monitor.web.access import require_write_token
 from monitor.web.errors import ParameterError, TooLargeError, blaming
 from monitor.web.parameters import Moment, Name, TheService

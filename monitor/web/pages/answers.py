@@ -8,7 +8,7 @@ from fastapi import Request, Response
 from pydantic import BaseModel
 
 from monitor.errors import NotFoundError, UserError
-from monitor.service.queries import rank
+from monitor.state.ranking import rank
 from monitor.store import StoreError
 from monitor.web.pages.links import csv_address
 from monitor.web.pages.rendering import Leaf, all_credits, render

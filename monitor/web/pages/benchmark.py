@@ -5,11 +5,14 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Request, Response
 
-from monitor.analysis import NONE_KNOWN, WORN
+from monitor.analysis.replacements import NONE_KNOWN, WORN
+from monitor.benchmarks.cells import benchmark_cells
+from monitor.benchmarks.history import history
+from monitor.benchmarks.scores import score_records
 from monitor.catalog import BenchmarkFacts
-from monitor.service.advice import checklist
-from monitor.service.ingest import credits_for
-from monitor.service.queries import benchmark_cells, history, rank, score_records
+from monitor.ingest.sources import credits_for
+from monitor.state.ranking import rank
+from monitor.validity.questions import checklist
 from monitor.web.api.benchmarks import BenchmarkName, ShowParameters
 from monitor.web.api.scores import ScoreParameters
 from monitor.web.errors import blaming

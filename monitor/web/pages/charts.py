@@ -5,10 +5,12 @@ from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from typing import Any
 
-from monitor.analysis import Curve, CurvePoint
+from monitor.benchmarks.history import HistoryPoint
+from monitor.benchmarks.showing import Shown
 from monitor.choices import Basis
-from monitor.service.queries import HistoryPoint, Shown
-from monitor.service.records import Record
+from monitor.records import Record
+from monitor.suites.select import CurvePoint
+from monitor.training.curves import Curve
 from monitor.wording import median_of
 
 Figure = dict[str, Any]

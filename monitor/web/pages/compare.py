@@ -5,8 +5,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from monitor.service.ingest import credits_for
-from monitor.service.queries import benchmark_cells, find_standing, history, rank
+from monitor.benchmarks.cells import benchmark_cells
+from monitor.benchmarks.history import history
+from monitor.ingest.sources import credits_for
+from monitor.state.ranking import find_standing, rank
 from monitor.web.pages import charts
 from monitor.web.pages.answers import attempt
 from monitor.web.pages.links import csv_address

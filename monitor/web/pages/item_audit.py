@@ -5,8 +5,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from monitor.service.advice import Overview, overview, saved_sets
-from monitor.service.context import Service
+from monitor.items.audits import Overview, overview
+from monitor.items.results import saved_sets
+from monitor.service import Service
 from monitor.web.pages.answers import attempt, render_answer
 from monitor.web.pages.links import csv_address
 from monitor.web.pages.rendering import Leaf, Leafed

@@ -4,7 +4,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from monitor.service.queries import score_records, show_model
+from monitor.benchmarks.cells import show_model
+from monitor.benchmarks.scores import score_records
 from monitor.web.api.scores import ModelName, ModelSearch, ScoreParameters
 from monitor.web.pages.links import csv_address
 from monitor.web.pages.rendering import Leaf, Leafed, all_credits, render

@@ -7,13 +7,15 @@ from typing import Annotated
 import numpy as np
 from fastapi import APIRouter, Query, Request, Response
 
+from monitor.benchmarks.trends import Trends, trends
 from monitor.choices import Basis
 from monitor.conditions import ADVICE, VERDICTS
-from monitor.service.context import Service
-from monitor.service.current import Standing, evidence_revision, is_scored, last_refresh
-from monitor.service.ingest import credits_for, source_report
-from monitor.service.queries import Trends, View, dataset_of, rank, trends
-from monitor.service.records import Record
+from monitor.ingest.sources import credits_for, source_report
+from monitor.records import Record
+from monitor.service import Service
+from monitor.state.freshness import evidence_revision, is_scored, last_refresh
+from monitor.state.ranking import View, dataset_of, rank
+from monitor.state.standings import Standing
 from monitor.web.api.benchmarks import Choice
 from monitor.web.pages.links import csv_address
 from monitor.web.pages.rendering import Leaf, Leafed, render, words

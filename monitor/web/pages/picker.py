@@ -7,8 +7,8 @@ from pydantic import BaseModel
 
 from monitor.errors import UserError
 from monitor.population import FIELD_NAME
-from monitor.service.context import Service
-from monitor.service.queries import NOW, View, rank
+from monitor.service import Service
+from monitor.state.ranking import NOW, View, rank
 from monitor.web.pages.links import VIEW_PARAMETERS
 from monitor.web.parameters import PopulationParameters, view_of
 

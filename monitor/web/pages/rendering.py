@@ -13,10 +13,10 @@ from pydantic import Field
 
 from monitor import clock
 from monitor.conditions import ADVICE
-from monitor.service.context import Service
-from monitor.service.current import verdict_sentence
-from monitor.service.ingest import credits_for
-from monitor.service.queries import rank
+from monitor.ingest.sources import credits_for
+from monitor.service import Service
+from monitor.state.ranking import rank
+from monitor.state.sentences import verdict_sentence
 from monitor.web.assets import map_style_ids
 from monitor.web.pages.links import NO_COHORT, Links
 from monitor.web.pages.picker import picker_for

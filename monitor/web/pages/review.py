@@ -12,9 +12,10 @@ from pydantic import Field
 
 from monitor.dataset import SCORE, TABLE
 from monitor.errors import UserError
-from monitor.service.context import Service
-from monitor.service.current import BENCHMARK_ALIAS, MODEL_ALIAS
-from monitor.service.ingest import LONGEST_LABEL, review
+from monitor.ingest import review
+from monitor.ingest.holds import LONGEST_LABEL
+from monitor.service import Service
+from monitor.state.names import BENCHMARK_ALIAS, MODEL_ALIAS
 from monitor.store import StoreError
 from monitor.web.access import is_write_token, refuse_other_sites
 from monitor.web.pages.links import Links, csv_address

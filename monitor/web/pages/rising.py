@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from monitor.service.advice import NO_ANNOUNCEMENTS, none_rising, recent_announcements
+from monitor.rising.questions import NO_ANNOUNCEMENTS, none_rising, recent_announcements
 from monitor.web.api.rising import RisingChoice
 from monitor.web.pages.answers import render_answer
 from monitor.web.pages.rendering import Leafed

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from monitor.service.current import summary_of
+from monitor.training.standings import summary_of
 from monitor.web.api.runs import RunChoice
 from monitor.web.pages.charts import run_curve
 from monitor.web.pages.links import csv_address

@@ -4,10 +4,11 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
+from monitor.benchmarks.changes import period_in_words
 from monitor.conditions import ALERTS, CONDITIONS
-from monitor.service.ingest import document_report, source_report, waiting
-from monitor.service.queries import period_in_words
-from monitor.service.records import Record
+from monitor.ingest.review import waiting
+from monitor.ingest.sources import document_report, source_report
+from monitor.records import Record
 from monitor.web.api.status import Between, EventChoice
 from monitor.web.pages.answers import attempt, render_answer
 from monitor.web.pages.links import csv_address

@@ -5,9 +5,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from monitor.analysis import METHODS, NONE_KNOWN
-from monitor.service.advice import findings, validity_of
-from monitor.service.queries import rank
+from monitor.analysis.replacements import NONE_KNOWN
+from monitor.state.ranking import rank
+from monitor.suites.select import METHODS
+from monitor.validity.questions import findings, validity_of
 from monitor.web.api.benchmarks import BenchmarkName
 from monitor.web.api.plan import PlanParameters
 from monitor.web.api.suites import (

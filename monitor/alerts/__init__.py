@@ -1,0 +1,1 @@
+"""From stored conditions to alerts, and from alerts to messages that arrive."""

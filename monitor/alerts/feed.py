@@ -1,0 +1,40 @@
+"""The events that a feed reader gets."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from monitor.alerts.state import is_recovery, is_watched, yields_to_cohort
+from monitor.alerts.upgrade import is_by_upgrade
+from monitor.conditions import ALERTS, RANKED, UPGRADED
+from monitor.service import Service
+from monitor.store import Event, Transaction, events
+
+_ENTRIES = 100
+_PAGE, _MOST_PAGES = 250, 20
+
+
+def feed_events(service: Service) -> list[Event]:
+    """Newest first: alerts of watched benchmarks and of sources, muted or not, and new benchmarks."""
+    with service.store.read() as transaction:
+        news = filter(_is_news, _newest_first(transaction))
+        return list(islice((one for one in news if not yields_to_cohort(one, service.settings)), _ENTRIES))
+
+
+def _newest_first(transaction: Transaction) -> Iterator[Event]:
+    first = events.with_ids(transaction, [1])
+    for page in range(_MOST_PAGES):
+        found = events.recent(transaction, limit=_PAGE, offset=page * _PAGE)
+        # In the first refresh every benchmark is ranked for the first time, and none is new.
+        yield from (one for one in found if not (one.condition == RANKED and one.at == first[0].at))
+        if len(found) < _PAGE:
+            return
+
+
+def _is_news(event: Event) -> bool:
+    if event.condition not in ALERTS:
+        return event.condition in (RANKED, UPGRADED)
+    if is_by_upgrade(event):
+        return False
+    if not event.started:
+        return is_recovery(event)
+    return is_watched(event) and not ALERTS[event.condition].outranked(event.evidence["conditions"])

@@ -1,0 +1,40 @@
+"""What Prometheus needs, beside the figures, to raise the same alerts as the service."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from monitor import clock
+from monitor.conditions import SERVICE, VERDICT_CONDITIONS, alerts_about
+from monitor.records import Record
+from monitor.service import Service
+from monitor.store import Tally, deliveries, events
+
+
+@dataclass(frozen=True)
+class AlertGauges:
+    sources: dict[str, frozenset[str]]
+    own: frozenset[str]
+    mutes: list[tuple[str, str]]
+    targets: dict[str, Tally]
+    refresh_limit: timedelta
+
+
+def alert_gauges(service: Service) -> AlertGauges:
+    """The conditions, mutes and delivery counts, which can change between refreshes."""
+    settings = service.settings
+    with service.store.read() as transaction:
+        tallies = deliveries.tallies(transaction) if settings.notify.targets else {}
+        return AlertGauges(
+            sources=events.holding(transaction, "source"),
+            own=events.holding(transaction, "service").get(SERVICE, frozenset()),
+            mutes=list(deliveries.mutes(transaction, clock.today())),
+            targets={name: tallies.get(name, Tally()) for name in settings.notify.targets},
+            refresh_limit=timedelta(hours=settings.staleness.refresh_hours),
+        )
+
+
+def benchmark_alerts(service: Service) -> dict[tuple[str, str], Record]:
+    """The evidence of each alert that holds and is no part of a verdict, by benchmark and condition."""
+    with service.store.read() as transaction:
+        found = events.latest(transaction, {*alerts_about("benchmark")} - {*VERDICT_CONDITIONS})
+    return {(event.subject, event.condition): event.evidence for event in found if event.started}

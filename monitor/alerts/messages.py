@@ -1,0 +1,300 @@
+"""What people read: one message for an event, and digests of many. All of it is plain text."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from itertools import groupby
+from urllib.parse import quote
+
+from monitor.alerts.events import benchmark_of, cohort_of, describe_event, title_of
+from monitor.analysis.replacements import NONE_KNOWN, WORN
+from monitor.conditions import (
+    ALERTS,
+    EVIDENCE_STALE,
+    HEALTH_DROPPED,
+    HELD,
+    RANKED,
+    REFRESH_STALE,
+    RISING,
+    RUN_REGRESSED,
+    SCORE_DRIFTED,
+    STALE,
+    UPGRADED,
+    VERDICTS,
+)
+from monitor.records import Record
+from monitor.state.sentences import successor_name, verdict_sentence
+from monitor.state.standings import Standing
+from monitor.store import Event
+from monitor.wording import level_range, median_of, notice_line, odds, points
+
+DEFAULT_ADDRESS = "http://localhost:8642"
+
+_LINES_IN_A_GROUP, _NAMES_IN_A_GROUP = 10, 200
+_LONGEST_LINE, _LONGEST_TITLE = 6000, 150
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_MENTION = re.compile(r"(?<![\w/])@|@(?=everyone|here|channel|all)", re.IGNORECASE)
+_UPGRADE = "A new version of bhi-monitor has judged every benchmark again. These changes need not be news."
+_TIERS = {"own": "your own run", "independent": "an independent run", "reported": "self-reported"}
+
+
+@dataclass(frozen=True)
+class Message:
+    uid: str
+    kind: str
+    tone: str  # Apprise's word: info, success, warning or failure.
+    title: str
+    body: str
+    events: list[Record]  # Those that it tells of, as the API gives them.
+
+
+def printable(text: str) -> str:
+    """The text on one line, with only characters that mail headers and XML allow."""
+    return _UNPRINTABLE.sub(" ", text)
+
+
+def _inert(text: str, longest: int) -> str:
+    """The text cut to length, with the tags, links and mentions that chat services read disarmed."""
+    text = printable(text).replace("<", "‹").replace(">", "›").replace("](", "] (").replace("=?", "= ?")
+    text = _MENTION.sub("@\u200b", text)
+    return text if len(text) <= longest else f"{text[: longest - 1]}…"
+
+
+@dataclass(frozen=True)
+class Writer:
+    address: str
+    simulated: bool
+
+    def link(self, event: Event) -> str:
+        benchmark, cohort = benchmark_of(event), cohort_of(event)
+        if benchmark is None:
+            return self.url("/changes" if event.condition == UPGRADED else "/sources")
+        if event.evidence.get("withdrawn"):
+            return self.url("/")
+        if event.condition == RISING:
+            return self.url("/rising")
+        if event.about == "run":
+            return self.url(f"/runs?family={quote(event.evidence['family'], safe='')}")
+        return self.url(f"/benchmarks/{quote(benchmark, safe='')}{f'?cohort={cohort}' if cohort else ''}")
+
+    def title(self, text: str) -> str:
+        return f"[simulated] {text}" if self.simulated else text
+
+    def event(self, event: Event) -> Message:
+        alert = ALERTS[event.condition]
+        lines = [*explain(event), "", f"Details: {self.link(event)}"]
+        if event.started:
+            lines.append(f"What to do: {self.url(f'/runbooks/{alert.name}')}")
+        tone = alert.severity.replace("critical", "failure") if event.started else "success"
+        return self._message(event.uid, "event", tone, title_of(event), lines, [event])
+
+    def first_digest(self, uid: str, firing: Sequence[Event], watched: int) -> Message:
+        title = f"Watching {_some(watched, 'benchmark')}, with {_some(len(firing), 'alert')}"
+        opening = "This is how things stand. From now on you hear only of what changes."
+        return self._digest(uid, "first digest", title, firing, opening)
+
+    def digest(self, uid: str, news: Sequence[Event]) -> Message:
+        return self._digest(uid, "digest", f"{len(news)} changes in benchmark alerts", news)
+
+    def upgrade_digest(self, uid: str, news: Sequence[Event]) -> Message:
+        title = f"An upgrade changed {_some(len(news), 'alert')}"
+        return self._digest(uid, "upgrade digest", title, news, _UPGRADE)
+
+    def weekly_digest(self, uid: str, news: Sequence[Event], firing: int, since: date) -> Message:
+        new = sum(event.condition == RANKED for event in news)
+        title = f"Weekly digest: {_some(len(news) - new, 'change')}, {_some(new, 'new benchmark')}"
+        opening = f"Since the week of {since}. Now firing: {_some(firing, 'alert')}."
+        return self._digest(uid, "weekly digest", title, news, opening)
+
+    def test(self, uid: str, target: str) -> Message:
+        lines = [f"Alerts for the target {target} will arrive here.", "", f"Details: {self.url('/')}"]
+        return self._message(uid, "test", "info", "Test message from bhi-monitor", lines, [])
+
+    def url(self, path: str) -> str:
+        return self.address.rstrip("/") + path
+
+    def _digest(self, uid: str, kind: str, title: str, news: Sequence[Event], opening: str = "") -> Message:
+        lines = [opening, *_grouped(news)] if opening else [*_grouped(news)][1:]
+        return self._message(uid, kind, "info", title, [*lines, "", f"Details: {self.url('/')}"], news)
+
+    def _message(
+        self, uid: str, kind: str, tone: str, title: str, lines: list[str], events: Sequence[Event]
+    ) -> Message:
+        if self.simulated:
+            lines = ["[simulated] These figures are invented.", *lines]
+        body = "\n".join(_inert(line, _LONGEST_LINE) for line in [*lines, f"Id: {uid}"])
+        title = _inert(self.title(title), _LONGEST_TITLE)
+        return Message(uid, kind, tone, title, body, [describe_event(event) for event in events])
+
+
+def explain(event: Event) -> list[str]:
+    """The figures behind an event, a sentence or two on each line."""
+    found = event.evidence
+    if found.get("withdrawn"):
+        if event.about == "benchmark":
+            return ["Its scores were withdrawn, or now count under another name."]
+        if event.about == "cohort":
+            return ["The cohort was removed or changed, or its models' scores were withdrawn."]
+        if event.about == "run":
+            return ["The run has had no new score for a long time, or its scores were withdrawn."]
+        return ["It is switched off, or no longer configured."]
+    if event.condition == UPGRADED:
+        return [_UPGRADE, *(f"{name}: from {was} to {now}" for name, was, now in found["changes"])]
+    if event.about == "run":
+        return [found["summary"], f"Checkpoint: {found['checkpoint']}"]
+    if not benchmark_of(event):
+        return [_operations_line(event)]
+    if event.started and event.condition == SCORE_DRIFTED:
+        more = found["drifted"] - len(found["drifts"])
+        rest = [f"`bhi validity` lists {more} more."] if more else []
+        return [*(drift["sentence"] for drift in found["drifts"]), *rest]
+    day = date.fromisoformat(found.get("as_of") or str(event.at.date()))
+    row = _standing(event)
+    lines = [
+        _finding(event, row),
+        _best_score(found),
+        _outlook(row, day),
+        _replacement(found),
+        *map(notice_line, row.notices[:1]),
+    ]
+    return [line for line in (found.get("population"), *lines) if line]
+
+
+def _standing(event: Event) -> Standing:
+    """The figures in a benchmark's event."""
+    return Standing.model_validate(event.evidence | {"details": event.evidence})
+
+
+def _finding(event: Event, row: Standing) -> str:
+    if event.started and event.condition == HEALTH_DROPPED:
+        fall = event.evidence["fall"]
+        return (
+            f"Its own health, the mean of its headroom and of the share of model pairs that it tells apart, "
+            f"fell from {points(fall['before'])} on {fall['since']} to {points(fall['after'])}, and has "
+            "stayed down for two weeks."
+        )
+    if event.started and event.condition == RISING:
+        return f"{event.evidence['uptake']} {verdict_sentence(row)}"
+    # The event's condition need not be the verdict, which is the worst of several.
+    is_its_own = event.started and event.condition in VERDICTS
+    return verdict_sentence(row, event.condition if is_its_own else None)
+
+
+def _best_score(found: Record) -> str:
+    if not found["leaders"] or found["frontier"] is None:
+        return ""
+    best, *others = found["leaders"]
+    maker = f" ({best['organization']})" if best["organization"] else ""
+    where = f": {url}" if (url := best["url"] or best["document"]) else "."
+    second = "".join(f"Second: {_score_by(one)}. " for one in others)
+    return (
+        f"Best score: {_score_by(best, maker)}. {second}The best is {_TIERS[best['tier']]}, "
+        f"{'with a report ' if median_of(best) else ''}from {best['source']}{where}"
+    )
+
+
+def _score_by(leader: Record, maker: str = "") -> str:
+    pooled = f", the {words}" if (words := median_of(leader)) else ""
+    return f"{points(leader['score'])} by {leader['printed_model']}{maker}{pooled}"
+
+
+def _outlook(row: Standing, day: date) -> str:
+    if "saturated" in row.conditions or row.is_at_line or row.progress is None:
+        return ""
+    if not (forecasts := row.forecasts()):
+        return f"No forecast: {row.forecast_declined.rstrip('.')}." if row.forecast_declined else ""
+    chances = ", ".join(f"{odds(one.p_saturated)} by {day + timedelta(one.days)}" for one in forecasts)
+    when = ""
+    if (wait := row.saturation_likely) is not None:
+        when = f" Even odds {'by' if wait >= 0 else 'may have passed on'} {day + timedelta(wait)}."
+    return f"Chance of saturation: {chances}.{when}"
+
+
+def _replacement(found: Record) -> str:
+    if found["verdict"] in WORN and not found["replacements"]:
+        return f"Best replacement: none known. {NONE_KNOWN}"
+    return "".join(f"Best replacement: {one['benchmark']}. {one['reason']}" for one in found["replacements"])
+
+
+def _operations_line(event: Event) -> str:
+    found = event.evidence
+    if not event.started:
+        return {
+            HELD: "The run was decided on, or the source went back to what it showed before.",
+            STALE: "It was read successfully.",
+            EVIDENCE_STALE: "A source has brought something new, or the limit was changed.",
+            REFRESH_STALE: "The figures were refreshed.",
+        }[event.condition]
+    if event.condition == HELD:
+        return f"Its earlier scores stand meanwhile. {found['reason'] or 'Decide with `bhi review`.'}"
+    if event.condition == STALE:
+        success = (
+            f"Last success: {_minute(found['last_success'])}" if found["last_success"] else "No success yet"
+        )
+        failures = f"Schedule: {found['schedule']}. Failures in a row: {found['failures_in_a_row']}"
+        return f"{success}. {failures}. {found['reason']}".strip()
+    if event.condition == EVIDENCE_STALE:
+        return f"Fetches succeed, but no source has changed since {_minute(found['last_change'])}."
+    return f"The last refresh ended at {_minute(found['last_refresh'])}. The log says why."
+
+
+def _minute(moment: str) -> str:
+    return f"{moment[:16].replace('T', ' ')} UTC"
+
+
+def _some(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def _heading(event: Event) -> tuple[int, str]:
+    if event.condition == RANKED:
+        return len(ALERTS) + 1, "New benchmarks"
+    if not event.started:
+        return len(ALERTS), "Ended"
+    return list(ALERTS).index(event.condition), ALERTS[event.condition].heading
+
+
+def _grouped(news: Sequence[Event]) -> Iterator[str]:
+    for (_, heading), members in groupby(sorted(news, key=_heading), _heading):
+        group = list(members)
+        # With few models a verdict matters to few people.
+        group.sort(key=lambda event: -event.evidence.get("models", 0))
+        yield from ("", f"{heading} ({len(group)})")
+        yield from (f"- {_brief(event)}" for event in group[:_LINES_IN_A_GROUP])
+        if rest := [_short_name(event) for event in group[_LINES_IN_A_GROUP:]]:
+            unnamed = len(rest) - _NAMES_IN_A_GROUP
+            more = f", and {unnamed} more" if unnamed > 0 else ""
+            yield f"- Also: {', '.join(rest[:_NAMES_IN_A_GROUP])}{more}"
+
+
+def _short_name(event: Event) -> str:
+    if not event.started:
+        return title_of(event)
+    if event.about == "run":
+        return f"{title_of(event)} (down {points(event.evidence['fall'])})"
+    return (
+        f"{event.evidence['name']} for {cohort}"
+        if (cohort := cohort_of(event))
+        else str(event.evidence["name"])
+    )
+
+
+def _brief(event: Event) -> str:
+    found = event.evidence
+    if not event.started:
+        return title_of(event)
+    if not benchmark_of(event) or event.condition in (SCORE_DRIFTED, HEALTH_DROPPED, RUN_REGRESSED, RISING):
+        return f"{found['name']}: {explain(event)[0]}"
+    row = _standing(event)
+    parts = [_some(row.counted_models, "model")]
+    if row.frontier is not None:
+        parts.append(f"best {points(row.frontier)} ({row.leader})")
+    if event.condition == "superseded":
+        parts.append(f"newer edition {successor_name(row)}")
+    if event.condition == "outgrown":
+        parts.append(f"estimated for today's best models {level_range(row)}")
+    if event.condition in ("imminent", "nearing") and row.p_saturated_90 is not None and not row.is_at_line:
+        parts.append(f"chance of saturation within 90 days {odds(row.p_saturated_90)}")
+    parts += [f"replacement {one['benchmark']}" for one in found["replacements"]]
+    return f"{_short_name(event)}: {', '.join(parts)}"

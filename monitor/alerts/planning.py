@@ -1,0 +1,104 @@
+"""Choosing each target's messages, and queueing them in the transaction that records the choice."""
+
+import uuid
+from dataclasses import asdict
+from datetime import timedelta
+
+from monitor import clock
+from monitor.alerts.messages import Message, Writer
+from monitor.alerts.state import Alerts, Key, is_for, is_recovery, key_of
+from monitor.alerts.upgrade import is_by_upgrade
+from monitor.conditions import ALERTS, RANKED
+from monitor.service import Service
+from monitor.settings import TargetSettings
+from monitor.store import Delivery, Event, Recipient, Transaction, deliveries, events
+
+
+def queue_messages(service: Service, writer: Writer) -> None:
+    settings = service.settings.notify
+    with service.store.write() as transaction:
+        alerts, now = Alerts(transaction, service.settings), clock.now()
+        for name, target in settings.targets.items():
+            for message in _Plan(transaction, alerts, writer, target).messages(name, settings.digest_above):
+                transaction.add(Delivery(**asdict(message), target=name, created=now, next_attempt=now))
+                transaction.flush()
+
+
+class _Plan:
+    def __init__(
+        self, transaction: Transaction, alerts: Alerts, writer: Writer, target: TargetSettings
+    ) -> None:
+        self._transaction, self._alerts, self._writer, self._target = transaction, alerts, writer, target
+        self._firing = [event for event in alerts.holding() if self._is_sent(event)]
+        self._monday = clock.today() - timedelta(clock.today().weekday())
+
+    def messages(self, name: str, digest_above: int) -> list[Message]:
+        recipient = deliveries.recipient(self._transaction, name)
+        if recipient is None:
+            return self._introduction(name)
+        last_event, changes = recipient.last_event, self._news(recipient)
+        # An upgrade also brings alerts out from under others, with no event of their own.
+        upgraded = any(map(is_by_upgrade, events.after(self._transaction, last_event)))
+        summed = [one for one in changes if upgraded and (is_by_upgrade(one) or (one.id or 0) <= last_event)]
+        news = [one for one in changes if one not in summed]
+        messages = [self._writer.upgrade_digest(str(uuid.uuid4()), summed)] if summed else []
+        if len(news) > digest_above:
+            messages.append(self._writer.digest(str(uuid.uuid4()), news))
+        else:
+            messages += map(self._writer.event, news)
+        return [*messages, *self._weekly(recipient)]
+
+    def _is_sent(self, start: Event) -> bool:
+        return not self._alerts.silence(start) and is_for(self._target, start)
+
+    def _introduction(self, name: str) -> list[Message]:
+        rows = self._alerts.benchmarks.values()
+        if not rows and not self._firing:
+            return []  # The first scores have yet to come.
+        last, told = self._alerts.last_event, [event.id or 0 for event in self._firing]
+        self._transaction.add(
+            Recipient(target=name, last_event=last, told=told, week=self._monday, week_event=last)
+        )
+        return [self._writer.first_digest(str(uuid.uuid4()), self._firing, sum(row.watched for row in rows))]
+
+    def _news(self, recipient: Recipient) -> list[Event]:
+        told: dict[Key, Event] = {
+            key_of(event): event for event in events.with_ids(self._transaction, recipient.told)
+        }
+        news = []
+
+        def consider(event: Event) -> None:
+            key = key_of(event)
+            if event.started and self._is_sent(event) and (key not in told or told[key].id != event.id):
+                told[key] = event
+                news.append(event)
+            elif not event.started and key in told and not self._alerts.muted_until(event):
+                del told[key]
+                if is_recovery(event):
+                    news.append(event)
+
+        for event in events.after(self._transaction, recipient.last_event):
+            if event.condition in ALERTS:
+                consider(event)
+        # With no event of its own, an alert comes out from under a mute or a worse one, or becomes watched.
+        ended = [event for key in told if not (event := self._alerts.latest[key]).started]
+        for event in [*ended, *self._firing]:
+            consider(event)
+        recipient.last_event = self._alerts.last_event
+        recipient.told = sorted(event.id or 0 for event in told.values())
+        return news
+
+    def _weekly(self, recipient: Recipient) -> list[Message]:
+        since, first = recipient.week, recipient.week_event
+        if since >= self._monday:
+            return []
+        recipient.week, recipient.week_event = self._monday, self._alerts.last_event
+        if not self._target.weekly_digest:
+            return []
+        news = [event for event in events.after(self._transaction, first) if self._is_weekly_news(event)]
+        return [self._writer.weekly_digest(str(uuid.uuid4()), news, len(self._firing), since)]
+
+    def _is_weekly_news(self, event: Event) -> bool:
+        if event.condition == RANKED:
+            return is_for(self._target, event)
+        return event.condition in ALERTS and (event.started or is_recovery(event)) and self._is_sent(event)

@@ -1,0 +1,1 @@
+"""The ranking, one benchmark in full, history, scores and models."""

@@ -1,0 +1,148 @@
+"""A benchmark's figures day by day."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import date, timedelta
+
+from pydantic import BaseModel
+
+from monitor.choices import Basis, Every
+from monitor.errors import UserError
+from monitor.records import Record, records_of
+from monitor.scoring import SATURATION_DAYS
+from monitor.service import Service
+from monitor.state.names import benchmark_catalog, find_benchmark
+from monitor.state.ranking import NOW, View, computed_past, find_standing, in_domain, rank
+from monitor.state.standings import Named, Noted, Standing
+from monitor.store import cohorts, snapshots
+
+
+class _Day(BaseModel):
+    date: date
+    basis: Basis
+
+
+class HistoryPoint(Noted, Named, _Day):
+    """A row of `bhi history`."""
+
+
+_MOST_POINTS = 200_000
+
+_Past = dict[tuple[str, Basis], list[Record]]  # Each benchmark's stored rows, oldest first.
+
+
+def history(
+    service: Service,
+    names: Sequence[str] = (),
+    *,
+    domain: str | None = None,
+    view: View = NOW,
+    start: date | None = None,
+    end: date | None = None,
+    basis: Basis | None = None,
+    every: Every = Every.DAY,
+) -> list[HistoryPoint]:
+    """Of the named benchmarks and those of the domain; with neither, of all.
+
+    By default reconstructed up to the first recorded day, and recorded from then on. Recorded history has a
+    gap on days when the service did not run. A week or month gives its last day. Other evidence, another
+    window or an unsaved cohort has reconstructed days only.
+    """
+    if start and end and start > end:
+        raise UserError(f"The first day, {start}, is after the last, {end}.")
+    view = replace(view, population=service.settings.population(view.population))
+    is_stored = view.has_usual_scores and not view.population.is_cohort
+    latest = replace(view, as_of=None) if is_stored else view
+    about = {row.benchmark: row for row in rank(service, latest)}
+    ids = _ids(service, names, latest)
+    if domain or not names:
+        ids = list(dict.fromkeys([*ids, *(row.benchmark for row in in_domain(service, latest, domain))]))
+    end, bases = min(end or date.max, view.day), [basis] if basis else list(Basis)
+    read = _stored_past if is_stored else _computed_past
+    past, first_recorded = read(service, view, ids, bases, end)
+    reconstructed_end = min(end, first_recorded - timedelta(1)) if first_recorded and not basis else end
+    chosen: list[tuple[date, Record]] = []
+    for benchmark in ids:
+        days = [
+            *_filled(past[benchmark, Basis.RECONSTRUCTED], reconstructed_end),
+            *((row["day"], row) for row in past[benchmark, Basis.RECORDED]),
+        ]
+        chosen += {_period(day, every): (day, row) for day, row in days if day >= (start or day)}.values()
+        if len(chosen) > _MOST_POINTS:
+            raise UserError(
+                f"That is over {_MOST_POINTS:,} rows. Ask for every week or month, or a shorter period."
+            )
+    return [_point(row, day, about.get(row["benchmark"])) for day, row in chosen]
+
+
+def _point(row: Record, day: date, now: Standing | None) -> HistoryPoint:
+    """A stored row as it reads on its own or a later day, under today's name."""
+    since = (day - row["day"]).days
+    waits = {name: row[name] - since for name in SATURATION_DAYS if row.get(name)}
+    names = {"name": now.name, "domain": now.domain} if now else {"name": row["benchmark"]}
+    point = HistoryPoint.model_validate(row | waits | names | {"date": day})
+    point.evidence_age_days = max((day - point.newest_release).days, 0) if point.newest_release else None
+    point.notices = [notice for notice in now.notices if notice.date <= day] if now else []
+    return point
+
+
+def _stored_past(
+    service: Service, view: View, ids: list[str], bases: list[Basis], end: date
+) -> tuple[_Past, date | None]:
+    """The stored rows, and the first recorded day."""
+    past: _Past = defaultdict(list)
+    with service.store.read() as transaction:
+        for basis in bases:
+            for row in snapshots.series(transaction, ids, basis, end):
+                past[row["benchmark"], basis].append(row)
+        return past, snapshots.first_recorded_day(transaction)
+
+
+def _computed_past(
+    service: Service, view: View, ids: list[str], bases: list[Basis], end: date
+) -> tuple[_Past, date | None]:
+    """As `_stored_past`. Only a saved cohort has recorded days, and the rest is computed when asked for."""
+    past: _Past = defaultdict(list)
+    if Basis.RECONSTRUCTED in bases:
+        table = computed_past(service, view, view.day)
+        table = table[table["benchmark"].isin(ids) & (table["day"] <= end)]
+        for day, row in zip(table["day"], records_of(table), strict=True):
+            past[row["benchmark"], Basis.RECONSTRUCTED].append(
+                row | {"day": day, "basis": Basis.RECONSTRUCTED}
+            )
+    name = view.population.name
+    if name is None or not view.has_usual_scores or Basis.RECORDED not in bases:
+        return past, None
+    with service.store.read() as transaction:
+        for one in cohorts.series(transaction, name, ids, end):
+            past[one.benchmark, Basis.RECORDED].append(
+                one.figures | {"day": one.day, "basis": Basis.RECORDED}
+            )
+        return past, cohorts.first_day(transaction, name)
+
+
+def _ids(service: Service, names: Sequence[str], view: View) -> list[str]:
+    """The ids that these names mean, including withdrawn benchmarks that have a recorded past."""
+    current = {row.benchmark for row in rank(service, view)}
+    if view.population.is_cohort:
+        names = [find_standing(service, name, view).benchmark for name in names]
+    elif not current.issuperset(names):
+        with service.store.read() as transaction:
+            ever = current | snapshots.benchmarks_with_history(transaction)
+        catalog = benchmark_catalog(service)
+        names = [find_benchmark(catalog, name, ever) for name in names]
+    return list(dict.fromkeys(names))
+
+
+def _filled(rows: list[Record], end: date) -> Iterator[tuple[date, Record]]:
+    """Each row on every day until the next."""
+    for row, following in zip(rows, [*(row["day"] for row in rows[1:]), date.max], strict=False):
+        for day in range(row["day"].toordinal(), min(following.toordinal(), end.toordinal() + 1)):
+            yield date.fromordinal(day), row
+
+
+def _period(day: date, every: Every) -> object:
+    return (
+        day if every == Every.DAY else day.isocalendar()[:2] if every == Every.WEEK else (day.year, day.month)
+    )

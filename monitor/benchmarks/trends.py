@@ -1,0 +1,67 @@
+"""The last year of every benchmark at a glance: its index, and the days on which its verdict changed."""
+
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+
+import pandas as pd
+
+from monitor.choices import Basis
+from monitor.records import Record, plain, records_of
+from monitor.service import Service
+from monitor.state.freshness import last_refresh
+from monitor.state.ranking import View, computed_past
+from monitor.store import index_and_verdict, snapshots
+
+_STEP_DAYS, _STEPS = 14, 26
+
+
+@dataclass(frozen=True)
+class Trends:
+    index: dict[str, list[float | None]]  # BHI every fortnight, oldest first.
+    turns: list[Record]  # Newest first: `benchmark`, `day`, `before`, `verdict` and `basis`.
+
+
+def trends(service: Service, view: View) -> Trends:
+    """Over the year up to the view's day."""
+    view = replace(view, population=service.settings.population(view.population))
+    last = last_refresh(service)
+    return service.remember(
+        "trends", (last and last.id, view, view.day), lambda: _trends(service, view), keep=16
+    )
+
+
+def _trends(service: Service, view: View) -> Trends:
+    days = [view.day - timedelta(_STEP_DAYS * step) for step in range(_STEPS, -1, -1)]
+    parts = [
+        part.assign(basis=basis) for basis, part in _past(service, view, days[0]).items() if not part.empty
+    ]
+    if not parts:
+        return Trends({}, [])
+    rows = pd.concat(parts, ignore_index=True).sort_values("day")
+    # A row without an index has to end the one before it, so it cannot stay empty while gaps are filled.
+    grid = rows.assign(bhi=rows["bhi"].astype(float).fillna(-1)).pivot_table("bhi", "day", "benchmark")
+    grid = grid.ffill().reindex(days, method="ffill")
+    # The two bases rest on different knowledge, so a difference where they meet is no change.
+    rows["before"] = rows.groupby(["benchmark", "basis"])["verdict"].shift()
+    turns = rows[rows["before"].notna() & (rows["before"] != rows["verdict"]) & (rows["day"] >= days[0])]
+    return Trends(
+        plain(grid.where(grid >= 0).to_dict("list")),
+        records_of(turns[["benchmark", "day", "before", "verdict", "basis"]].iloc[::-1]),
+    )
+
+
+def _past(service: Service, view: View, start: date) -> dict[Basis, pd.DataFrame]:
+    """The field's is joined as `history` joins it. Any other view's is reconstructed."""
+    if view.population.is_cohort or not view.has_usual_scores:
+        return {
+            Basis.RECONSTRUCTED: computed_past(service, view, view.day)[
+                ["benchmark", "day", "bhi", "verdict"]
+            ]
+        }
+    with service.store.read() as transaction:
+        join = snapshots.first_recorded_day(transaction) or date.max
+        parts = {Basis.RECORDED: index_and_verdict(transaction, Basis.RECORDED, start, view.day)}
+        if start < join:  # A reconstructed row stands until the next, however old it is.
+            end = min(view.day, join - timedelta(1))
+            parts[Basis.RECONSTRUCTED] = index_and_verdict(transaction, Basis.RECONSTRUCTED, date.min, end)
+    return parts

@@ -1,0 +1,1 @@
+"""Bringing scores in: collecting, importing, holding and reviewing."""

@@ -1,0 +1,120 @@
+"""Recording what one run did, in the transaction that did it."""
+
+from collections import Counter
+from dataclasses import asdict
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from collectors.rows import Batch
+from monitor import clock
+from monitor.dataset import impossible_dates
+from monitor.errors import UserError
+from monitor.ingest.reconcile import Changes, storable
+from monitor.state.names import STATED_FACTS
+from monitor.store import (
+    KeptAnnouncement,
+    ReadDocument,
+    Run,
+    SourceState,
+    Statement,
+    Transaction,
+    announcements,
+    notes,
+    observations,
+    sources,
+)
+
+_REJECTS_KEPT = 200
+
+
+class Outcome(StrEnum):
+    OK = "ok"
+    UNCHANGED = "unchanged"
+    HELD = "held"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+
+
+def seen_moment(state: SourceState, asked: datetime | None) -> datetime:
+    """When rows count as seen. Periods never run backwards, even if the clock does."""
+    now = clock.now()
+    if asked and asked.date() > now.date():
+        raise UserError(f"--seen-at {asked:%Y-%m-%d} is in the future.")
+    return min(asked, now) if asked else max(now, state.last_change or now)
+
+
+def start_run(source: str, started: datetime, seen_at: datetime, batch: Batch) -> Run:
+    every = [*batch.rejects, *impossible_dates(batch.rows, seen_at.date())]
+    rejects = [asdict(reject) for reject in every[:_REJECTS_KEPT]]
+    return Run(
+        source=source,
+        started=started,
+        finished=started,
+        seen_at=seen_at,
+        outcome=Outcome.UNCHANGED,
+        rows=len(batch.rows),
+        rejected=len(every),
+        rejects=[{name: storable(text) for name, text in reject.items()} for reject in rejects],
+    )
+
+
+def record_run(transaction: Transaction, state: SourceState, run: Run, changes: Changes) -> None:
+    run.finished, run.error = clock.now(), storable(run.error)
+    run.added, run.corrected, run.removed = changes.added, changes.corrected, changes.removed
+    note_changes(transaction, state, changes, run.seen_at)
+    if changes and run.outcome == Outcome.UNCHANGED:
+        run.outcome = Outcome.OK
+    transaction.add_all([state, run])
+
+
+def finish_run(
+    transaction: Transaction, state: SourceState, run: Run, changes: Changes, *, succeeded: bool
+) -> Run:
+    """Record the run, and take its outcome as the source's health."""
+    record_run(transaction, state, run, changes)
+    if succeeded:
+        state.last_success = run.finished
+    state.last_attempt, state.outcome, state.error = run.finished, run.outcome, run.error
+    state.failures_in_a_row = state.failures_in_a_row + 1 if run.outcome == Outcome.FAILED else 0
+    return run
+
+
+def note_changes(transaction: Transaction, state: SourceState, changes: Changes, moment: datetime) -> None:
+    if changes:
+        state.last_change = max(moment, state.last_change or moment)
+        state.scores = observations.count_current(transaction, state.name)
+
+
+def keep_context(transaction: Transaction, run: Run, batch: Batch) -> None:
+    """Store all but the batch's scores: facts, model groups, openness, documents and announcements."""
+    content = {
+        "facts": STATED_FACTS.dump_python(batch.facts, mode="json"),
+        "model_groups": batch.model_groups,
+        "open_weights": {storable(name): flag for name, flag in batch.open_weights.items()},
+    }
+    last = sources.statements(transaction).get(run.source)
+    if any(content.values()) and (last is None or last.content != content):
+        transaction.add(Statement(source=run.source, seen_at=run.seen_at, content=content))
+        notes.mark_changed(transaction)
+    scores = Counter(row.document for row in batch.rows)
+    for document in batch.documents or ():
+        texts = {name: storable(text) for name, text in asdict(document).items()}
+        transaction.merge(
+            ReadDocument(source=run.source, scores=scores[document.url], read_at=run.seen_at, **texts)
+        )
+    for one in batch.announcements:
+        texts = {name: storable(getattr(one, name)) for name in ("url", "name", "title")}
+        announcements.keep(
+            transaction, KeptAnnouncement(source=run.source, day=one.day, seen_at=run.seen_at, **texts)
+        )
+
+
+def read_documents(batch: Batch) -> set[str]:
+    """The documents whose earlier rows this batch replaces."""
+    return {storable(document.url) for document in batch.documents or () if not document.unread}
+
+
+def describe_run(run: Run) -> dict[str, Any]:
+    seconds = round((run.finished - run.started).total_seconds(), 3)
+    return run.model_dump(exclude={"id"}) | {"seconds": seconds}

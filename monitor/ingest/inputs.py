@@ -1,0 +1,117 @@
+"""Reading what a user gives to import: files, folders, uploads, and reports or their addresses."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path, PurePosixPath
+
+from collectors.fetch import Fetcher
+from collectors.reports.extract import extract, is_report
+from collectors.rows import Batch, Exclusion, SourceError
+from collectors.tables.options import ReadOptions
+from collectors.tables.scores import (
+    MAX_FILE_BYTES,
+    combine,
+    files_beside,
+    is_side_file,
+    read_bytes,
+    read_file,
+)
+from collectors.text import decode, encoding_notes
+from monitor.errors import UserError
+from monitor.ingest.collect import benchmark_test
+from monitor.records import Record
+from monitor.settings import Settings
+
+
+def parse_columns(pairs: Iterable[str]) -> dict[str, str]:
+    """Our heading to the file's, from `OURS=THEIRS` pairs."""
+    columns = {}
+    for pair in pairs:
+        ours, _, theirs = (part.strip() for part in pair.partition("="))
+        if not (ours and theirs):
+            raise UserError(f"--column takes OURS=THEIRS, such as score=acc, and not {pair!r}.")
+        columns[ours] = theirs
+    return columns
+
+
+def read_inputs(settings: Settings, places: Sequence[str], options: ReadOptions) -> Batch:
+    """Files, folders and addresses as one batch. If one cannot be read, nothing is imported."""
+    return combine([(place, _read_input(settings, place, options)) for place in _results(places)], options)
+
+
+def read_uploads(files: Sequence[tuple[str, bytes]], options: ReadOptions) -> Batch:
+    """Named contents as one batch. If one cannot be read, nothing is imported."""
+    by_path, results = {PurePosixPath(name): data for name, data in files}, _results([n for n, _ in files])
+
+    def read(name: str, data: bytes) -> Batch:
+        try:
+            return read_bytes(
+                data, name, options, lambda other: by_path.get(PurePosixPath(name).parent / other)
+            )
+        except SourceError as error:
+            raise SourceError(f"{name}: {error}" if name else str(error)) from None
+
+    return combine([(name, read(name, data)) for name, data in files if name in results], options)
+
+
+def read_report(settings: Settings, place: str) -> Batch:
+    return extract(*_load(settings, place), is_benchmark=benchmark_test(settings))
+
+
+def extracted_cells(batch: Batch) -> list[Record]:
+    return [
+        {
+            "model": row.model,
+            "benchmark": row.benchmark,
+            "printed": row.printed,
+            "setting": row.setting,
+            "location": row.location,
+            "accepted": row.exclusion != Exclusion.REVIEW,
+            "reason": row.note or row.exclusion,
+            "value": row.value,
+            "unit": row.unit,
+            "quoted": bool(row.copied_from),
+        }
+        for row in batch.rows
+    ]
+
+
+def _results(names: Sequence[str]) -> Sequence[str]:
+    """Without the side files of tools, which a wildcard takes in and their readers find for themselves."""
+    return [name for name in names if not is_side_file(name)] or names
+
+
+def _read_input(settings: Settings, place: str, options: ReadOptions) -> Batch:
+    # A folder, or an Inspect archive of any size, is not loaded whole.
+    if not _is_address(place) and (os.path.isdir(place) or place.endswith(".eval")):  # noqa: PTH112 (never raises)
+        return read_file(Path(place), options)
+    data, name = _load(settings, place)
+    if not is_report(data, name):
+        try:
+            return read_bytes(data, name, options, None if _is_address(place) else files_beside(Path(name)))
+        except SourceError as error:
+            raise SourceError(f"{place}: {error}") from None
+    is_text = not data.lstrip().startswith(b"%PDF")
+    content = decode(data, options.encoding).encode() if is_text and options.encoding else data
+    batch = extract(content, name, is_benchmark=benchmark_test(settings))
+    if not batch.rows:
+        unread = "; ".join(document.unread for document in batch.documents or () if document.unread)
+        raise SourceError(f"No scores could be taken from {place}: {unread or 'it has no table of results'}")
+    batch.notes += encoding_notes(content, None) if is_text else []
+    return batch
+
+
+def _is_address(place: str) -> bool:
+    return place.lower().startswith(("http://", "https://"))
+
+
+def _load(settings: Settings, place: str) -> tuple[bytes, str]:
+    """The content, and a name that is the same however the user wrote the path."""
+    if _is_address(place):
+        with Fetcher(mirror=settings.mirror) as fetcher:
+            return fetcher.get(place).body, place
+    try:
+        with Path(place).open("rb") as file:
+            return file.read(MAX_FILE_BYTES + 1), str(Path(place).resolve())
+    except OSError as error:
+        raise SourceError(f"Cannot read {place}: {error.strerror}.") from None

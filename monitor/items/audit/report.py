@@ -1,0 +1,188 @@
+"""The whole audit of one benchmark's results."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from monitor.errors import UserError
+from monitor.items.audit.answers import Answers, Mask, well_covered
+from monitor.items.audit.ceiling import NEAR_THE_TOP, ceiling_range, lasting_share
+from monitor.items.audit.leaders import Leader, PairedTest, compare_leaders
+from monitor.items.audit.questions import MIN_RESULTS, Columns, Flag, measure_questions, strengths
+from monitor.items.audit.shorter import MIN_MODELS, ShorterTest, shorter_test
+
+CONFIRMED, DISMISSED = "confirmed", "dismissed"
+_FIGURES = ("item_id", "pass_rate", "discrimination", "suspicion", "models", "other_answer_chosen")
+_FEW_MODELS = 10
+_MOST_OF_THEM = 0.9
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    """The counts and the ceiling are of the `audited` questions: those with three results or more."""
+
+    benchmark: str
+    models: int
+    questions: int
+    audited: int
+    solved_by_all: int
+    solved_by_none: int
+    suspected: int  # And not yet confirmed or dismissed.
+    confirmed: int
+    dismissed: int
+    best_score: float
+    ceiling_low: float
+    ceiling_high: float
+    leaders: list[Leader]
+    shared: int  # The questions that every leader ran, on which they are scored and compared.
+    pairs: tuple[PairedTest, ...]
+    shorter: ShorterTest | None
+    notes: list[str]
+
+
+@dataclass(slots=True)
+class Question:
+    item_id: str
+    pass_rate: float
+    discrimination: float | None  # None where all models did alike, or under three ran it.
+    suspicion: float
+    flags: tuple[str, ...]
+    models: int
+    other_answer: str | None  # The option that the strong models chose instead of the key.
+
+
+@dataclass(frozen=True, slots=True)
+class Audit:
+    summary: Summary
+    columns: Columns  # `item_id`, what `measure_questions` gives, and the decisions. Most suspect first.
+
+    def questions(self, *, only_suspects: bool = False) -> list[Question]:
+        """Suspects include every question that a person has decided on."""
+        flags, columns = [*map(str, Flag), CONFIRMED, DISMISSED], self.columns
+        rows = (columns[Flag.SUSPECT] | columns[CONFIRMED] | columns[DISMISSED]) | (not only_suspects)
+        # A benchmark has few distinct sets of flags, so each is worded once.
+        codes = (2 ** np.arange(len(flags)) @ np.array([columns[flag][rows] for flag in flags])).tolist()
+        worded = {code: tuple(f for bit, f in enumerate(flags) if code >> bit & 1) for code in set(codes)}
+        ids, rates, correlations, suspicions, models, others = (
+            columns[name][rows].tolist() for name in _FIGURES
+        )
+        known = (None if math.isnan(each) else each for each in correlations)
+        return list(
+            map(Question, ids, rates, known, suspicions, map(worded.__getitem__, codes), models, others)
+        )
+
+
+def audit(
+    benchmark: str,
+    answers: Answers,
+    decided: Mapping[str, bool] | None = None,
+    *,
+    top: int = 5,
+    size: int | None = None,
+    total: int | None = None,
+) -> Audit:
+    """`decided` says, by question id, whether a person found it broken. `size` is the shorter test's.
+
+    `total` is how many questions the benchmark is known to have.
+    """
+    scores = answers.scores.to_numpy()
+    audited = _audited(answers.scores)
+    strength = strengths(scores)
+    leaders = compare_leaders(benchmark, answers.scores, top)
+    best = _best_score(answers.scores if audited.all() else answers.scores[audited])
+    columns = measure_questions(answers, unsolved_is_suspect=best >= NEAR_THE_TOP)
+    columns["item_id"] = np.asarray(answers.scores.index, object)
+    verdicts = np.array([(decided or {}).get(each, np.nan) for each in columns["item_id"]], float)
+    columns[CONFIRMED], columns[DISMISSED] = verdicts == 1, verdicts == 0
+    columns[Flag.SUSPECT] &= np.isnan(verdicts)
+
+    has = {name: columns[name][audited] for name in (*Flag, CONFIRMED, DISMISSED)}
+    ceiling = ceiling_range(
+        doubtful=has[Flag.SUSPECT] | has[Flag.SOLVED_BY_NONE],
+        unsolved=has[Flag.SOLVED_BY_NONE],
+        lasting=lasting_share(scores[audited], strength) if best >= NEAR_THE_TOP else 0,
+        confirmed=has[CONFIRMED],
+        dismissed=has[DISMISSED],
+    )
+    shorter = shorter_test(answers.scores, columns[CONFIRMED], size)
+    summary = Summary(
+        benchmark=benchmark,
+        models=scores.shape[1],
+        questions=len(scores),
+        audited=int(audited.sum()),
+        solved_by_all=int(has[Flag.SOLVED_BY_ALL].sum()),
+        solved_by_none=int(has[Flag.SOLVED_BY_NONE].sum()),
+        suspected=int(has[Flag.SUSPECT].sum()),
+        confirmed=int(has[CONFIRMED].sum()),
+        dismissed=int(has[DISMISSED].sum()),
+        best_score=best,
+        ceiling_low=ceiling.low,
+        ceiling_high=ceiling.high,
+        leaders=leaders.leaders,
+        shared=leaders.items,
+        pairs=leaders.pairs,
+        shorter=shorter,
+        notes=_notes(scores.shape[1], audited, total, best, leaders.reason, has_shorter=shorter is not None),
+    )
+    order = np.argsort(-columns["suspicion"], kind="stable")
+    return Audit(summary, {name: column[order] for name, column in columns.items()})
+
+
+def _audited(scores: pd.DataFrame) -> Mask:
+    """The questions with enough results. Refuses results that have none."""
+    if scores.shape[1] < MIN_RESULTS:
+        raise UserError(
+            f"Too few models: an audit needs results from at least {MIN_RESULTS}, and these are from "
+            f"{scores.shape[1]} ({', '.join(scores.columns)})."
+        )
+    ran = np.isfinite(scores.to_numpy())
+    audited: Mask = ran.sum(axis=1) >= MIN_RESULTS
+    linked = _linked_to_first(ran)
+    if linked.all() and audited.any():
+        return audited
+    one, other = scores.columns[0], scores.columns[-1 if linked.all() else int(linked.argmin())]
+    cause = f"none has results from {MIN_RESULTS} models" if linked.all() else f"{one} and {other} have none"
+    raise UserError(
+        f"No shared questions: {cause}. Check that the runs are of one benchmark and use the same ids "
+        f"({one} has {scores[one].first_valid_index()!s}; {other} has {scores[other].first_valid_index()!s})."
+    )
+
+
+def _linked_to_first(ran: Mask) -> Mask:
+    """The models that share a question with the first one, directly or through other models."""
+    linked: Mask = np.arange(ran.shape[1]) == 0
+    while (wider := ran[ran[:, linked].any(axis=1)].any(axis=0)).sum() > linked.sum():
+        linked = np.asarray(wider)
+    return linked
+
+
+def _best_score(scores: pd.DataFrame) -> float:
+    return float(np.nanmean(scores[well_covered(scores)].to_numpy(), axis=0).max())
+
+
+def _notes(
+    models: int, audited: Mask, total: int | None, best: float, no_leaders: str, *, has_shorter: bool
+) -> list[str]:
+    notes = []
+    if models < _FEW_MODELS:
+        notes.append(f"With only {models} models, many suspects will be questions that are merely hard.")
+    if total and len(audited) < _MOST_OF_THEM * total:
+        notes.append(f"The results cover {len(audited):,} of the benchmark's {total:,} questions.")
+    if left_out := int((~audited).sum()):
+        notes.append(
+            f"Questions with fewer than {MIN_RESULTS} results ({left_out:,}) are listed, but left out of the "
+            "counts and the ceiling."
+        )
+    if best < NEAR_THE_TOP:
+        notes.append(
+            "The best model solves under two thirds of the questions, so being unsolved makes none a suspect "
+            "and does not lower the top of the range."
+        )
+    if no_leaders:
+        notes.append(f"The leaders cannot be compared: {no_leaders}.")
+    if not has_shorter:
+        notes.append(f"A shorter test needs {MIN_MODELS} models with nearly full runs that differ.")
+    return notes

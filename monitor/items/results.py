@@ -1,0 +1,135 @@
+"""Saving per-question results in the store, and loading them."""
+
+from collections.abc import Collection, Mapping
+
+import pandas as pd
+
+from monitor.errors import NotFoundError
+from monitor.items.index import Index
+from monitor.items.result_files import ResultSet, identified, whole_of, with_model_ids
+from monitor.items.selection import listed
+from monitor.service import Service
+from monitor.state.loading import current_dataset
+from monitor.state.names import benchmark_catalog
+from monitor.store import QuestionRun, SavedSet, notes, question_results
+
+_KEPT = ("item_id", "score", "trials", "choice", "subject")
+
+
+def saved_sets(service: Service) -> list[SavedSet]:
+    """Each with the id that its benchmark has under today's aliases."""
+    move_in_index_results(service)
+    with service.store.read() as transaction:
+        found = question_results.saved_sets(transaction)
+    return [each._replace(benchmark=benchmark_catalog(service).resolve(each.benchmark).id) for each in found]
+
+
+def load(service: Service, names: Collection[str] = ()) -> list[ResultSet]:
+    """The named sets, or all."""
+    benchmarks = {each.name: each.benchmark for each in saved_sets(service)}
+    check_names(names, set(benchmarks))
+    runs: dict[str, list[QuestionRun]] = {name: [] for name in names or benchmarks}
+    with service.store.read() as transaction:
+        for run in question_results.runs_of(transaction, runs):
+            runs[run.name].append(run)
+    return [
+        ResultSet(
+            name, benchmarks[name], _rows(of), {run.printed_model: (run.model, run.variant) for run in of}
+        )
+        for name, of in runs.items()
+        if of
+    ]
+
+
+def check_names(names: Collection[str], saved: set[str]) -> None:
+    if unknown := [name for name in names if name not in saved]:
+        raise NotFoundError(f"No results are called {unknown[0]!r}. There are: {listed(saved)}.")
+
+
+def save(service: Service, sets: Collection[ResultSet]) -> None:
+    """A result replaces that of its model on its question in the set of that name."""
+    # Without new results too, since the audit's pages show the text of newly indexed questions.
+    if saved_sets(service) or sets:
+        _write(service, sets, replace=True)
+
+
+def remove(service: Service, name: str) -> None:
+    with service.store.write() as transaction:
+        question_results.delete_set(transaction, name)
+        notes.mark_changed(transaction)
+
+
+def _write(service: Service, sets: Collection[ResultSet], *, replace: bool) -> None:
+    ids_in = [with_model_ids(each, current_dataset(service).models).model_ids for each in sets]
+    with service.store.write() as transaction:
+        for each, ids in zip(sets, ids_in, strict=True):
+            runs = question_results.runs_of(transaction, [each.name])
+            for printed, rows in _averaged(each.rows).groupby("model", observed=True):
+                run = _run_for(runs, each.name, str(printed), ids)
+                old, new = _by_question(run.results), _by_question({key: rows[key].tolist() for key in _KEPT})
+                merged = old | new if replace else new | old
+                run.results = dict(zip(_KEPT, map(list, zip(*merged.values(), strict=True)), strict=True))
+                run.questions = len(merged)
+            for run in runs:
+                run.benchmark = each.benchmark
+            transaction.add_all(runs)
+        notes.mark_changed(transaction)
+
+
+def _run_for(
+    runs: list[QuestionRun], name: str, printed: str, ids: Mapping[str, tuple[str, str]]
+) -> QuestionRun:
+    """The saved run under this spelling or another of the same model, or else a new one, added to `runs`."""
+    model, variant = ids[printed]
+    same = [run for run in runs if run.printed_model == printed]
+    if not same and list(ids.values()).count(ids[printed]) == 1:
+        same = [run for run in runs if (run.model, run.variant) == ids[printed]]
+    if len(same) != 1:
+        blank = {"benchmark": "", "model": "", "variant": "", "questions": 0, "results": {}}
+        same = [QuestionRun.model_validate({"name": name, "printed_model": printed, **blank})]
+        runs += same
+    same[0].model, same[0].variant = model, variant
+    return same[0]
+
+
+def _by_question(columns: Mapping[str, list[object]]) -> dict[object, tuple[object, ...]]:
+    return {row[0]: row for row in zip(*(columns.get(key, []) for key in _KEPT), strict=True)}
+
+
+def _averaged(rows: pd.DataFrame) -> pd.DataFrame:
+    """One row for each model and question. Runs that chose differently have no chosen option."""
+    keys = ["model", "item_id"]
+    if not rows.duplicated(keys).any():
+        return rows
+    sums = rows.assign(score=rows["score"] * rows["trials"]).groupby(keys, observed=True)[["score", "trials"]]
+    totals = sums.transform("sum")
+    choice = (
+        rows["choice"]
+        .astype(str)
+        .where(rows.groupby(keys, observed=True)["choice"].transform("nunique") == 1, "")
+    )
+    averaged = rows.assign(score=totals["score"] / totals["trials"], trials=totals["trials"], choice=choice)
+    return averaged.drop_duplicates(keys)
+
+
+def _rows(runs: Collection[QuestionRun]) -> pd.DataFrame:
+    columns = {key: [cell for run in runs for cell in run.results[key]] for key in _KEPT}
+    return pd.DataFrame(
+        {**columns, "model": [run.printed_model for run in runs for _ in range(run.questions)]}
+    )
+
+
+def move_in_index_results(service: Service) -> None:
+    """Version 0.1.0 kept results in a file of the item index. What the store already has is newer."""
+    index = Index.of(service.settings.home)
+    if not (found := index.old_results()):
+        return
+    sets, catalog = [], benchmark_catalog(service)
+    for name, by_model in found.items():
+        cells = [(model, *result) for model, scores in by_model.items() for result in scores.items()]
+        rows = pd.DataFrame(cells, columns=["model", "item_id", "score"]).assign(
+            trials=1, choice="", subject=""
+        )
+        sets.append(identified(catalog, ResultSet(name, whole_of(catalog, name), rows)))
+    _write(service, sets, replace=False)
+    index.set_old_results_aside()

@@ -1,0 +1,1 @@
+"""Running the service: its jobs, backups, diagnosis, exports and the demo."""

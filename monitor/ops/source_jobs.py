@@ -1,0 +1,114 @@
+"""One job for each enabled source, timed from the last run that the store records."""
+
+import logging
+import threading
+from datetime import UTC, datetime, timedelta
+from functools import partial
+
+from monitor import clock
+from monitor.ingest.attempts import Outcome
+from monitor.ingest.collect import PARALLEL_SOURCES, Attempt, Options, commit, download
+from monitor.ingest.frozen import frozen_reason
+from monitor.ingest.schedule import next_run, trigger_of
+from monitor.ingest.sources import ConfiguredSource, choose_sources, no_source_advice
+from monitor.ops import timing
+from monitor.service import Service
+from monitor.settings import Settings
+from monitor.store import Run, SourceState, sources
+
+log = logging.getLogger(__name__)
+
+_OWN = "sources"  # A job store and threads apart from the other jobs, which downloads must not hold up.
+_KEEP_DOWNLOAD = timedelta(hours=1)
+_REFRESH_WAITS = timedelta(seconds=30)  # So that sources that run together cause one refresh.
+_NEVER = datetime.max.replace(tzinfo=UTC)
+_NOT_REACHED = (Outcome.FAILED, Outcome.SKIPPED)
+
+
+class SourceJobs:
+    """Lasts while this service leads. A job repeats until its run is stored, and is then planned anew."""
+
+    def __init__(self, service: Service, scheduler: timing.Scheduler) -> None:
+        self.unstored: dict[str, Attempt] = {}  # Downloads that the store did not take.
+        self._service, self._scheduler, self._options = service, scheduler, Options()
+        self._settings: Settings | None = None
+        self._enabled: dict[str, ConfiguredSource] = {}
+        self._due: dict[str, datetime] = {}
+        self._planned_from: dict[str, object] = {}
+        self._advised, self._lock = False, threading.RLock()
+        scheduler.add_jobstore("memory", _OWN)
+        scheduler.add_executor("threadpool", _OWN, max_workers=PARALLEL_SOURCES)
+
+    @property
+    def collecting(self) -> bool:
+        """Whether runs are about to be stored: nothing is planned yet, or a source just fell due."""
+        with self._lock:
+            waited = (clock.now() - due for due in self._due.values())
+            return self._settings is None or any(timedelta(0) <= one < _REFRESH_WAITS for one in waited)
+
+    def stop(self) -> None:
+        """A download under way is dropped; it had committed nothing."""
+        self._options.stop.set()
+        with self._lock:
+            self._scheduler.remove_jobstore(_OWN)
+            self._scheduler.remove_executor(_OWN, shutdown=False)
+
+    def plan(self) -> None:
+        """Bring the jobs in line with the store and the settings. Cheap if neither has changed."""
+        with self._lock, self._service.store.read() as transaction:
+            if self._options.stop.is_set():
+                return
+            stored, settings = sources.states(transaction), self._service.settings
+            if new_settings := settings is not self._settings:
+                self._scheduler.remove_all_jobs(_OWN)
+                self._enabled = {one.source.name: one for one in choose_sources(settings, ())}
+                self.unstored = {name: kept for name, kept in self.unstored.items() if name in self._enabled}
+                self._settings, self._due = settings, {}
+            states = [stored.get(name) or SourceState(name=name) for name in self._enabled]
+            for state in states:
+                if state.name not in self._due or self._planned_from[state.name] != _timing_of(state):
+                    # Whoever restarts the service or edits its settings may have mended the source.
+                    self._add_job(state, at_once=new_settings and state.outcome in _NOT_REACHED)
+            none_reached = all(one.outcome in _NOT_REACHED and not one.last_success for one in states)
+            if states and none_reached and not (self.collecting or self._advised):
+                self._advised = True
+                log.warning(no_source_advice(settings))
+
+    def _add_job(self, state: SourceState, at_once: bool) -> None:
+        name, configured, now = state.name, self._enabled[state.name].paced(state), clock.now()
+        due = now if at_once or name in self.unstored else next_run(trigger_of(configured), state, now)
+        self._due[name], self._planned_from[name] = due, _timing_of(state)
+        work = partial(self._collect, configured)
+        self._scheduler.repeat(name, work, timing.RETRY, next_run_time=due, jobstore=_OWN, executor=_OWN)
+
+    def _collect(self, configured: ConfiguredSource) -> None:
+        name = configured.source.name
+        with self._lock:
+            self.plan()  # A command may have collected it while this job waited for a thread.
+            if self._options.stop.is_set() or (due := self._due.pop(name, _NEVER)) > clock.now():
+                return
+            self._due[name] = due if name in self.unstored else clock.now()
+        # Trouble with the store is no reason to call the source again, so the download is kept.
+        attempt = self.unstored.get(name)
+        if attempt is None or clock.now() - attempt.started > _KEEP_DOWNLOAD:
+            attempt = download(self._service, configured, self._options)
+        if self._options.stop.is_set():
+            return
+        try:
+            _log_run(commit(self._service, attempt, self._options))
+        except Exception:
+            self.unstored[name] = attempt
+            raise
+        self.unstored.pop(name, None)
+        self.plan()
+
+
+def _timing_of(state: SourceState) -> object:
+    """What the next run's time follows from, beside the settings."""
+    return state.last_attempt, bool(frozen_reason(state))
+
+
+def _log_run(run: Run) -> None:
+    level = logging.WARNING if run.outcome in (Outcome.FAILED, Outcome.HELD) else logging.INFO
+    counts = f"{run.rows} rows: {run.added} added, {run.corrected} corrected, {run.removed} removed"
+    log.log(level, "%s: %s. %s", run.source, run.outcome, run.error or counts, extra={"source": run.source})

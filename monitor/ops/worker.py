@@ -1,0 +1,130 @@
+"""The jobs that run on every tick: following bhi.toml, taking the lead, refreshing, and chores."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
+from functools import partial
+
+from monitor import clock
+from monitor.errors import UserError
+from monitor.ingest.checking import check_settings
+from monitor.ops import timing
+from monitor.ops.refresh_child import RefreshChild
+from monitor.ops.source_jobs import SourceJobs
+from monitor.service import Service
+from monitor.settings import load_settings
+from monitor.state.freshness import is_fresh, last_refresh
+from monitor.store import leadership, scoring_lock
+
+log = logging.getLogger(__name__)
+
+Chore = Callable[[Service], object]
+
+
+class Worker:
+    """Of several services on one store, only the one that leads collects, refreshes and does the chores."""
+
+    def __init__(self, service: Service, **chores: Chore) -> None:
+        check_settings(service.settings)
+        self.refresh_error = self.settings_error = ""
+        self._service, self._chores = service, chores
+        self._scheduler, self._child = timing.Scheduler(), RefreshChild()
+        self._leadership, self._leadership_lock = leadership(service.store), threading.Lock()
+        self._sources: SourceJobs | None = None
+        self._settings_read = self._settings_seen = self._settings_content()
+
+    @property
+    def leading(self) -> bool:
+        return self._sources is not None
+
+    @property
+    def unstored_runs(self) -> int:
+        """Downloads that wait because the store does not take them."""
+        return len(sources.unstored) if (sources := self._sources) else 0
+
+    def start(self) -> None:
+        repeat = partial(self._scheduler.repeat, pause=timing.TICK, next_run_time=clock.now())
+        repeat("settings", self._follow_settings)
+        repeat("planning", self._lead)
+        repeat("refresh", self._refresh_if_stale)
+        for name, chore in self._chores.items():
+            repeat(name, partial(self._do, chore))
+        self._scheduler.start()
+
+    def stop(self) -> None:
+        """A download or refresh under way is dropped; it had committed nothing."""
+        with self._leadership_lock:
+            self._step_down()
+            self._scheduler.shutdown(wait=False)
+            self._leadership.close()
+
+    def _do(self, chore: Chore) -> None:
+        if self.leading:
+            chore(self._service)
+
+    def _lead(self) -> None:
+        with self._leadership_lock:
+            if self._scheduler.running and self._leadership.claim():
+                if self._sources is None:
+                    log.info("This service runs the jobs.")
+                    self._sources = SourceJobs(self._service, self._scheduler)
+                self._sources.plan()
+            elif self.leading:
+                log.warning("Lost the lead; another replica runs the jobs, or the database is away.")
+                self._step_down()
+
+    def _step_down(self) -> None:
+        sources, self._sources, self.refresh_error = self._sources, None, ""
+        if sources:
+            sources.stop()
+        self._child.kill()
+
+    def _settings_content(self) -> bytes | None:
+        """Not its time, which a file that is swapped in may keep."""
+        with suppress(OSError):
+            return self._service.settings.file.read_bytes()
+        return None
+
+    def _follow_settings(self) -> None:
+        before, self._settings_seen = self._settings_seen, self._settings_content()
+        # An editor empties or removes the file before it writes, so the content has to last for a tick.
+        if self._settings_seen != before or before == self._settings_read:
+            return
+        self._settings_read, old = before, self._service.settings
+        try:
+            settings = load_settings()
+            check_settings(settings)
+            if settings.store_url != old.store_url:
+                raise UserError(f"database_url changed in {old.file}, which takes a restart.")
+        except UserError as error:
+            self.settings_error = str(error)
+            raise UserError(f"{error} The service goes on with the settings that it had.") from None
+        self._service.settings, self.settings_error = settings, ""
+        log.info("Read %s again. %s", settings.file, settings.who_has_access)
+
+    def _refresh_if_stale(self) -> None:
+        if (sources := self._sources) is None or sources.collecting:
+            return
+        if is_fresh(self._service):
+            self.refresh_error = ""
+            return
+        with closing(scoring_lock(self._service.store)) as lock:
+            if not lock.claim():  # A command is doing it.
+                return
+        log.info("Rescoring")
+        began, before = time.monotonic(), last_refresh(self._service)
+        try:
+            self._child.run(self._service.settings)
+        except (UserError, OSError) as error:
+            self.refresh_error = f"The refresh failed: {error}"
+            log.error("%s", self.refresh_error)
+            self._scheduler.modify_job("refresh", "default", next_run_time=clock.now() + timing.RETRY)
+            return
+        self.refresh_error = ""
+        if last_refresh(self._service) != before:
+            log.info("Rescored in %.1f s", time.monotonic() - began)
+        elif sources is self._sources:
+            log.warning("Nothing to rescore. If bhi-monitor was upgraded under this service, restart it.")
+            self._scheduler.modify_job("refresh", "default", next_run_time=clock.now() + 4 * timing.RETRY)

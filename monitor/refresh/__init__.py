@@ -1,0 +1,1 @@
+"""Scoring the store and storing the result."""

@@ -1,0 +1,1 @@
+"""Young benchmarks that publishers have taken up, and announced ones."""

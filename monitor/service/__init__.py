@@ -1,1 +1,0 @@
-"""The use cases, in layers. docs/architecture.md lists them."""

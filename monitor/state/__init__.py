@@ -1,0 +1,1 @@
+"""What the store holds now, as the refresh and every question read it."""

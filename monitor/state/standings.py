@@ -1,0 +1,167 @@
+"""The scorer's table joined with what people need beside it: names, leaders, sources and replacements."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import asdict
+from datetime import date
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel, Field
+
+from monitor.analysis.replacements import replacements
+from monitor.catalog import Notice
+from monitor.dataset import Dataset
+from monitor.records import Record, figures_of, plain, records_of, with_dates
+from monitor.scoring import Figures, Forecaster, Panel, Thresholds, assess, reconstruct
+from monitor.service import Service
+from monitor.state.remarks import notices, remarks, twin_remarks
+from monitor.state.watching import own_benchmarks, watch_list
+from monitor.store import Transaction, snapshots
+from monitor.wording import STALE_DAYS
+
+_LEADERS = 10
+_REPORT = ("setting", "source", "url")
+_ORIGIN = ("printed_model", "organization", "released", "setting", "tier", "source", "url", "document")
+
+
+class Named(BaseModel):
+    benchmark: str
+    name: str
+    domain: str | None = None
+
+
+class _Routed(Named):
+    owner: str | None = Field(None, description="Who gets its alerts.")
+    watched: bool = Field(False, description="Whether it raises alerts.")
+
+
+class Noted(Figures):
+    """Figures with what others have said of the benchmark."""
+
+    notices: list[Notice] = Field([], description="Dated, cited statements. They never decide the verdict.")
+
+
+class Standing(Noted, _Routed):
+    """A row of `bhi rank`. The last base's fields come first."""
+
+    # What `bhi show` adds: `facts`, `leaders`, `sources` and `replacements`; and what `sentences` reads.
+    details: Record = Field({}, exclude=True)
+
+
+def stored_standings(transaction: Transaction) -> list[Standing]:
+    """Those of the last refresh, best BHI first."""
+    return [Standing(**one.figures, details=one.details) for one in snapshots.benchmarks(transaction)]
+
+
+def assessed(
+    dataset: Dataset, day: date, previous: Mapping[str, frozenset[str]], forecaster: Forecaster
+) -> pd.DataFrame:
+    """The scorer's table for `day`. `previous` holds the conditions whose margins apply."""
+    return with_dates(assess(dataset.panel, dataset.method, day.toordinal(), previous, forecaster, True))
+
+
+def reconstructed(dataset: Dataset, day: date, forecaster: Forecaster) -> pd.DataFrame:
+    """The scorer's rows for every change up to `day`."""
+    return with_dates(reconstruct(dataset.panel, dataset.method, day.toordinal(), forecaster))
+
+
+def standings(service: Service, dataset: Dataset, table: pd.DataFrame, day: date) -> list[Standing]:
+    rows, watch = figures_of(table), watch_list(service, dataset.benchmarks)
+    panel = dataset.panel.until(day.toordinal())
+    verdicts = {row.benchmark: row.verdict for row in rows}
+    health = {row.benchmark: row.bhi for row in rows if row.bhi is not None}
+    instead = replacements(panel, verdicts, dataset.benchmarks.facts, health)
+    counted = dataset.scores.loc[dataset.scores["counted"], ["benchmark", "source"]]
+    sources = counted.groupby("benchmark")["source"].unique()
+    leaders = _leaders(dataset, panel)
+    saturated = np.isin(panel.benchmarks, [row.benchmark for row in rows if "saturated" in row.conditions])
+    deciding = dict(
+        list(cells_with_sources(dataset, panel.keep(saturated[panel.benchmark])).groupby("benchmark"))
+    )
+    twins = twin_remarks(rows, panel.twins, dataset.benchmarks.facts)
+    unobserved = _unobserved_days(dataset.panel, day)
+    own, found = own_benchmarks(dataset, day), []
+    for row in rows:
+        facts = dataset.benchmarks.facts(row.benchmark)
+        newer = dataset.benchmarks.facts(row.successor) if row.successor else None
+        limits = asdict(dataset.method.thresholds_of(row.benchmark)).items()
+        details = {
+            "facts": facts.model_dump(mode="json"),
+            "leaders": leaders[row.benchmark],
+            "sources": sorted(sources[row.benchmark]),
+            "replacements": plain(instead.get(row.benchmark, [])),
+            "remarks": remarks(row, facts, deciding.get(row.benchmark)),
+            "newer": newer and {"name": newer.name, "verdict": verdicts.get(newer.id)},
+            "twin": twins.get(row.benchmark),
+            "unobserved_days": unobserved,
+            "thresholds": dict(sorted(limits - asdict(Thresholds()).items())),
+        }
+        about: Record = {"name": facts.name, "domain": facts.domain, "owner": facts.owner, "details": details}
+        about["notices"] = notices(row, facts, newer, day)
+        watched = watch.covers(facts, row.conditions, is_own=row.benchmark in own)
+        found.append(Standing(**dict(row), **about, watched=watched))
+    return found
+
+
+def _unobserved_days(panel: Panel, day: date) -> int:
+    """Days since the field's newest model, which all odds include; 0 if they are too few to mention."""
+    field = (panel.chosen_from or panel).until(day.toordinal())
+    newest = np.fmax.reduce(field.released[field.model[field.in_field[field.model]]], initial=np.nan)
+    age = day.toordinal() - newest
+    return int(age) if age > STALE_DAYS else 0
+
+
+def cells_with_sources(dataset: Dataset, panel: Panel) -> pd.DataFrame:
+    """The panel's cells, each with the observation that is nearest to the score that counts.
+
+    `median_of` lists the reports of a score that is the median of several that differ.
+    """
+    cells = pd.DataFrame(
+        {
+            "benchmark": pd.Index(panel.benchmarks, dtype=object)[panel.benchmark],
+            "model": pd.Index(panel.models, dtype=object)[panel.model],
+            "score": panel.score,
+            "tool_score": panel.tool_score,
+        }
+    )
+    counted = dataset.scores.loc[
+        dataset.scores["counted"], ["benchmark", "model", "score", "tools", "median", *_ORIGIN]
+    ]
+    cells = cells.merge(counted.rename(columns={"score": "own"}), on=["benchmark", "model"])
+    distance = (cells["own"] - cells["score"].fillna(cells["tool_score"])).abs().round(9)
+    cells = cells.assign(distance=distance).sort_values(["tools", "distance", "source", "url"], kind="stable")
+    pooled = cells[cells["median"].notna()].sort_values("own", ascending=False, kind="stable")
+    reports: dict[tuple[str, str, bool], list[Record]] = defaultdict(list)
+    for report in records_of(pooled[["benchmark", "model", "tools", "own", *_REPORT]]):
+        cell = report.pop("benchmark"), report.pop("model"), report.pop("tools")
+        reports[cell].append({"score": report.pop("own"), **report})
+    cells = cells.drop_duplicates(["benchmark", "model"])
+    listed = [
+        reports.get(cell, []) for cell in zip(cells["benchmark"], cells["model"], cells["tools"], strict=True)
+    ]
+    median_of = pd.Series(listed, index=cells.index, dtype=object)
+    return cells.drop(columns=["own", "tools", "median", "distance"]).assign(median_of=median_of)
+
+
+def _leaders(dataset: Dataset, panel: Panel) -> dict[str, list[Record]]:
+    place = pd.Series(panel.score).groupby(panel.benchmark).rank(method="min", ascending=False)
+    best = cells_with_sources(dataset, panel.keep((place <= _LEADERS).to_numpy()))
+    best = best.sort_values(["score", "model"], ascending=[False, True]).groupby("benchmark").head(_LEADERS)
+    leaders: dict[str, list[Record]] = defaultdict(list)
+    for leader in records_of(best.assign(released=best["released"].dt.date).drop(columns="tool_score")):
+        leaders[leader.pop("benchmark")].append(leader)
+    return leaders
+
+
+def scoring_day(dataset: Dataset, today: date) -> date:
+    """Today, unless the clock was set back behind scores that we already have."""
+    return date.fromordinal(int(dataset.panel.since.max(initial=today.toordinal())))
+
+
+def last_conditions(history: pd.DataFrame) -> dict[str, frozenset[str]]:
+    last = history.drop_duplicates("benchmark", keep="last")
+    return {
+        name: frozenset(held.split(","))
+        for name, held in zip(last["benchmark"], last["conditions"], strict=True)
+    }

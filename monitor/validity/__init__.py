@@ -1,0 +1,1 @@
+"""Whether a benchmark's scores can be believed."""
