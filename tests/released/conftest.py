@@ -8,8 +8,8 @@ from tests.released.store import next_morning, unpack
 def outputs(tmp_path_factory):
     """What each command and route gives on the released store, by the name of its golden file."""
     folder = tmp_path_factory.mktemp("released")
-    unpack("bhi.sqlite", folder)
-    with next_morning(folder):
+    unpack("0003", "bhi.sqlite", folder)
+    with next_morning("0003", folder):
         # A replacement needs evidence, and without one its fields and metric would not appear.
         settings, heading = folder / "bhi.toml", '[benchmarks."Tangram"]\n'
         settings.write_text(

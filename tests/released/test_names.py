@@ -1,10 +1,13 @@
 """Names may be added, but none of those in pinned/ may be lost. Those files are never regenerated."""
 
 import tomllib
+from pathlib import Path
 
 from tests.released import names
-from tests.released.store import PINNED, next_morning, unpack
+from tests.released.store import next_morning, unpack
 from tests.support.product import bhi, serving, web_client, write_settings
+
+PINNED = Path(__file__).parent / "pinned"
 
 
 def lost(kind, present):
@@ -35,9 +38,9 @@ def test_no_documented_python_name_or_argument_is_lost():
 
 
 def test_every_page_still_answers(tmp_path):
-    unpack("bhi.sqlite", tmp_path)
+    unpack("0003", "bhi.sqlite", tmp_path)
     addresses = (PINNED / "pages.txt").read_text().split()
-    with next_morning(tmp_path), web_client() as client:
+    with next_morning("0003", tmp_path), web_client() as client:
         statuses = {address: client.get(address).status_code for address in addresses}
     assert statuses == dict.fromkeys(addresses, 200)
 

@@ -1,31 +1,73 @@
-"""A store and a backup of release 0.1.0 open whole, after every migration that has come since."""
+"""The store and backup of each release open whole, after every migration that has come since."""
 
 import json
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
+import sqlalchemy as sa
+from alembic import command
+from alembic.config import Config
 
-from tests.released.store import PINNED, kept_facts, next_morning, unpack
-from tests.support.product import bhi, by_benchmark, run_bhi
+from tests.released.store import LAST_RECORDED_DAY, events, kept_facts, next_morning, unpack
+from tests.support.product import bhi, by_benchmark, import_rows, run_bhi
 
-# The other tables are caches, or are read through `kept_facts`.
-RECORDS = "observation run reply reply_body document hold decision event recipient delivery mute"
+# No command shows all that these tables hold. The others are caches, or are read through `kept_facts`.
+RECORDS = "observation run reply reply_body document hold decision"
+# Tangram's best score before and after its held run is accepted.
+FRONTIERS = {"0003": (0.758, 0.379), "0010": (0.756, 0.5395)}
+
+
+@pytest.fixture(params=LAST_RECORDED_DAY)
+def schema(request):
+    return request.param
 
 
 @pytest.fixture(params=["store", "backup"])
-def upgraded(request, tmp_path):
-    """The store opened in place, and the backup restored into SQLite."""
-    file = unpack("bhi.sqlite" if request.param == "store" else "bhi.backup", tmp_path)
-    with next_morning(tmp_path):
+def receiver(request, schema, database_url, tmp_path):
+    """Puts the old store, or its restored backup, at `database_url`. Gives the alert target's server."""
+    with next_morning(schema, tmp_path, BHI_DATABASE_URL=database_url) as server:
         if request.param == "backup":
-            succeed("restore", file)
-        yield
+            succeed("restore", unpack(schema, "bhi.backup", tmp_path))
+        elif database_url.startswith("sqlite"):
+            unpack(schema, "bhi.sqlite", tmp_path).rename(sa.make_url(database_url).database)
+        else:
+            copy_to_postgresql(schema, unpack(schema, "bhi.sqlite", tmp_path), database_url)
+        yield server
+
+
+def copy_to_postgresql(schema, file, url):
+    """At the old schema. A restore migrates in SQLite, so only this runs migrations on rows in PostgreSQL."""
+    engine = sa.create_engine(url.replace("postgresql", "postgresql+psycopg", 1), poolclass=sa.NullPool)
+    with engine.begin() as target, closing(sqlite3.connect(file)) as source:
+        config = Config(attributes={"connection": target})
+        config.set_main_option("script_location", str(Path(__file__).parents[2] / "alembic"))
+        command.upgrade(config, schema)
+        target.exec_driver_sql("SET LOCAL TIME ZONE 'UTC'")
+        tables = sa.MetaData()
+        tables.reflect(target, only=lambda name, _: name != "alembic_version")
+        for table in tables.sorted_tables:
+            columns = ", ".join(f'"{column.name}"' for column in table.columns)
+            with target.connection.cursor().copy(f"COPY {table.name} ({columns}) FROM STDIN") as copy:
+                for row in source.execute(f"SELECT {columns} FROM {table.name}"):
+                    copy.write_row(row)
+            if "id" in table.c and isinstance(table.c.id.type, sa.Integer):
+                sequence = sa.func.pg_get_serial_sequence(table.name, "id")
+                target.execute(sa.select(sa.func.setval(sequence, sa.func.max(table.c.id))))
 
 
 def succeed(*arguments):
     result = run_bhi(*arguments)
     assert result.code == 0, result.err
+
+
+def without_added_fields(now, old):
+    if isinstance(now, dict) and isinstance(old, dict):
+        return {key: without_added_fields(now[key], old[key]) for key in old if key in now}
+    if isinstance(now, list) and isinstance(old, list) and len(now) == len(old):
+        return list(map(without_added_fields, now, old))
+    return now
 
 
 def records_in(file, columns=None):
@@ -39,29 +81,58 @@ def records_in(file, columns=None):
     return rows, found
 
 
-def assert_whole(tmp_path):
-    now = kept_facts()
-    for name, rows in json.loads((PINNED / "kept_facts.json").read_text()).items():
-        assert len(now[name]) == len(rows), name
-        assert [{key: row[key] for key in old} for row, old in zip(now[name], rows, strict=True)] == rows
+def sent_events(receiver):
+    """The events that `bhi alerts send` tells the target of."""
+    receiver.requests.clear()
+    succeed("alerts", "send")
+    return [event for request in receiver.requests for event in json.loads(request.body).get("events", [])]
 
-    (tmp_path / "before").mkdir()
-    before, columns = records_in(unpack("bhi.backup", tmp_path / "before"))
-    succeed("backup", tmp_path / "after.backup")
-    after, _ = records_in(tmp_path / "after.backup", columns)
+
+def state_of(event):
+    return event["name"], event["cohort"], event["condition"]
+
+
+def assert_no_record_is_lost(schema, folder):
+    folder.mkdir()
+    before, columns = records_in(unpack(schema, "bhi.backup", folder))
+    succeed("backup", folder / "after.backup")
+    after, _ = records_in(folder / "after.backup", columns)
     assert all(before.values())
     assert {table: before[table] - after[table] for table in before} == {table: set() for table in before}
 
-    assert by_benchmark(bhi("rank"))["tangram"]["frontier"] == 0.758
+
+def assert_no_alert_is_repeated(receiver, old):
+    """The messages that waited go out. Any other tells of a condition that has changed since."""
+    told = [event["id"] for event in sent_events(receiver)]
+    old_ids = {event["id"] for event in old["events"]}
+    waiting = [one["id"] for one in reversed(old["deliveries"]) if one["sent"] is None]
+    assert [id_ for id_ in told if id_ in old_ids] == waiting
+    assert [one["kind"] for one in bhi("alerts", "deliveries")].count("first digest") == 1
+
+    started = {state_of(event): event["started"] for event in reversed(old["events"])}
+    new = [event for event in events() if event["id"] not in old_ids]
+    assert [event for event in new if event["started"] == started.get(state_of(event), False)] == []
+
+
+def assert_the_target_hears_the_end_of_an_old_alert(receiver):
+    recovered = {"model": "orion", "step": 8000, "benchmark": "Ledger", "score": 0.62, "params": 3}
+    import_rows([recovered], "--source", "training")
+    told = [(event["name"], event["condition"], event["started"]) for event in sent_events(receiver)]
+    assert ("orion on Ledger", "run_regressed", False) in told
+
+
+def test_nothing_is_lost_and_no_alert_is_sent_again(receiver, schema, tmp_path):
+    """One test, because opening a store takes most of the time."""
+    old = json.loads(unpack(schema, "kept_facts.json", tmp_path).read_text())
+    now = kept_facts(schema)
+    for name, rows in old.items():
+        assert rows, name
+        assert without_added_fields(now[name], rows) == rows, name
+    assert_no_record_is_lost(schema, tmp_path / "backups")
+    assert_no_alert_is_repeated(receiver, old)
+    if "runs" in old:
+        assert_the_target_hears_the_end_of_an_old_alert(receiver)
+
+    before = by_benchmark(bhi("rank"))["tangram"]["frontier"]
     succeed("review", "accept", "run-2")
-    assert by_benchmark(bhi("rank"))["tangram"]["frontier"] == 0.379
-
-
-def test_nothing_is_lost_on_sqlite(upgraded, tmp_path):
-    assert_whole(tmp_path)
-
-
-def test_nothing_is_lost_in_a_restore_into_postgresql(postgres, tmp_path):
-    with next_morning(tmp_path, BHI_DATABASE_URL=postgres.new_database()):
-        succeed("restore", unpack("bhi.backup", tmp_path))
-        assert_whole(tmp_path)
+    assert (before, by_benchmark(bhi("rank"))["tangram"]["frontier"]) == pytest.approx(FRONTIERS[schema])
