@@ -10,9 +10,23 @@ _AS_FLAGS = ContextVar("options are flags", default=True)
 class UserError(Exception):
     """A mistake that the user can mend. The message names the cause and any remedy."""
 
+    def __init__(self, message: str, parameter: str | None = None) -> None:
+        super().__init__(message)
+        self.parameter = parameter  # The one at fault, if that is known.
+
 
 class NotFoundError(UserError):
     """A name that matches nothing."""
+
+
+@contextmanager
+def errors_about(parameter: str) -> Iterator[None]:
+    """Names the parameter in each mistake that names none yet."""
+    try:
+        yield
+    except UserError as error:
+        error.parameter = error.parameter or parameter
+        raise
 
 
 def option(name: str, value: str = "") -> str:

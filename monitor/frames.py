@@ -25,9 +25,9 @@ from monitor.refresh.rescore import ensure_fresh
 from monitor.scoring import COLUMNS, HORIZONS, QUANTILES, Method, field_at
 from monitor.service import Service, open_service
 from monitor.settings import load_settings
-from monitor.state.ranking import View, Window, in_domain, parse_window, with_window
 from monitor.state.standings import Standing
 from monitor.state.table_file import dataset_of_rows, rank_panel
+from monitor.state.views import View, Window, in_domain, parse_window, with_window
 
 __all__ = ["UserError", "changes", "forecast", "history", "rank", "ranking", "scores"]
 
@@ -166,7 +166,7 @@ def _store() -> Iterator[Service]:
     service = open_service()
     try:
         ensure_fresh(service)
-        yield service
+        yield service.state()
     finally:
         service.store.close()
 

@@ -30,7 +30,7 @@ class Change(NamedTuple):
 
 
 def history_of(service: Service) -> pd.DataFrame:
-    dataset = load_dataset(service)
+    dataset = load_dataset(service.store, service.settings)
     last = int(dataset.panel.since.max())
     return with_dates(
         reconstruct(dataset.panel, dataset.method, last, Forecaster(dataset.panel, dataset.method))

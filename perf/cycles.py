@@ -18,7 +18,7 @@ from monitor.ingest.sources import choose_sources
 from monitor.ops.demo import Player
 from monitor.refresh.rescore import ensure_fresh
 from monitor.service import open_service
-from monitor.state.ranking import rank
+from monitor.state.views import rank
 from monitor.web.metrics import benchmark_metrics, exposition
 from perf.processes import environment, judge
 

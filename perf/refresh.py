@@ -45,7 +45,7 @@ def _measure(with_literal: bool) -> None:
     start_up = spent()
     refresh(service)
     cost = spent().net_of(start_up)
-    dataset, began = load_dataset(service), time.process_time()
+    dataset, began = load_dataset(service.store, service.settings), time.process_time()
     if with_literal:
         literal_bhi(dataset.panel)
     size = f"{len(dataset.scores):,} observations, {len(dataset.panel.models):,} models"

@@ -32,7 +32,6 @@ from monitor.ops.refresh_child import RefreshChild
 from monitor.refresh.rescore import ensure_fresh
 from monitor.service import open_service
 from monitor.settings import load_settings
-from monitor.state.freshness import is_fresh
 from monitor.store import migrations
 from monitor.store.database import Store
 from tests.operations.watching import dump, only_configured, store_at
@@ -84,7 +83,7 @@ def _live(marks: int) -> None:
     def chore(_: object) -> None:
         with service.store.read() as transaction:
             waiting = transaction.scalar(sa.text("SELECT count(*) FROM source WHERE last_attempt IS NULL"))
-        scored = not waiting and is_fresh(service)
+        scored = not waiting and service.state().is_fresh()
         notify(service)
         with service.store.read() as transaction:
             if scored and not transaction.scalar(sa.text("SELECT count(*) FROM delivery WHERE sent IS NULL")):

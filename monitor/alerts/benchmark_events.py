@@ -12,11 +12,10 @@ from monitor.analysis.drift import Drift, find_drift
 from monitor.conditions import HEALTH_DROPPED, RANKED, RISING, SCORE_DRIFTED
 from monitor.dataset import Dataset
 from monitor.digest import digest
-from monitor.records import Record
+from monitor.records import Record, plain
 from monitor.rising.judge import rising_alerts, rising_now
-from monitor.service import Service
 from monitor.settings import ThresholdSettings
-from monitor.state.sentences import WORDED_DETAILS
+from monitor.state.current import State
 from monitor.state.standings import Standing
 from monitor.store import Event, Transaction, events, own_figures
 
@@ -27,17 +26,17 @@ _Latest = Mapping[tuple[str, str], Event]
 
 def event_figures(standing: Standing) -> Record:
     """What a message says of a benchmark."""
-    details = standing.details
-    best = {"leaders": details["leaders"][:2], "replacements": details["replacements"][:1]}
-    worded = {name: details[name] for name in WORDED_DETAILS if details.get(name)}
-    return standing.model_dump(mode="json") | best | worded
+    background = standing.background
+    worded = background.model_dump(mode="json", exclude={"sources"}, exclude_defaults=True)
+    best = {"leaders": plain(background.leaders[:2]), "replacements": plain(background.replacements[:1])}
+    return standing.model_dump(mode="json") | worded | best
 
 
 class BenchmarkEvents:
     """Finds a refresh's events. Create it before taking the write lock: finding drift is slow."""
 
-    def __init__(self, service: Service, dataset: Dataset, today: date) -> None:
-        settings, self._rising = service.settings, rising_now(service, dataset, today)
+    def __init__(self, state: State, dataset: Dataset, today: date) -> None:
+        settings, self._rising = state.settings, rising_now(state, dataset, today)
         self._today, self._common = today, settings.thresholds
         self._own = {
             dataset.benchmarks.resolve(name).id: self._common.model_copy(

@@ -13,9 +13,7 @@ from monitor.store import Transaction, events
 def by_subject(standings: Mapping[str, Sequence[Standing]]) -> dict[str, Record]:
     """What a message says of each benchmark of each cohort."""
     return {
-        f"{cohort}/{row.benchmark}": event_figures(row) | {"population": row.details["population"]}
-        for cohort, rows in standings.items()
-        for row in rows
+        f"{cohort}/{row.benchmark}": event_figures(row) for cohort, rows in standings.items() for row in rows
     }
 
 

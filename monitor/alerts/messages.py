@@ -163,7 +163,7 @@ def explain(event: Event) -> list[str]:
 
 def _standing(event: Event) -> Standing:
     """The figures in a benchmark's event."""
-    return Standing.model_validate(event.evidence | {"details": event.evidence})
+    return Standing.model_validate(event.evidence | {"background": event.evidence})
 
 
 def _finding(event: Event, row: Standing) -> str:

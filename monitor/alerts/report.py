@@ -11,7 +11,7 @@ from monitor.errors import NotFoundError, UserError
 from monitor.ingest.sources import configured_sources
 from monitor.records import Record
 from monitor.service import Service
-from monitor.state.ranking import find_standing
+from monitor.state.views import find_standing
 from monitor.store import deliveries
 
 _ALERT_NAMES = {alert.name.lower(): condition for condition, alert in ALERTS.items()}
@@ -99,7 +99,7 @@ def _meanings(service: Service, name: str) -> list[tuple[str, str]]:
         raise NotFoundError(f"No source is called {bare!r}. `bhi sources` lists them.")
     if kind != "source":
         try:
-            found.append(("benchmark", find_standing(service, bare).benchmark))
+            found.append(("benchmark", find_standing(service.state(), bare).benchmark))
         except NotFoundError:
             if not found:
                 raise

@@ -17,8 +17,8 @@ from monitor.conditions import (
     VERDICTS,
     gave_way_to,
 )
+from monitor.population import FIELD_NAME
 from monitor.settings import Settings, TargetSettings
-from monitor.state.cohorts import stored_cohort_standings
 from monitor.state.standings import stored_standings
 from monitor.store import Event, Transaction, deliveries, events
 from monitor.training.events import run_figures
@@ -77,9 +77,10 @@ class Alerts:
         self._settings = settings
         self.last_event = events.last_id(transaction)
         self.latest = {key_of(event): event for event in events.latest(transaction, ALERTS)}
-        self.benchmarks = {row.benchmark: row for row in stored_standings(transaction)}
+        cohorts = stored_standings(transaction)
+        self.benchmarks = {row.benchmark: row for row in cohorts.pop(FIELD_NAME)}
         self._figures = {
-            "cohort": by_subject(stored_cohort_standings(transaction)),
+            "cohort": by_subject(cohorts),
             "run": run_figures(stored_run_standings(transaction)),
         }
         self._mutes = deliveries.mutes(transaction, clock.today())

@@ -8,7 +8,7 @@ from monitor import clock
 from monitor.catalog import BenchmarkCatalog
 from monitor.records import Record
 from monitor.scoring import Method, Panel, robustness, score_recorded
-from monitor.service import Service
+from monitor.state.current import State
 from monitor.store import snapshots
 
 # By the field's reputation, not by our own verdicts, which would make the comparison circular.
@@ -16,9 +16,9 @@ _KNOWN_SATURATED = ("MMLU", "GSM8K", "HumanEval", "HellaSwag", "MBPP", "ARC-Chal
 _KNOWN_FRONTIER = ("Humanity's Last Exam", "ARC-AGI-2", "FrontierMath Tier 4", "SWE-bench Pro", "SimpleQA")
 
 
-def recorded_forecast_scores(service: Service) -> list[Record]:
+def recorded_forecast_scores(state: State) -> list[Record]:
     """How the service's own forecasts did, once due. No release date stands in for anything here."""
-    with service.store.read() as transaction:
+    with state.store.read() as transaction:
         recorded = snapshots.recorded_forecasts(transaction)
     return score_recorded(recorded.assign(day=recorded["day"].map(date.toordinal)), clock.today().toordinal())
 

@@ -16,13 +16,11 @@ from monitor.dataset import Dataset
 from monitor.errors import UserError
 from monitor.records import Record, figures_of, with_dates
 from monitor.scoring import Figures, Split, assess, split_change
-from monitor.service import Service
-from monitor.state.freshness import last_refresh
-from monitor.state.loading import current_dataset
+from monitor.state.current import State
 from monitor.state.names import find_benchmark
-from monitor.state.ranking import View, dataset_of, rank
 from monitor.state.sentences import verdict_sentence
 from monitor.state.standings import Standing
+from monitor.state.views import View, dataset_of, rank
 from monitor.store import Refresh, snapshots
 
 _DEFAULT_DAYS = 7
@@ -41,7 +39,7 @@ class _State:
 
 
 def changes(
-    service: Service,
+    state: State,
     name: str | None = None,
     since: datetime | date | None = None,
     until: datetime | date | None = None,
@@ -51,16 +49,14 @@ def changes(
 
     By default over the last week, or the time since the first refresh if the store is younger.
     """
-    start, end = period(service, since, until)
-    first = _first_refresh(service)
+    start, end = period(state, since, until)
+    first = _first_refresh(state)
     spans_both = first is not None and start < first.finished <= end
-    before = _as_first_known(service, start.date(), first) if first and spans_both else _state(service, start)
-    after = _state(service, end)
+    before = _as_first_known(state, start.date(), first) if first and spans_both else _state(state, start)
+    after = _state(state, end)
     ids = sorted({*before.figures, *after.figures})
     if name:
-        ids = [
-            find_benchmark(after.dataset.benchmarks, name, {*ids, *current_dataset(service).panel.benchmarks})
-        ]
+        ids = [find_benchmark(after.dataset.benchmarks, name, {*ids, *state.dataset.panel.benchmarks})]
     if domain:
         ids = [one for one in ids if after.dataset.benchmarks.facts(one).domain == normalise_domain(domain)]
     moved = moved_scores(before.dataset, before.day, after.dataset, after.day)
@@ -75,7 +71,7 @@ def changes(
 
 
 def period(
-    service: Service, since: datetime | date | None, until: datetime | date | None
+    state: State, since: datetime | date | None, until: datetime | date | None
 ) -> tuple[datetime, datetime]:
     """The two moments that `changes` compares. A day means its end, but the last day as `since` its start."""
     last = _moment(until) if until else clock.end_of(clock.today())
@@ -86,14 +82,14 @@ def period(
         return _moment(since), end
     start, first = (
         clock.end_of(end.date() - timedelta(1 if since else _DEFAULT_DAYS)),
-        _first_refresh(service),
+        _first_refresh(state),
     )
     return (first.finished if first and start < first.finished <= end else start), end
 
 
-def period_in_words(service: Service, since: datetime | date | None, until: datetime | date | None) -> str:
+def period_in_words(state: State, since: datetime | date | None, until: datetime | date | None) -> str:
     """The period, and whether each end of it was recorded or is reconstructed."""
-    (start, end), first = period(service, since, until), _first_refresh(service)
+    (start, end), first = period(state, since, until), _first_refresh(state)
     start_words, end_words = (
         f"the end of {one:%Y-%m-%d}" if one == clock.end_of(one.date()) else f"{one:%Y-%m-%d %H:%M}"
         for one in (start, end)
@@ -114,24 +110,24 @@ def _moment(when: datetime | date) -> datetime:
     return when if isinstance(when, datetime) else clock.end_of(when)
 
 
-def _first_refresh(service: Service) -> Refresh | None:
-    with service.store.read() as transaction:
+def _first_refresh(state: State) -> Refresh | None:
+    with state.store.read() as transaction:
         return snapshots.first_refresh_with_scores(transaction)
 
 
-def _as_first_known(service: Service, day: date, first: Refresh) -> _State:
+def _as_first_known(state: State, day: date, first: Refresh) -> _State:
     """A day before the record began. Today's reconstruction of it would hide what has come in since."""
-    latest = last_refresh(service)
+    latest = state.refresh
     if latest is None or latest.id == first.id:
-        return _state(service, min(clock.end_of(day), first.finished - timedelta(microseconds=1)))
+        return _state(state, min(clock.end_of(day), first.finished - timedelta(microseconds=1)))
     view = View(as_of=day, known_at=first.finished)
-    return _State(day, None, _by_id(rank(service, view)), dataset_of(service, view))
+    return _State(day, None, _by_id(rank(state, view)), dataset_of(state, view))
 
 
-def _state(service: Service, moment: datetime) -> _State:
+def _state(state: State, moment: datetime) -> _State:
     """What `history` shows for that day, and the evidence behind it."""
-    latest, first = last_refresh(service), _first_refresh(service)
-    with service.store.read() as transaction:
+    latest, first = state.refresh, _first_refresh(state)
+    with state.store.read() as transaction:
         refresh = snapshots.last_refresh(transaction, moment)
         if refresh is None or first is None or moment < first.finished:
             refresh, rows = None, snapshots.standing_on(transaction, moment.date(), Basis.RECONSTRUCTED)
@@ -140,12 +136,12 @@ def _state(service: Service, moment: datetime) -> _State:
             last_of_day = snapshots.last_refresh(transaction, clock.end_of(refresh.day))
     figures = _by_id(rows)
     if refresh is None or latest is None:
-        return _State(moment.date(), refresh, figures, current_dataset(service))
+        return _State(moment.date(), refresh, figures, state.dataset)
     if refresh.id == latest.id:
-        return _State(moment.date(), refresh, _by_id(rank(service)), current_dataset(service))
+        return _State(moment.date(), refresh, _by_id(rank(state)), state.dataset)
     if last_of_day and last_of_day.id != refresh.id:  # A later refresh replaced that day's snapshot.
-        figures = _by_id(rank(service, View(known_at=refresh.finished)))
-    return _State(moment.date(), refresh, figures, dataset_of(service, View(known_at=refresh.finished)))
+        figures = _by_id(rank(state, View(known_at=refresh.finished)))
+    return _State(moment.date(), refresh, figures, dataset_of(state, View(known_at=refresh.finished)))
 
 
 def _by_id(rows: Iterable[Record | Figures]) -> dict[str, Figures]:

@@ -11,10 +11,10 @@ from monitor.choices import Basis, Every
 from monitor.errors import UserError
 from monitor.records import Record, records_of
 from monitor.scoring import SATURATION_DAYS
-from monitor.service import Service
-from monitor.state.names import benchmark_catalog, find_benchmark
-from monitor.state.ranking import NOW, View, computed_past, find_standing, in_domain, rank
-from monitor.state.standings import Named, Noted, Standing
+from monitor.state.current import State
+from monitor.state.names import find_benchmark
+from monitor.state.standings import FiguresWithNotices, Named, Standing
+from monitor.state.views import NOW, View, computed_past, find_standing, in_domain, rank
 from monitor.store import cohorts, snapshots
 
 
@@ -23,7 +23,7 @@ class _Day(BaseModel):
     basis: Basis
 
 
-class HistoryPoint(Noted, Named, _Day):
+class HistoryPoint(FiguresWithNotices, Named, _Day):
     """A row of `bhi history`."""
 
 
@@ -33,7 +33,7 @@ _Past = dict[tuple[str, Basis], list[Record]]  # Each benchmark's stored rows, o
 
 
 def history(
-    service: Service,
+    state: State,
     names: Sequence[str] = (),
     *,
     domain: str | None = None,
@@ -51,16 +51,16 @@ def history(
     """
     if start and end and start > end:
         raise UserError(f"The first day, {start}, is after the last, {end}.")
-    view = replace(view, population=service.settings.population(view.population))
+    view = replace(view, population=state.settings.population(view.population))
     is_stored = view.has_usual_scores and not view.population.is_cohort
     latest = replace(view, as_of=None) if is_stored else view
-    about = {row.benchmark: row for row in rank(service, latest)}
-    ids = _ids(service, names, latest)
+    about = {row.benchmark: row for row in rank(state, latest)}
+    ids = _ids(state, names, latest)
     if domain or not names:
-        ids = list(dict.fromkeys([*ids, *(row.benchmark for row in in_domain(service, latest, domain))]))
+        ids = list(dict.fromkeys([*ids, *(row.benchmark for row in in_domain(state, latest, domain))]))
     end, bases = min(end or date.max, view.day), [basis] if basis else list(Basis)
     read = _stored_past if is_stored else _computed_past
-    past, first_recorded = read(service, view, ids, bases, end)
+    past, first_recorded = read(state, view, ids, bases, end)
     reconstructed_end = min(end, first_recorded - timedelta(1)) if first_recorded and not basis else end
     chosen: list[tuple[date, Record]] = []
     for benchmark in ids:
@@ -88,11 +88,11 @@ def _point(row: Record, day: date, now: Standing | None) -> HistoryPoint:
 
 
 def _stored_past(
-    service: Service, view: View, ids: list[str], bases: list[Basis], end: date
+    state: State, view: View, ids: list[str], bases: list[Basis], end: date
 ) -> tuple[_Past, date | None]:
     """The stored rows, and the first recorded day."""
     past: _Past = defaultdict(list)
-    with service.store.read() as transaction:
+    with state.store.read() as transaction:
         for basis in bases:
             for row in snapshots.series(transaction, ids, basis, end):
                 past[row["benchmark"], basis].append(row)
@@ -100,12 +100,12 @@ def _stored_past(
 
 
 def _computed_past(
-    service: Service, view: View, ids: list[str], bases: list[Basis], end: date
+    state: State, view: View, ids: list[str], bases: list[Basis], end: date
 ) -> tuple[_Past, date | None]:
     """As `_stored_past`. Only a saved cohort has recorded days, and the rest is computed when asked for."""
     past: _Past = defaultdict(list)
     if Basis.RECONSTRUCTED in bases:
-        table = computed_past(service, view, view.day)
+        table = computed_past(state, view, view.day)
         table = table[table["benchmark"].isin(ids) & (table["day"] <= end)]
         for day, row in zip(table["day"], records_of(table), strict=True):
             past[row["benchmark"], Basis.RECONSTRUCTED].append(
@@ -114,7 +114,7 @@ def _computed_past(
     name = view.population.name
     if name is None or not view.has_usual_scores or Basis.RECORDED not in bases:
         return past, None
-    with service.store.read() as transaction:
+    with state.store.read() as transaction:
         for one in cohorts.series(transaction, name, ids, end):
             past[one.benchmark, Basis.RECORDED].append(
                 one.figures | {"day": one.day, "basis": Basis.RECORDED}
@@ -122,15 +122,15 @@ def _computed_past(
         return past, cohorts.first_day(transaction, name)
 
 
-def _ids(service: Service, names: Sequence[str], view: View) -> list[str]:
+def _ids(state: State, names: Sequence[str], view: View) -> list[str]:
     """The ids that these names mean, including withdrawn benchmarks that have a recorded past."""
-    current = {row.benchmark for row in rank(service, view)}
+    current = {row.benchmark for row in rank(state, view)}
     if view.population.is_cohort:
-        names = [find_standing(service, name, view).benchmark for name in names]
+        names = [find_standing(state, name, view).benchmark for name in names]
     elif not current.issuperset(names):
-        with service.store.read() as transaction:
+        with state.store.read() as transaction:
             ever = current | snapshots.benchmarks_with_history(transaction)
-        catalog = benchmark_catalog(service)
+        catalog = state.catalog
         names = [find_benchmark(catalog, name, ever) for name in names]
     return list(dict.fromkeys(names))
 

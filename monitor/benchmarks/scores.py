@@ -12,10 +12,9 @@ from monitor.errors import NotFoundError, UserError
 from monitor.ingest.sources import configured_sources
 from monitor.population import FIELD
 from monitor.records import Record, records_of
-from monitor.service import Service
-from monitor.state.loading import current_dataset
-from monitor.state.names import benchmark_catalog, find_benchmark
-from monitor.state.ranking import NOW, View, dataset_of
+from monitor.state.current import State
+from monitor.state.names import find_benchmark
+from monitor.state.views import NOW, View, dataset_of
 from monitor.store import sources
 
 _FIELDS = (
@@ -27,7 +26,7 @@ _FIELDS = (
 
 
 def matching_scores(
-    service: Service,
+    state: State,
     view: View = NOW,
     *,
     benchmark: str | None = None,
@@ -35,7 +34,7 @@ def matching_scores(
     source: str | None = None,
 ) -> pd.DataFrame:
     """The matching observations by benchmark, best first. `score_records` makes records of them."""
-    dataset = dataset_of(service, replace(view, population=FIELD) if model else view)
+    dataset = dataset_of(state, replace(view, population=FIELD) if model else view)
     scores = dataset.scores
     if benchmark and not scores.empty:
         # One that the catalogue knows may simply have had no scores at the time asked for.
@@ -48,7 +47,7 @@ def matching_scores(
         wanted = scores["model"] == (model if is_id else dataset.models.resolve(model).id)
         scores = scores[wanted if is_id else wanted | (scores["printed_model"] == model)]
     if source:
-        _require_source(service, source)
+        _require_source(state, source)
         scores = scores[scores["source"] == source]
     return scores.sort_values(["benchmark", "score", "model", "id"], ascending=[True, False, True, True])
 
@@ -68,21 +67,21 @@ def score_records(scores: pd.DataFrame) -> list[Record]:
     return records_of(shown.assign(reason=shown["reason"].map(WORDING)))
 
 
-def _require_source(service: Service, name: str) -> None:
-    with service.store.read() as transaction:
-        known = {*sources.states(transaction), *configured_sources(service.settings)}
+def _require_source(state: State, name: str) -> None:
+    with state.store.read() as transaction:
+        known = {*sources.states(transaction), *configured_sources(state.settings)}
     if name not in known:
         raise NotFoundError(f"No source is called {name!r}. The sources are {', '.join(sorted(known))}.")
 
 
-def resolve(service: Service, kind: Literal["model", "benchmark"], names: Sequence[str]) -> list[Record]:
+def resolve(state: State, kind: Literal["model", "benchmark"], names: Sequence[str]) -> list[Record]:
     if not all(name.strip() for name in names):
         raise UserError(f"A {kind}'s name cannot be empty.")
-    return [(_model if kind == "model" else _benchmark)(service, name) for name in names]
+    return [(_model if kind == "model" else _benchmark)(state, name) for name in names]
 
 
-def _model(service: Service, name: str) -> Record:
-    models = current_dataset(service).models
+def _model(state: State, name: str) -> Record:
+    models = state.dataset.models
     model = models.resolve(name)
     release = models.release(model.id)
     released = release.day and release.day.isoformat()
@@ -95,8 +94,8 @@ def _model(service: Service, name: str) -> Record:
     }
 
 
-def _benchmark(service: Service, name: str) -> Record:
-    catalog = benchmark_catalog(service)
+def _benchmark(state: State, name: str) -> Record:
+    catalog = state.catalog
     benchmark = catalog.resolve(name)
     return {
         "name": name,

@@ -7,12 +7,12 @@ from pydantic import BaseModel, Field
 from monitor.conditions import ADVICE, Advice
 from monitor.errors import UserError
 from monitor.ingest.sources import credits_for
-from monitor.records import Record
+from monitor.records import Record, plain
 from monitor.scoring import Forecast, chance_within
-from monitor.service import Service
-from monitor.state.ranking import NOW, View, find_standing
+from monitor.state.current import State
 from monitor.state.sentences import successor_name, verdict_sentence
 from monitor.state.standings import Standing
+from monitor.state.views import NOW, View, catalog_of, find_standing
 from monitor.wording import odds
 
 _UNLIKELY, _LIKELY = 0.25, 0.6  # Chances of saturation at which the answer changes its word.
@@ -72,17 +72,20 @@ class Shown(Explained):
         )
 
 
-def show(service: Service, name: str, view: View = NOW, by: dt.date | None = None) -> Shown:
-    row, day = find_standing(service, name, view), view.day
+def show(state: State, name: str, view: View = NOW, by: dt.date | None = None) -> Shown:
+    row, day = find_standing(state, name, view), view.day
     waits = {
         "earliest": row.saturation_earliest,
         "likely": row.saturation_likely,
         "latest": row.saturation_latest,
     }
-    details: Record = row.details | {"sources": credits_for(service.settings, row.details["sources"])}
     return Shown(
         **dict(row),
-        **details,
+        facts=catalog_of(state, view).facts(row.benchmark).model_dump(mode="json"),
+        leaders=plain(row.background.leaders),
+        replacements=plain(row.background.replacements),
+        sources=credits_for(state.settings, row.background.sources),
+        population=row.background.population,
         summary=verdict_sentence(row),
         advice=ADVICE[row.verdict],
         date=day,

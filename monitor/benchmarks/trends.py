@@ -1,15 +1,14 @@
 """The last year of every benchmark at a glance: its index, and the days on which its verdict changed."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date, timedelta
 
 import pandas as pd
 
 from monitor.choices import Basis
 from monitor.records import Record, plain, records_of
-from monitor.service import Service
-from monitor.state.freshness import last_refresh
-from monitor.state.ranking import View, computed_past
+from monitor.state.current import State, per_state
+from monitor.state.views import View, computed_past, settled
 from monitor.store import index_and_verdict, snapshots
 
 _STEP_DAYS, _STEPS = 14, 26
@@ -21,19 +20,16 @@ class Trends:
     turns: list[Record]  # Newest first: `benchmark`, `day`, `before`, `verdict` and `basis`.
 
 
-def trends(service: Service, view: View) -> Trends:
+def trends(state: State, view: View) -> Trends:
     """Over the year up to the view's day."""
-    view = replace(view, population=service.settings.population(view.population))
-    last = last_refresh(service)
-    return service.remember(
-        "trends", (last and last.id, view, view.day), lambda: _trends(service, view), keep=16
-    )
+    return _trends(state, settled(state, view))
 
 
-def _trends(service: Service, view: View) -> Trends:
+@per_state(16)
+def _trends(state: State, view: View) -> Trends:
     days = [view.day - timedelta(_STEP_DAYS * step) for step in range(_STEPS, -1, -1)]
     parts = [
-        part.assign(basis=basis) for basis, part in _past(service, view, days[0]).items() if not part.empty
+        part.assign(basis=basis) for basis, part in _past(state, view, days[0]).items() if not part.empty
     ]
     if not parts:
         return Trends({}, [])
@@ -50,15 +46,13 @@ def _trends(service: Service, view: View) -> Trends:
     )
 
 
-def _past(service: Service, view: View, start: date) -> dict[Basis, pd.DataFrame]:
+def _past(state: State, view: View, start: date) -> dict[Basis, pd.DataFrame]:
     """The field's is joined as `history` joins it. Any other view's is reconstructed."""
     if view.population.is_cohort or not view.has_usual_scores:
         return {
-            Basis.RECONSTRUCTED: computed_past(service, view, view.day)[
-                ["benchmark", "day", "bhi", "verdict"]
-            ]
+            Basis.RECONSTRUCTED: computed_past(state, view, view.day)[["benchmark", "day", "bhi", "verdict"]]
         }
-    with service.store.read() as transaction:
+    with state.store.read() as transaction:
         join = snapshots.first_recorded_day(transaction) or date.max
         parts = {Basis.RECORDED: index_and_verdict(transaction, Basis.RECORDED, start, view.day)}
         if start < join:  # A reconstructed row stands until the next, however old it is.

@@ -28,7 +28,7 @@ def changes(
 
     start = None if since is None else clock.parse_moment(since, "--since")
     end = None if until is None else clock.parse_moment(until, "--until")
-    service = fresh_service()
+    service = fresh_service().state()
     rows = changes(service, benchmark, start, end)
     shares = {
         "change": "",
@@ -96,7 +96,11 @@ def backtest(
     if (warnings or recorded) and (level or withhold is not None):
         raise UserError("--warnings and --recorded take neither --level nor --withhold.")
     if recorded:
-        emit(recorded_forecast_scores(open_service()), output, empty="No recorded forecast has come due yet.")
+        emit(
+            recorded_forecast_scores(open_service().state()),
+            output,
+            empty="No recorded forecast has come due yet.",
+        )
     elif warnings:
         emit(warning_record(*_panel(file, scale, encoding)), output)
     else:
@@ -155,11 +159,10 @@ def robustness(
 
 def _panel(file: File, scale: ScaleOption, encoding: Encoding) -> tuple["Panel", "Method"]:
     from monitor.service import open_service
-    from monitor.state.loading import current_dataset
 
     if file:
         return file_panel(file, scale, encoding=encoding)
-    dataset = current_dataset(open_service())
+    dataset = open_service().state().dataset
     return dataset.panel, dataset.method
 
 

@@ -81,7 +81,7 @@ def openmetrics(
     last = None if end is None else clock.parse_day(end, "--to")
     if sys.stdout.isatty():
         raise UserError("This can be millions of lines. Send it to a file: bhi export openmetrics > bhi.om")
-    service = fresh_service()
+    service = fresh_service().state()
     try:
         with progress("Benchmarks") as report:
             samples = write_openmetrics(past_days(service, benchmarks or (), first, last, report), sys.stdout)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from collectors.rows import Reject
     from monitor.scoring import Method, Panel
     from monitor.service import Service
-    from monitor.state.ranking import View
+    from monitor.state.views import View
 
 _REJECTS_SHOWN = 20
 
@@ -73,7 +73,7 @@ def view_of(
     evidence: Scope = Scope.ALL,
     population: Population = FIELD,
 ) -> "View":
-    from monitor.state.ranking import View, parse_window
+    from monitor.state.views import View, parse_window
 
     return View(
         as_of=None if as_of is None else clock.parse_day(as_of, "--as-of"),
@@ -110,11 +110,11 @@ def file_panel(
 
 def name_population(service: "Service", view: "View") -> None:
     """Say which models a cohort's answer is about."""
-    from monitor.state.ranking import rank
+    from monitor.state.views import rank
 
     for row in rank(service, view)[:1]:
-        if "population" in row.details:
-            note(row.details["population"])
+        if row.background.population:
+            note(row.background.population)
 
 
 def report_rejects(rejects: "list[Reject]", total: int = 0) -> None:

@@ -41,7 +41,7 @@ def plan(
         budget=budget,
         costs=parse_costs(cost or (), "--cost"),
     )
-    made = plan(fresh_service(), request)
+    made = plan(fresh_service().state(), request)
     remarks = [] if output == "markdown" else made.notes
     if output == "markdown" or output == "lm-eval" or output == "inspect":
         text, left_out = export_plan(made, output)

@@ -58,7 +58,7 @@ def rank(
 ) -> None:
     """Every benchmark by verdict, best BHI first."""
     from monitor.cli.rank_view import print_ranking
-    from monitor.state import ranking
+    from monitor.state import views as ranking
     from monitor.state.table_file import rank_panel
     from monitor.wording import stale_warning
 
@@ -69,7 +69,7 @@ def rank(
         panel, method = file_panel(file, scale, population, encoding)
         print_ranking(rank_panel(panel, ranking.with_window(method, view.window), view.as_of), output)
         return
-    service = fresh_service()
+    service = fresh_service().state()
     everything = ranking.rank(service, view)
     name_population(service, view)
     domains = ", ".join(sorted({row.domain for row in everything if row.domain}))
@@ -77,7 +77,7 @@ def rank(
     print_ranking(ranking.rank(service, view, domain), output, empty)
     if warning := stale_warning(everything):
         note(f"Warning: {warning}")
-    _credit(service, (source for standing in everything for source in standing.details["sources"]), output)
+    _credit(service, (source for standing in everything for source in standing.background.sources), output)
 
 
 @takes_population
@@ -95,13 +95,13 @@ def show(
     """One benchmark: the verdict in words, then the evidence."""
     from monitor.benchmarks import showing
     from monitor.cli.benchmark_view import print_benchmark
-    from monitor.state import ranking
+    from monitor.state import views as ranking
 
     view, until = (
         view_of(as_of, known_at, window, evidence, population),
         None if by is None else clock.parse_day(by, "--by"),
     )
-    service = fresh_service()
+    service = fresh_service().state()
     shown = showing.show(service, benchmark, view, until)
     if domain and all(row.benchmark != shown.benchmark for row in ranking.rank(service, view, domain)):
         raise NotFoundError(f"{shown.name} is not in the domain {domain!r}.")
@@ -130,7 +130,7 @@ def history(
     """Benchmarks' figures over time."""
     from monitor.benchmarks.history import history
 
-    service, view = fresh_service(), view_of(None, None, population=population)
+    service, view = fresh_service().state(), view_of(None, None, population=population)
     rows = history(
         service,
         benchmarks or (),
@@ -158,7 +158,7 @@ def scores(
     from monitor.service import open_service
     from monitor.wording import counted_as
 
-    view, service = view_of(None, known_at), open_service()
+    view, service = view_of(None, known_at), open_service().state()
     rows = score_records(matching_scores(service, view, benchmark=benchmark, model=model, source=source))
     if output == Format.TABLE:
         rows = [
@@ -183,7 +183,7 @@ def resolve(
     from monitor.benchmarks.scores import resolve
     from monitor.service import open_service
 
-    emit(resolve(open_service(), kind, names), output)
+    emit(resolve(open_service().state(), kind, names), output)
 
 
 def _credit(service: "Service", names: Iterable[str], output: Format) -> None:

@@ -35,7 +35,7 @@ def review(
         columns = [*map(Column, ("id", "decision")), Column("decided_at", show=minute), Column("summary")]
         emit(review.decided(open_service()), output, columns, "Nothing has been decided.")
         return
-    items = review.waiting(open_service())
+    items = review.waiting(open_service().state())
     emit(items, output, list(map(Column, ("id", "kind", "summary"))), "Nothing waits for review.")
     if items and output == Format.TABLE:
         for item in items:

@@ -37,7 +37,7 @@ def rising(
 
     if announced and (running or domain or everything or population != DEFAULT):
         raise UserError("--announced goes only with --as-of, --known-at and --format.")
-    view, service = view_of(as_of, known_at, population=population), fresh_service()
+    view, service = view_of(as_of, known_at, population=population), fresh_service().state()
     if announced:
         emit(recent_announcements(service, view), output, _ANNOUNCED, NO_ANNOUNCEMENTS)
         return

@@ -28,7 +28,7 @@ def runs(
     from monitor.service import open_service
     from monitor.training.questions import NO_RUNS, runs
 
-    found = runs(open_service(), family)
+    found = runs(open_service().state(), family)
     if output != Format.TABLE:
         emit(found.rows(), output)
     else:

@@ -127,7 +127,7 @@ def select(
     else:
         emit(selection, output)
     if save:
-        save_watch_list(open_service(), selection.subset, domain)
+        save_watch_list(open_service().store, selection.subset, domain)
         where = f" in {domain}" if domain else ""
         note(f"The watch list{where} is now: {', '.join(selection.subset)}. `bhi suite forget` undoes this.")
 
@@ -138,7 +138,7 @@ def forget() -> None:
     from monitor.service import open_service
     from monitor.state.watching import save_watch_list
 
-    save_watch_list(open_service(), [])
+    save_watch_list(open_service().store, [])
     note("No watch list is saved now.")
 
 
@@ -260,7 +260,7 @@ def _pool(
     from monitor.suites.pool import pool_of_file, pool_of_store
 
     if file is None:
-        service = fresh_service()
+        service = fresh_service().state()
         name_population(service, view_of(None, None, population=population))
         return pool_of_store(service, domain=domain, watched=watched, parts=parts, population=population)
     if domain or watched or parts:

@@ -30,7 +30,7 @@ def validity(
     """Leads on contamination, narrow tuning, self-reporting and drift, and a benchmark's checklist."""
     from monitor.validity.questions import findings, rows_of, validity_of, without_rows
 
-    service = fresh_service()
+    service = fresh_service().state()
     with steps() as announce:
         announce("Weighing the signals")
         report = None if benchmark is None else validity_of(service, benchmark)

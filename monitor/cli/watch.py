@@ -30,7 +30,7 @@ def check(
     """Exit 1 when a named or watched benchmark is saturated, or a training run regressed on it. For CI."""
     from monitor.benchmarks.gate import check, check_run
 
-    service, view = fresh_service(), view_of(None, None, population=population)
+    service, view = fresh_service().state(), view_of(None, None, population=population)
     if run is None:
         rows = check(service, benchmarks or (), fail_on, view)
         name_population(service, view)
@@ -48,9 +48,9 @@ def check(
 
 def watched(output: FormatOption = Format.TABLE) -> None:
     """The benchmarks that raise alerts."""
-    from monitor.state.ranking import rank
+    from monitor.state.views import rank
 
     fields = ("benchmark", "domain", "owner", "verdict")
-    ranked = rank(fresh_service(), view_of(None, None, population=DEFAULT))
+    ranked = rank(fresh_service().state(), view_of(None, None, population=DEFAULT))
     rows = [{field: getattr(row, field) for field in fields} for row in ranked if row.watched]
     emit(rows, output, empty="No benchmark is watched.")

@@ -33,6 +33,7 @@ class Dataset:
     models: ModelCatalog
     method: Method
     revision: int = 0  # Of the store that it was read from.
+    cohort: str | None = None  # If it was narrowed to one: its models, and how many were left out.
 
 
 def build(

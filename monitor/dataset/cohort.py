@@ -63,7 +63,7 @@ def membership(dataset: Dataset, population: Population) -> Membership:
     )
 
 
-def require_enough(dataset: Dataset, cohort: Membership) -> None:
+def _require_enough(dataset: Dataset, cohort: Membership) -> None:
     needed = dataset.method.thresholds.min_models
     if cohort.population.is_cohort and cohort.size < needed:
         advice = "Widen the cohort, or ask about the field with the cohort `field`."
@@ -87,7 +87,7 @@ def narrowed(dataset: Dataset, cohort: Membership) -> Dataset:
         is_cohort=True,
         chosen_from=panel,
     )
-    return replace(dataset, scores=scores, panel=panel)
+    return replace(dataset, scores=scores, panel=panel, cohort=str(cohort))
 
 
 def of_population(dataset: Dataset, population: Population) -> Dataset:
@@ -95,5 +95,5 @@ def of_population(dataset: Dataset, population: Population) -> Dataset:
     if not population.is_cohort:
         return dataset
     cohort = membership(dataset, population)
-    require_enough(dataset, cohort)
+    _require_enough(dataset, cohort)
     return narrowed(dataset, cohort)

@@ -16,8 +16,8 @@ from monitor.ingest.reconcile import Changes
 from monitor.records import Record
 from monitor.scoring import far_from_other_sources, wild_outliers
 from monitor.service import Service
-from monitor.state.loading import current_dataset
-from monitor.state.names import BENCHMARK_ALIAS, MODEL_ALIAS, benchmark_catalog
+from monitor.state.current import State, per_state
+from monitor.state.names import BENCHMARK_ALIAS, MODEL_ALIAS
 from monitor.store import Decision, Hold, HoldStatus, Transaction, notes, reviews, sources
 from monitor.wording import points
 
@@ -49,15 +49,13 @@ class Choice:
     version: str = ""  # For a held run that is to stand beside the old scores.
 
 
-def waiting(service: Service) -> list[Item]:
+def waiting(state: State) -> list[Item]:
     """The items to review, most pressing first: held runs, tables, scores, then aliases."""
-    dataset = current_dataset(service)
-    with service.store.read() as transaction:
+    with state.store.read() as transaction:
         pending = [hold for hold in reviews.holds(transaction) if hold.status == HoldStatus.PENDING]
         held = [_explained_hold(transaction, hold) for hold in pending]
         decided = {decision.id for decision in reviews.decisions(transaction)}
-    found = service.remember("review", dataset.revision, lambda: _suggestions(dataset))
-    return held + [item for item in found if item.id not in decided]
+    return held + [item for item in _suggestions(state) if item.id not in decided]
 
 
 def decided(service: Service) -> list[Record]:
@@ -92,9 +90,9 @@ def undo(service: Service, ids: Sequence[str]) -> None:
 
 def apply(service: Service, choices: Sequence[Choice], undone: Sequence[str] = ()) -> list[Item]:
     """Take and undo decisions, all or none. Any score's id can be chosen, not only those that wait."""
-    pending = {item.id: item for item in waiting(service)} if choices else {}
+    pending = {item.id: item for item in waiting(service.state())} if choices else {}
     items = [pending.get(choice.id) or _any_score(service, choice.id) for choice in choices]
-    catalog = benchmark_catalog(service)
+    catalog = service.state().catalog
     with service.store.write() as transaction:
         for id_ in dict.fromkeys(undone):
             _undo(transaction, id_)
@@ -155,7 +153,9 @@ def _explained_hold(transaction: Transaction, hold: Hold) -> Item:
     )
 
 
-def _suggestions(dataset: Dataset) -> list[Item]:
+@per_state()
+def _suggestions(state: State) -> list[Item]:
+    dataset = state.dataset
     items = [*_tables(dataset.scores), *_doubtful_scores(dataset.scores), *_aliases(dataset)]
     return list({item.id: item for item in items}.values())
 
@@ -204,7 +204,7 @@ def _score_item(row: pd.Series, why: str = "") -> Item:
 
 
 def _any_score(service: Service, id_: str) -> Item:
-    scores = current_dataset(service).scores
+    scores = service.state().dataset.scores
     for index, *identity in scores[["source", "key", "value"]].itertuples():
         if score_id(*identity) == id_:
             return _score_item(scores.loc[index])

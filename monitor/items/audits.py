@@ -23,8 +23,7 @@ from monitor.items.result_files import (
 )
 from monitor.items.selection import listed, owners
 from monitor.service import Service
-from monitor.state.loading import current_dataset
-from monitor.state.names import BY_AUDIT, CEILING, benchmark_catalog
+from monitor.state.names import BY_AUDIT, CEILING
 from monitor.store import Decision, notes, reviews
 from monitor.wording import points
 
@@ -49,7 +48,7 @@ class Overview:
 def save_files(service: Service, paths: Sequence[Path], options: ReadOptions, report: Report) -> str:
     """Returns the benchmark's id, which is also the name of the set."""
     options = with_look_up(options, service.settings)
-    found = read_results(paths, benchmark_catalog(service), current_dataset(service).models, options, report)
+    found = read_results(paths, service.state().catalog, service.state().dataset.models, options, report)
     results.save(service, [found])
     return found.name
 
@@ -57,7 +56,7 @@ def save_files(service: Service, paths: Sequence[Path], options: ReadOptions, re
 def audit_saved(service: Service, names: Sequence[str], *, top: int = 5, size: int | None = None) -> Audit:
     """Each name is a set of results, or a benchmark, which stands for all its sets."""
     catalog, saved = (
-        benchmark_catalog(service),
+        service.state().catalog,
         {each.name: each.benchmark for each in results.saved_sets(service)},
     )
     benchmarks = {name: saved.get(name) or whole_of(catalog, name) for name in names}
@@ -85,7 +84,7 @@ def overview(service: Service, benchmark: str) -> Overview | None:
     if not (names := [each.name for each in results.saved_sets(service) if each.benchmark == benchmark]):
         return None
     found = audit_saved(service, names)
-    catalog, items = benchmark_catalog(service), Index.of(service.settings.home).items()
+    catalog, items = service.state().catalog, Index.of(service.settings.home).items()
     suites = {suite for suite in {item.suite for item in items} if whole_of(catalog, suite) == benchmark}
     # An id such as 7 is in many suites. Only one with a slash, as in mbpp/7, may come from another.
     items = [item for item in items if item.suite in {*suites, *names} or "/" in item.item_id]
@@ -123,7 +122,7 @@ def decide_questions(service: Service, name: str, item_ids: Sequence[str], *, br
 def accept_ceiling(service: Service, name: str, ceiling: float) -> Decision:
     """`ceiling` is a fraction or a percentage, within the audit's range. Verdicts use it from now on."""
     benchmark, found = _whole_audit(service, name)
-    summary, facts = found.summary, benchmark_catalog(service).facts(benchmark)
+    summary, facts = found.summary, service.state().catalog.facts(benchmark)
     ceiling = ceiling / 100 if ceiling > 1 else ceiling
     span = f"{points(summary.ceiling_low)} to {points(summary.ceiling_high)}"
     if not summary.ceiling_low - _ROUNDING <= ceiling <= min(summary.ceiling_high + _ROUNDING, 1):

@@ -39,8 +39,7 @@ from monitor.items.selection import listed, owners, scores_of, select
 from monitor.items.suites import SUITES, download
 from monitor.service import Service
 from monitor.settings import Settings
-from monitor.state.names import benchmark_catalog
-from monitor.state.ranking import rank
+from monitor.state.views import rank
 
 MAX_HITS = 5000
 _COPIES = (
@@ -111,7 +110,7 @@ def _add(
         reading = read()
     except SourceError as error:
         return InputReport(name, error=printable(str(error)))
-    change, catalog = editor.add(reading), benchmark_catalog(service)
+    change, catalog = editor.add(reading), service.state().catalog
     found += (
         identified(catalog, each) if each.name == reading.name else each for each in sets_in(reading, catalog)
     )
@@ -263,9 +262,8 @@ def _prepare(
 def _shares(service: Service, groups: Sequence[Sequence[Item]]) -> list[SuiteShare]:
     """A question counts for every suite that has it. A part of a benchmark takes the whole's verdict."""
     counts = Counter(suite for copies in groups for suite in sorted({item.suite for item in copies}))
-    verdicts = {row.benchmark: row.verdict for row in rank(service)}
-    # A new alias rescores, so asking the store a second time would only slow each search by a tenth.
-    catalog = service.remember("catalogue for items", verdicts, partial(benchmark_catalog, service))
+    verdicts = {row.benchmark: row.verdict for row in rank(service.state())}
+    catalog = service.state().catalog
     shares = []
     for suite, count in counts.most_common():
         name = catalog.resolve(suite)

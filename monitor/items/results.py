@@ -9,8 +9,6 @@ from monitor.items.index import Index
 from monitor.items.result_files import ResultSet, identified, whole_of, with_model_ids
 from monitor.items.selection import listed
 from monitor.service import Service
-from monitor.state.loading import current_dataset
-from monitor.state.names import benchmark_catalog
 from monitor.store import QuestionRun, SavedSet, notes, question_results
 
 _KEPT = ("item_id", "score", "trials", "choice", "subject")
@@ -21,7 +19,7 @@ def saved_sets(service: Service) -> list[SavedSet]:
     move_in_index_results(service)
     with service.store.read() as transaction:
         found = question_results.saved_sets(transaction)
-    return [each._replace(benchmark=benchmark_catalog(service).resolve(each.benchmark).id) for each in found]
+    return [each._replace(benchmark=service.state().catalog.resolve(each.benchmark).id) for each in found]
 
 
 def load(service: Service, names: Collection[str] = ()) -> list[ResultSet]:
@@ -60,7 +58,7 @@ def remove(service: Service, name: str) -> None:
 
 
 def _write(service: Service, sets: Collection[ResultSet], *, replace: bool) -> None:
-    ids_in = [with_model_ids(each, current_dataset(service).models).model_ids for each in sets]
+    ids_in = [with_model_ids(each, service.state().dataset.models).model_ids for each in sets]
     with service.store.write() as transaction:
         for each, ids in zip(sets, ids_in, strict=True):
             runs = question_results.runs_of(transaction, [each.name])
@@ -124,7 +122,7 @@ def move_in_index_results(service: Service) -> None:
     index = Index.of(service.settings.home)
     if not (found := index.old_results()):
         return
-    sets, catalog = [], benchmark_catalog(service)
+    sets, catalog = [], service.state().catalog
     for name, by_model in found.items():
         cells = [(model, *result) for model, scores in by_model.items() for result in scores.items()]
         rows = pd.DataFrame(cells, columns=["model", "item_id", "score"]).assign(

@@ -13,7 +13,6 @@ from monitor.alerts.state import Alerts
 from monitor.ops.demo_field import BENCHMARKS, benchmark_release, simulate
 from monitor.service import Service
 from monitor.settings import SETTINGS_FILE
-from monitor.state.freshness import is_fresh
 from monitor.store import sources
 
 log = logging.getLogger(__name__)
@@ -46,7 +45,7 @@ class Player:
         if self._scored_at is None:
             with service.store.read() as transaction:
                 collected = sources.state_of(transaction, _SOURCE).scores == self._published
-            if collected and is_fresh(service):
+            if collected and service.state().is_fresh():
                 self._scored_at = time.monotonic()
                 self._tell_alerts(service, Writer(address, simulated=True))
         elif self._day < self._last_day and time.monotonic() - self._scored_at >= self._pause_seconds:

@@ -21,7 +21,6 @@ from monitor.ingest.sources import ConfiguredSource, choose_sources
 from monitor.ops.variables import unknown_variables
 from monitor.service import Service
 from monitor.settings import Settings, load_settings
-from monitor.state.freshness import is_fresh
 from monitor.store import (
     SourceState,
     Store,
@@ -138,7 +137,7 @@ def _disk(file: Path) -> Finding:
 
 
 def _figures(service: Service) -> Finding:
-    if is_fresh(service):
+    if service.state().is_fresh():
         return Finding("figures", "ok", "They are up to date.")
     return Finding("figures", "warning", "They are behind the scores or the day.", "Run `bhi refresh`.")
 

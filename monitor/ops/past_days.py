@@ -6,14 +6,14 @@ from datetime import date, timedelta
 from monitor import clock
 from monitor.benchmarks.history import HistoryPoint, history
 from monitor.errors import UserError
-from monitor.service import Service
-from monitor.state.ranking import find_standing, rank
+from monitor.state.current import State
+from monitor.state.views import find_standing, rank
 
 _DEFAULT_SPAN = timedelta(days=1096)
 
 
 def past_days(
-    service: Service,
+    state: State,
     names: Sequence[str],
     start: date | None,
     end: date | None,
@@ -27,8 +27,8 @@ def past_days(
     start = start or end - _DEFAULT_SPAN
     if start > end:
         raise UserError(f"The first day, {start}, is after the last that can be backfilled, {end}.")
-    rows = [find_standing(service, name) for name in names] or rank(service)
+    rows = [find_standing(state, name) for name in names] or rank(state)
     ids = list(dict.fromkeys(row.benchmark for row in rows))
     for done, benchmark in enumerate(ids, 1):
-        yield history(service, [benchmark], start=start, end=end)
+        yield history(state, [benchmark], start=start, end=end)
         on_progress(done, len(ids))

@@ -15,7 +15,6 @@ from monitor.ops.refresh_child import RefreshChild
 from monitor.ops.source_jobs import SourceJobs
 from monitor.service import Service
 from monitor.settings import load_settings
-from monitor.state.freshness import is_fresh, last_refresh
 from monitor.store import leadership, scoring_lock
 
 log = logging.getLogger(__name__)
@@ -107,14 +106,14 @@ class Worker:
     def _refresh_if_stale(self) -> None:
         if (sources := self._sources) is None or sources.collecting:
             return
-        if is_fresh(self._service):
+        if self._service.state().is_fresh():
             self.refresh_error = ""
             return
         with closing(scoring_lock(self._service.store)) as lock:
             if not lock.claim():  # A command is doing it.
                 return
         log.info("Rescoring")
-        began, before = time.monotonic(), last_refresh(self._service)
+        began, before = time.monotonic(), self._service.state().refresh
         try:
             self._child.run(self._service.settings)
         except (UserError, OSError) as error:
@@ -123,7 +122,7 @@ class Worker:
             self._scheduler.modify_job("refresh", "default", next_run_time=clock.now() + timing.RETRY)
             return
         self.refresh_error = ""
-        if last_refresh(self._service) != before:
+        if self._service.state().refresh != before:
             log.info("Rescored in %.1f s", time.monotonic() - began)
         elif sources is self._sources:
             log.warning("Nothing to rescore. If bhi-monitor was upgraded under this service, restart it.")

@@ -9,8 +9,7 @@ from monitor.dataset import WORDING, Dataset
 from monitor.digest import digest
 from monitor.records import with_dates
 from monitor.scoring import Forecaster, Resume, day_digests, last_unchanged_day, reconstruct
-from monitor.service import Service
-from monitor.state.freshness import release_digest
+from monitor.state.current import State, release_digest
 from monitor.state.past_cases import resumed_forecaster, store_cases
 from monitor.state.standings import last_conditions
 from monitor.store import Score, Transaction, notes, snapshots
@@ -34,11 +33,11 @@ class NewHistory:
         store_cases(transaction, self.forecaster, self.digests)
 
 
-def new_history(service: Service, dataset: Dataset, day: date) -> NewHistory:
+def new_history(state: State, dataset: Dataset, day: date) -> NewHistory:
     """Reconstructs from the first day whose inputs differ from those of the stored history."""
     panel, method, until = dataset.panel, dataset.method, day.toordinal()
     digests, after, held = day_digests(panel, method, until, release_digest()), None, {}
-    with service.store.read() as transaction:
+    with state.store.read() as transaction:
         forecaster = resumed_forecaster(transaction, dataset, digests)
         if unchanged := last_unchanged_day(dict(notes.read_note(transaction, _HISTORY, [])), digests):
             after = date.fromordinal(unchanged)

@@ -15,8 +15,7 @@ from monitor.records import Record
 from monitor.refresh.cohorts import score_cohorts, store_cohorts
 from monitor.refresh.incremental import new_history, store_scores
 from monitor.service import Service
-from monitor.state.freshness import evidence_revision, is_fresh, settings_digests
-from monitor.state.loading import load_dataset
+from monitor.state.current import State
 from monitor.state.standings import Standing, assessed, scoring_day, standings
 from monitor.store import Refresh, events, scoring_lock, snapshots
 from monitor.training.judge import score_runs, store_runs
@@ -30,15 +29,15 @@ def ensure_fresh(service: Service, on_step: Callable[[str], None] = lambda _: No
 
     Says whether either was needed. Scores that arrive meanwhile are left to the next refresh.
     """
-    if is_fresh(service):
+    if service.state().is_fresh():
         return False
     with suppress(UserError):  # A damaged item index is for the `items` commands to report.
         move_in_index_results(service)
-    revision, waiting_until = evidence_revision(service), None
+    revision, waiting_until = service.state().counters.revision, None
     with closing(scoring_lock(service.store)) as lock:
         while True:
             claimed = lock.claim()
-            if is_fresh(service, revision):
+            if service.state().is_fresh(revision):
                 return True
             if claimed or time.monotonic() > (waiting_until or inf):
                 if refresh(service, on_step):
@@ -49,26 +48,32 @@ def ensure_fresh(service: Service, on_step: Callable[[str], None] = lambda _: No
             time.sleep(_POLL_SECONDS)
 
 
+def state_for_reading(service: Service, on_step: Callable[[str], None] = lambda _: None) -> State:
+    """Today's figures, for a command or data frame that only reads."""
+    ensure_fresh(service, on_step)
+    return service.state()
+
+
 def refresh(service: Service, on_step: Callable[[str], None] = lambda _: None) -> bool:
     """False if another process stored a refresh meanwhile; this one is then dropped."""
-    began = time.monotonic()
+    began, state = time.monotonic(), service.state()
     with service.store.read() as transaction:
         last, previous = snapshots.last_refresh(transaction), events.holding(transaction, "benchmark")
         known = {row.id: row.figures["verdict"] for row in snapshots.benchmarks(transaction)}
     on_step("Resolving names")
-    dataset = load_dataset(service)
-    today = clock.today()
+    dataset = state.dataset
+    today = state.day
     day = scoring_day(dataset, today)
     on_step("Reconstructing history")
-    history = new_history(service, dataset, day)
+    history = new_history(state, dataset, day)
     # A benchmark that we meet for the first time brings its margins from its reconstructed past.
     previous |= {name: held for name, held in history.conditions.items() if name not in known}
     on_step("Scoring")
     table = assessed(dataset, day, previous, history.forecaster)
-    found = standings(service, dataset, table, day)
-    cohorts = score_cohorts(service, dataset, day)
-    runs = score_runs(service, dataset)
-    changes = BenchmarkEvents(service, dataset, today)
+    found = standings(dataset, table, day, state.watch_list(dataset.benchmarks))
+    cohorts = score_cohorts(state, dataset, day)
+    runs = score_runs(state, dataset)
+    changes = BenchmarkEvents(state, dataset, today)
 
     on_step("Storing")
     with service.store.write() as transaction:
@@ -84,7 +89,7 @@ def refresh(service: Service, on_step: Callable[[str], None] = lambda _: None) -
         changes.record(transaction, found)
         store_cohorts(transaction, today, cohorts)
         store_runs(transaction, runs)
-        if last and known and last.settings.get("release") != settings_digests(service.settings)["release"]:
+        if last and known and last.settings.get("release") != state.scoring_digests["release"]:
             record_upgrade(transaction, last_event, known, found)
         transaction.add(
             Refresh(
@@ -92,7 +97,7 @@ def refresh(service: Service, on_step: Callable[[str], None] = lambda _: None) -
                 seconds=time.monotonic() - began,
                 day=today,
                 revision=dataset.revision,
-                settings=settings_digests(service.settings),
+                settings=state.scoring_digests,
             )
         )
     return True
@@ -107,5 +112,5 @@ def _benchmark_row(position: int, standing: Standing) -> Record:
         "owner": standing.owner or "",
         "watched": standing.watched,
         "figures": standing.model_dump(mode="json"),
-        "details": standing.details,
+        "details": standing.background.model_dump(mode="json"),
     }

@@ -8,7 +8,7 @@ from monitor.dataset import Dataset
 from monitor.records import Record
 from monitor.rising.listing import announced, uptake_sentence, uptakes
 from monitor.rising.uptake import Uptake
-from monitor.service import Service
+from monitor.state.current import State
 from monitor.state.standings import Standing
 from monitor.store import Transaction, notes
 
@@ -17,11 +17,11 @@ _ALERT_DAYS = 30
 _NEWS_DAYS = 180  # A source that is read for the first time can bring a rise of long ago.
 
 
-def rising_now(service: Service, dataset: Dataset, today: date) -> list[Uptake] | None:
+def rising_now(state: State, dataset: Dataset, today: date) -> list[Uptake] | None:
     """None while the alert is off, or there is nothing to judge."""
-    if not service.settings.watch.rising or not dataset.panel.benchmarks:
+    if not state.settings.watch.rising or not dataset.panel.benchmarks:
         return None
-    return uptakes(service, dataset, announced(service, dataset, today), today).rising()
+    return uptakes(state, dataset, announced(state, dataset, today), today).rising()
 
 
 def rising_alerts(

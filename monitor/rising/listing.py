@@ -5,7 +5,7 @@ from datetime import date, datetime
 
 from monitor.dataset import Dataset
 from monitor.rising.uptake import RisingRule, Uptake, Uptakes
-from monitor.service import Service
+from monitor.state.current import State
 from monitor.store import announcements
 from monitor.wording import listed
 
@@ -24,11 +24,9 @@ class Announced:
     benchmark: str | None  # Set once a benchmark of this name has a score.
 
 
-def announced(
-    service: Service, dataset: Dataset, day: date, known_at: datetime | None = None
-) -> list[Announced]:
+def announced(state: State, dataset: Dataset, day: date, known_at: datetime | None = None) -> list[Announced]:
     """Newest first."""
-    with service.store.read() as transaction:
+    with state.store.read() as transaction:
         kept = announcements.until(transaction, day, known_at)
     panel = dataset.panel.until(day.toordinal())
     scored = {panel.benchmarks[place] for place in set(panel.benchmark.tolist())}
@@ -39,9 +37,9 @@ def announced(
     ]
 
 
-def uptakes(service: Service, dataset: Dataset, leads: list[Announced], day: date) -> Uptakes:
+def uptakes(state: State, dataset: Dataset, leads: list[Announced], day: date) -> Uptakes:
     """`leads` come from `announced`."""
-    watch = service.settings.watch
+    watch = state.settings.watch
     earliest = {one.benchmark: one.day for one in leads if one.benchmark}
     rule = RisingRule(watch.rising_days, watch.rising_publishers)
     return Uptakes(dataset.scores, dataset.benchmarks, earliest, rule, day)

@@ -11,12 +11,11 @@ from monitor.dataset import Dataset
 from monitor.population import FIELD
 from monitor.rising.listing import Announced, announced, uptake_sentence, uptakes
 from monitor.rising.uptake import Uptake
-from monitor.service import Service
-from monitor.state.freshness import store_version
+from monitor.state.current import State, per_state
 from monitor.state.names import find_benchmark
-from monitor.state.own_suite import OwnSuite, assumed_suite
-from monitor.state.ranking import NOW, View, dataset_of, in_domain, rank
 from monitor.state.standings import Standing
+from monitor.state.views import NOW, View, dataset_of, in_domain, rank
+from monitor.state.watching import OwnSuite, assumed_suite
 from monitor.wording import stale_warning
 
 ANNOUNCED_DAYS = 90
@@ -47,7 +46,7 @@ class RisingList:
 
 
 def rising(
-    service: Service,
+    state: State,
     view: View = NOW,
     *,
     running: Sequence[str] = (),
@@ -55,49 +54,53 @@ def rising(
     everything: bool = False,
 ) -> RisingList:
     """Most publishers first, but worn ones last; or `everything`, rising or not. The result is shared."""
-    asked = store_version(service), view, tuple(running), domain, everything
-    return service.remember("rising", asked, lambda: _listed(service, view, running, domain, everything))
+    return _listed(state, view, tuple(running), domain, everything)
 
 
-def recent_announcements(service: Service, view: View = NOW) -> list[Announced]:
+def recent_announcements(state: State, view: View = NOW) -> list[Announced]:
     """Newest first."""
-    leads = announced(service, _field(service, view), view.day, view.known_at)
+    leads = announced(state, _field(state, view), view.day, view.known_at)
     return [one for one in leads if one.day >= view.day - timedelta(ANNOUNCED_DAYS)]
 
 
-def none_rising(service: Service) -> str:
-    watch = service.settings.watch
+def none_rising(state: State) -> str:
+    watch = state.settings.watch
     return (
         f"No benchmark that appeared in the last {watch.rising_days} days is reported by "
         f"{watch.rising_publishers} or more makers of models."
     )
 
 
-def _field(service: Service, view: View) -> Dataset:
-    return dataset_of(service, replace(view, population=FIELD))
+def _field(state: State, view: View) -> Dataset:
+    return dataset_of(state, replace(view, population=FIELD))
 
 
+@per_state()
 def _listed(
-    service: Service, view: View, running: Sequence[str], domain: str | None, everything: bool
+    state: State, view: View, running: Sequence[str], domain: str | None, everything: bool
 ) -> RisingList:
     """Uptake is the whole field's. Headroom and novelty are those of the view's population."""
-    whole, ranked = _field(service, view), rank(service, view)
+    whole, ranked = _field(state, view), rank(state, view)
     if not ranked:
         return RisingList([], [])
-    leads = announced(service, whole, view.day, view.known_at)
-    found = uptakes(service, whole, leads, view.day)
+    leads = announced(state, whole, view.day, view.known_at)
+    found = uptakes(state, whole, leads, view.day)
     chosen = found.every() if everything else found.rising()
     if domain:
-        among = {row.benchmark for row in in_domain(service, replace(view, population=FIELD), domain)}
+        among = {row.benchmark for row in in_domain(state, replace(view, population=FIELD), domain)}
         chosen = [one for one in chosen if one.benchmark in among]
-    suite = _named_suite(whole, running) if running else assumed_suite(service, whole, ranked)
-    table = Table.of(dataset_of(service, view).panel.until(view.day.toordinal()))
+    suite = (
+        _named_suite(whole, running)
+        if running
+        else assumed_suite(state.watch_list(whole.benchmarks), whole, ranked)
+    )
+    table = Table.of(dataset_of(state, view).panel.until(view.day.toordinal()))
     standings = {row.benchmark: row for row in ranked}
     rows = [_row(one, whole, standings.get(one.benchmark), leads, table, suite) for one in chosen]
     if not everything:
         rows.sort(key=lambda row: row.verdict is not None and ADVICE[row.verdict] == "retire")
     notes = [
-        ranked[0].details.get("population", ""),
+        ranked[0].background.population,
         f"What each adds is judged against {suite.basis}." if rows else "",
         stale_warning(ranked),
     ]

@@ -13,9 +13,8 @@ from collectors.rows import StatedFacts
 from monitor.catalog import SETTINGS, BenchmarkCatalog, ModelCatalog, ModelFacts, Sighting
 from monitor.dataset import counted_name, model_facts
 from monitor.errors import NotFoundError
-from monitor.service import Service
 from monitor.settings import Settings
-from monitor.store import Decision, Transaction, notes, observations, reviews, sources
+from monitor.store import Decision, Transaction, observations, reviews, sources
 
 STATED_FACTS = TypeAdapter(list[StatedFacts])
 MODEL_ALIAS, BENCHMARK_ALIAS = "model alias", "benchmark alias"
@@ -96,15 +95,6 @@ def _sightings(shown: pd.DataFrame) -> Iterable[Sighting]:
             first_measured=None if pd.isna(measured) else measured.date(),
             first_seen=seen.date(),
             organization=organization,
-        )
-
-
-def benchmark_catalog(service: Service) -> BenchmarkCatalog:
-    with service.store.read() as transaction:
-        return service.remember(
-            "benchmark catalogue",
-            notes.revision(transaction),
-            lambda: Names.read(transaction).benchmark_catalog(service.settings),
         )
 
 

@@ -7,14 +7,6 @@ from monitor.scoring import IMMINENT_DAYS, NEARING_DAYS, ROUNDING, Thresholds
 from monitor.state.standings import Standing
 from monitor.wording import level_range, listed, odds, points
 
-WORDED_DETAILS = (
-    "remarks",
-    "newer",
-    "twin",
-    "thresholds",
-    "unobserved_days",
-)  # Of a standing. Each may be absent.
-
 _WIDEST_ESTIMATE = 0.35  # A wider range says too little to stand in a sentence.
 _NOTABLE_CHANCE = 0.25  # From which a verdict other than outgrown mentions today's level.
 
@@ -25,11 +17,11 @@ def verdict_sentence(row: Standing, condition: str | None = None) -> str:
 
 
 def successor_name(row: Standing) -> str:
-    return str((row.details.get("newer") or {}).get("name", row.successor))
+    return row.background.newer.name if row.background.newer else str(row.successor)
 
 
 def _limits(row: Standing) -> Thresholds:
-    return Thresholds(**row.details.get("thresholds", {}))
+    return Thresholds(**row.background.thresholds)
 
 
 def _joined(*sentences: str | None) -> str:
@@ -45,7 +37,7 @@ def _best(row: Standing) -> str:
         )
     else:
         finding = f"the best score is {best}, and it counts as saturated from {line}."
-    return _joined(finding, *row.details.get("remarks", ()))
+    return _joined(finding, *row.background.remarks)
 
 
 def _outlook(row: Standing, days: int = NEARING_DAYS) -> str:
@@ -54,7 +46,7 @@ def _outlook(row: Standing, days: int = NEARING_DAYS) -> str:
     chance = {one.days: one.p_saturated for one in row.forecasts()}.get(days)
     if chance is None:
         return ""
-    unseen = row.details.get("unobserved_days")
+    unseen = row.background.unobserved_days
     counting = f", counting the {unseen} days since the newest model with any score" if unseen else ""
     return f"The chance of getting there within {days} days is {odds(chance)}{counting}."
 
@@ -66,7 +58,7 @@ def _age(row: Standing) -> str:
 
 def _newer_too(row: Standing) -> str:
     """Warns that the newer edition is no lasting replacement."""
-    verdict = (row.details.get("newer") or {}).get("verdict")
+    verdict = row.background.newer.verdict if row.background.newer else None
     return f"That one {CONDITIONS[verdict].starts}." if verdict not in (None, HEALTHY, "insufficient") else ""
 
 
@@ -75,7 +67,7 @@ def _estimate(row: Standing) -> str:
     if not row.level_models or (is_vague and "outgrown" not in row.conditions):
         return ""
     return _joined(
-        row.details.get("twin"),
+        row.background.twin,
         f"Strong models such as {listed(row.level_models)} have no score here; the best of today's would "
         f"get an estimated {level_range(row)}.",
     )
@@ -162,7 +154,7 @@ def _low_discrimination(row: Standing) -> str:
             f"hardly tells its models apart: {row.tied_leaders} of the {row.judged_models} are within "
             f"sampling noise ({points(row.detectable_gap)} points) of the best."
         )
-    if not row.details.get("population"):
+    if not row.background.population:
         apart = f"{row.leader_separation:.0%} of the pairs among its ten best models"
         return f"hardly tells the leaders apart: only {apart} differ clearly."
     lead = "not clearly" if row.signal_to_noise is None else f"only {row.signal_to_noise:.1f} standard errors"

@@ -4,25 +4,70 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import asdict
 from datetime import date
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from pydantic import BaseModel, Field
 
-from monitor.analysis.replacements import replacements
+from monitor.analysis.replacements import Replacement, replacements
 from monitor.catalog import Notice
 from monitor.dataset import Dataset
-from monitor.records import Record, figures_of, plain, records_of, with_dates
+from monitor.population import FIELD_NAME
+from monitor.records import Record, figures_of, records_of, with_dates
 from monitor.scoring import Figures, Forecaster, Panel, Thresholds, assess, reconstruct
-from monitor.service import Service
 from monitor.state.remarks import notices, remarks, twin_remarks
-from monitor.state.watching import own_benchmarks, watch_list
-from monitor.store import Transaction, snapshots
+from monitor.state.watching import WatchList, own_benchmarks
+from monitor.store import Transaction, cohorts, snapshots
 from monitor.wording import STALE_DAYS
 
 _LEADERS = 10
 _REPORT = ("setting", "source", "url")
 _ORIGIN = ("printed_model", "organization", "released", "setting", "tier", "source", "url", "document")
+
+
+class Report(BaseModel):
+    """One of several sources' scores for the same model and benchmark."""
+
+    score: float
+    setting: str
+    source: str
+    url: str
+
+
+class CountedScore(BaseModel):
+    """The score that counts for a model on a benchmark, with the report that is nearest to it."""
+
+    model: str
+    score: float | None = Field(description="None for a model that always had tools.")
+    printed_model: str
+    organization: str
+    released: date | None
+    setting: str
+    tier: str
+    source: str
+    url: str
+    document: str
+    median_of: list[Report] = Field([], description="The reports, if the score is the median of several.")
+
+
+class NewerEdition(BaseModel):
+    name: str
+    verdict: str | None
+
+
+class Background(BaseModel):
+    """What `bhi show`, messages and a verdict's sentence need beside the figures."""
+
+    leaders: list[CountedScore] = []
+    sources: list[str] = []
+    replacements: list[Replacement] = []
+    remarks: list[str] = []
+    newer: NewerEdition | None = None
+    twin: str | None = None
+    unobserved_days: int = 0
+    thresholds: dict[str, Any] = {}  # Those that differ from the defaults.
+    population: str | None = None  # For a cohort: its models, and how many were left out.
 
 
 class Named(BaseModel):
@@ -36,22 +81,26 @@ class _Routed(Named):
     watched: bool = Field(False, description="Whether it raises alerts.")
 
 
-class Noted(Figures):
-    """Figures with what others have said of the benchmark."""
-
+class FiguresWithNotices(Figures):
     notices: list[Notice] = Field([], description="Dated, cited statements. They never decide the verdict.")
 
 
-class Standing(Noted, _Routed):
+class Standing(FiguresWithNotices, _Routed):
     """A row of `bhi rank`. The last base's fields come first."""
 
-    # What `bhi show` adds: `facts`, `leaders`, `sources` and `replacements`; and what `sentences` reads.
-    details: Record = Field({}, exclude=True)
+    background: Background = Field(Background(), exclude=True)
 
 
-def stored_standings(transaction: Transaction) -> list[Standing]:
-    """Those of the last refresh, best BHI first."""
-    return [Standing(**one.figures, details=one.details) for one in snapshots.benchmarks(transaction)]
+def stored_standings(transaction: Transaction) -> dict[str, list[Standing]]:
+    """Those of the last refresh by population, best BHI first. A cohort with too few models has none."""
+    found = {
+        FIELD_NAME: [
+            Standing(**one.figures, background=one.details) for one in snapshots.benchmarks(transaction)
+        ]
+    }
+    for row in cohorts.current(transaction):
+        found.setdefault(row.cohort, []).append(Standing(**row.figures, background=row.details))
+    return found
 
 
 def assessed(
@@ -66,8 +115,8 @@ def reconstructed(dataset: Dataset, day: date, forecaster: Forecaster) -> pd.Dat
     return with_dates(reconstruct(dataset.panel, dataset.method, day.toordinal(), forecaster))
 
 
-def standings(service: Service, dataset: Dataset, table: pd.DataFrame, day: date) -> list[Standing]:
-    rows, watch = figures_of(table), watch_list(service, dataset.benchmarks)
+def standings(dataset: Dataset, table: pd.DataFrame, day: date, watch: WatchList) -> list[Standing]:
+    rows = figures_of(table)
     panel = dataset.panel.until(day.toordinal())
     verdicts = {row.benchmark: row.verdict for row in rows}
     health = {row.benchmark: row.bhi for row in rows if row.bhi is not None}
@@ -86,21 +135,28 @@ def standings(service: Service, dataset: Dataset, table: pd.DataFrame, day: date
         facts = dataset.benchmarks.facts(row.benchmark)
         newer = dataset.benchmarks.facts(row.successor) if row.successor else None
         limits = asdict(dataset.method.thresholds_of(row.benchmark)).items()
-        details = {
-            "facts": facts.model_dump(mode="json"),
-            "leaders": leaders[row.benchmark],
-            "sources": sorted(sources[row.benchmark]),
-            "replacements": plain(instead.get(row.benchmark, [])),
-            "remarks": remarks(row, facts, deciding.get(row.benchmark)),
-            "newer": newer and {"name": newer.name, "verdict": verdicts.get(newer.id)},
-            "twin": twins.get(row.benchmark),
-            "unobserved_days": unobserved,
-            "thresholds": dict(sorted(limits - asdict(Thresholds()).items())),
-        }
-        about: Record = {"name": facts.name, "domain": facts.domain, "owner": facts.owner, "details": details}
-        about["notices"] = notices(row, facts, newer, day)
-        watched = watch.covers(facts, row.conditions, is_own=row.benchmark in own)
-        found.append(Standing(**dict(row), **about, watched=watched))
+        background = Background(
+            leaders=leaders[row.benchmark],
+            sources=sorted(sources[row.benchmark]),
+            replacements=instead.get(row.benchmark, []),
+            remarks=remarks(row, facts, deciding.get(row.benchmark)),
+            newer=NewerEdition(name=newer.name, verdict=verdicts.get(newer.id)) if newer else None,
+            twin=twins.get(row.benchmark),
+            unobserved_days=unobserved,
+            thresholds=dict(sorted(limits - asdict(Thresholds()).items())),
+            population=dataset.cohort,
+        )
+        found.append(
+            Standing(
+                **dict(row),
+                name=facts.name,
+                domain=facts.domain,
+                owner=facts.owner,
+                watched=watch.covers(facts, row.conditions, is_own=row.benchmark in own),
+                notices=notices(row, facts, newer, day),
+                background=background,
+            )
+        )
     return found
 
 
@@ -144,13 +200,13 @@ def cells_with_sources(dataset: Dataset, panel: Panel) -> pd.DataFrame:
     return cells.drop(columns=["own", "tools", "median", "distance"]).assign(median_of=median_of)
 
 
-def _leaders(dataset: Dataset, panel: Panel) -> dict[str, list[Record]]:
+def _leaders(dataset: Dataset, panel: Panel) -> dict[str, list[CountedScore]]:
     place = pd.Series(panel.score).groupby(panel.benchmark).rank(method="min", ascending=False)
     best = cells_with_sources(dataset, panel.keep((place <= _LEADERS).to_numpy()))
     best = best.sort_values(["score", "model"], ascending=[False, True]).groupby("benchmark").head(_LEADERS)
-    leaders: dict[str, list[Record]] = defaultdict(list)
-    for leader in records_of(best.assign(released=best["released"].dt.date).drop(columns="tool_score")):
-        leaders[leader.pop("benchmark")].append(leader)
+    leaders: dict[str, list[CountedScore]] = defaultdict(list)
+    for leader in records_of(best.assign(released=best["released"].dt.date)):
+        leaders[leader["benchmark"]].append(CountedScore(**leader))
     return leaders
 
 

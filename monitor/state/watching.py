@@ -1,17 +1,20 @@
-"""Which benchmarks raise alerts."""
+"""Which benchmarks raise alerts, and which the user is taken to run."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple
 
 import pandas as pd
 
 from monitor.catalog import BenchmarkCatalog, BenchmarkFacts, normalise_domain
 from monitor.dataset import Dataset
-from monitor.service import Service
-from monitor.store import Transaction, notes
+from monitor.scoring import Figures
+from monitor.settings import WatchSettings
+from monitor.store import Store, Transaction, notes
 
 _SAVED, _SAVED_BY_DOMAIN = "watch list", "watch list by domain"
+_MOST_REPORTED = 15
 
 
 @dataclass(frozen=True)
@@ -37,11 +40,9 @@ def own_benchmarks(dataset: Dataset, day: date) -> set[str]:
     return set(own.loc[~is_old | own["position"].notna(), "benchmark"])
 
 
-def watch_list(service: Service, catalog: BenchmarkCatalog) -> WatchList:
+def read_watch_list(transaction: Transaction, written: WatchSettings, catalog: BenchmarkCatalog) -> WatchList:
     """A saved suite replaces the default, in its domain or in all. What bhi.toml names is always watched."""
-    written = service.settings.watch
-    with service.store.read() as transaction:
-        whole, by_domain = _saved(transaction)
+    whole, by_domain = _saved(transaction)
     saved = [name for name in whole if catalog.facts(catalog.resolve(name).id).domain not in by_domain]
     saved += [name for names in by_domain.values() for name in names]
     return WatchList(
@@ -52,10 +53,10 @@ def watch_list(service: Service, catalog: BenchmarkCatalog) -> WatchList:
     )
 
 
-def save_watch_list(service: Service, benchmarks: Iterable[str], domain: str | None = None) -> None:
+def save_watch_list(store: Store, benchmarks: Iterable[str], domain: str | None = None) -> None:
     """Without a domain it replaces every saved suite, and an empty list brings the default back."""
     names = sorted(set(benchmarks))
-    with service.store.write() as transaction:
+    with store.write() as transaction:
         whole, by_domain = _saved(transaction)
         notes.write_note(transaction, _SAVED, whole if domain else names)
         by_domain = by_domain | {normalise_domain(domain): names} if domain else {}
@@ -65,3 +66,22 @@ def save_watch_list(service: Service, benchmarks: Iterable[str], domain: str | N
 
 def _saved(transaction: Transaction) -> tuple[list[str], dict[str, list[str]]]:
     return notes.read_note(transaction, _SAVED, []), notes.read_note(transaction, _SAVED_BY_DOMAIN, {})
+
+
+class OwnSuite(NamedTuple):
+    benchmarks: set[str]
+    basis: str  # A noun phrase that says which they are.
+    is_users: bool
+
+
+def assumed_suite(watch: WatchList, dataset: Dataset, rows: Iterable[Figures]) -> OwnSuite:
+    """The watch list's benchmarks and those of the user's own runs; or else the most reported of `rows`."""
+    scores = dataset.scores
+    own = scores.loc[scores["counted"] & (scores["tier"] == "own"), "benchmark"]
+    if known := {*watch.benchmarks, *own}:
+        return OwnSuite(
+            known, "the benchmarks that you watch by name or have scores of your own on", is_users=True
+        )
+    common = sorted(rows, key=lambda row: -row.models)
+    known = {row.benchmark for row in common[:_MOST_REPORTED] if row.frontier is not None}
+    return OwnSuite(known, f"the {len(known)} benchmarks that these models report most", is_users=False)

@@ -15,12 +15,11 @@ from monitor.conditions import ADVICE
 from monitor.errors import UserError
 from monitor.population import FIELD, Population
 from monitor.scoring import HORIZONS
-from monitor.service import Service
-from monitor.state.loading import current_dataset
+from monitor.state.current import State
 from monitor.state.names import find_benchmark
-from monitor.state.own_suite import assumed_suite
 from monitor.state.sentences import verdict_sentence
 from monitor.state.standings import Standing
+from monitor.state.watching import assumed_suite
 from monitor.suites.pool import SuiteRequest, choose_suite, pool_of_store
 from monitor.suites.select import Selection, beside_random
 from monitor.wording import listed, odds, stale_warning
@@ -63,24 +62,24 @@ class Plan:
     steps: list[Step]  # Those to keep, then to add, then to drop.
 
 
-def plan(service: Service, request: PlanRequest) -> Plan:
+def plan(state: State, request: PlanRequest) -> Plan:
     if request.until < clock.today():
         raise UserError(f"The day to plan until, {request.until}, is over.")
     if request.budget is not None and not 0 < request.budget < math.inf:
         raise UserError(f"The budget must be a number above 0, not {request.budget:g}.")
-    return _Planner(service, request).plan()
+    return _Planner(state, request).plan()
 
 
 class _Planner:
-    def __init__(self, service: Service, request: PlanRequest) -> None:
-        self._request, self._dataset = request, current_dataset(service)
-        self._pool = pool_of_store(service, domain=request.domain, population=request.population)
+    def __init__(self, state: State, request: PlanRequest) -> None:
+        self._request, self._dataset = request, state.dataset
+        self._pool = pool_of_store(state, domain=request.domain, population=request.population)
         self._rows = {
             row.benchmark: row for row in self._pool.ranked or () if row.benchmark in self._pool.scope
         }
         self._notes = [stale_warning(self._pool.ranked or ())]
-        self._notes += [row.details.get("population", "") for row in list(self._rows.values())[:1]]
-        self._running = self._current(service)
+        self._notes += [row.background.population or "" for row in list(self._rows.values())[:1]]
+        self._running = self._current(state)
         self._costs = {name: cost for name in self._rows if (cost := self._pool.facts(name).cost)}
         self._costs |= {self._id(name): cost for name, cost in request.costs.items()}
         self._usual_cost = median(self._costs.values()) if self._costs else 1.0
@@ -106,11 +105,13 @@ class _Planner:
         catalog = self._dataset.benchmarks
         return find_benchmark(catalog, name, {*self._dataset.panel.benchmarks, *catalog.known})
 
-    def _current(self, service: Service) -> list[str]:
+    def _current(self, state: State) -> list[str]:
         """Those named, or else the assumed suite."""
         if self._request.running:
             return list(dict.fromkeys(map(self._id, self._request.running)))
-        known, basis, _ = assumed_suite(service, self._dataset, self._rows.values())
+        known, basis, _ = assumed_suite(
+            state.watch_list(self._dataset.benchmarks), self._dataset, self._rows.values()
+        )
         self._notes.append(f"You did not say what you run now, so the plan starts from {basis}.")
         return sorted(name for name in known if name in self._rows or not self._request.domain)
 
@@ -207,8 +208,8 @@ class _Planner:
         return self._step(name, "add", f"{why} {sentence}")
 
     def _instead(self, name: str) -> str:
-        offers = self._rows[name].details["replacements"] if name in self._rows else []
-        lasting = [one["benchmark"] for one in offers if not self._why_not(one["benchmark"])]
+        offers = self._rows[name].background.replacements if name in self._rows else []
+        lasting = [one.benchmark for one in offers if not self._why_not(one.benchmark)]
         return f"The closest replacement is {lasting[0]}." if lasting else ""
 
     def _step(self, name: str, action: Action, reason: str) -> Step:

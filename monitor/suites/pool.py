@@ -22,10 +22,10 @@ from monitor.errors import NotFoundError, UserError
 from monitor.population import FIELD, Population
 from monitor.records import figures_of, with_dates
 from monitor.scoring import Figures, Method, Panel, assess, in_window
-from monitor.service import Service
+from monitor.state.current import State
 from monitor.state.names import find_benchmark, not_among
-from monitor.state.ranking import View, dataset_of, in_domain, rank
 from monitor.state.standings import Standing
+from monitor.state.views import View, dataset_of, in_domain, rank
 from monitor.suites.extrapolate import PredictorError, prediction_errors
 from monitor.suites.relate import Relation, relate
 from monitor.suites.select import Constraints, Pick, Selection, select
@@ -94,7 +94,7 @@ def pool_of_file(panel: Panel, method: Method) -> Pool:
 
 
 def pool_of_store(
-    service: Service,
+    state: State,
     *,
     domain: str | None = None,
     watched: bool = False,
@@ -102,16 +102,16 @@ def pool_of_store(
     population: Population = FIELD,
 ) -> Pool:
     view = View(population=population)
-    dataset = dataset_of(service, view)
+    dataset = dataset_of(state, view)
     if parts is not None:
         if domain or watched:
             raise UserError("A benchmark's parts cannot be narrowed by domain or watch list.")
         panel = _parts_panel(dataset, parts)
         return Pool(panel, dataset.method, panel.benchmarks, dataset)
-    ranked = rank(service, view)
+    ranked = rank(state, view)
     if not ranked:
         raise TooFewScoresError("No scores yet. Run `bhi collect`, or add your own with `bhi import FILE`.")
-    rows = in_domain(service, view, domain)
+    rows = in_domain(state, view, domain)
     scope = {row.benchmark for row in rows if row.watched or not watched}
     if not scope:
         raise NotFoundError("None of those benchmarks is on the watch list.")

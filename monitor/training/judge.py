@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 
 from monitor.dataset import Dataset
-from monitor.service import Service
+from monitor.state.current import State
 from monitor.store import Transaction
 from monitor.training.curves import follow_runs
 from monitor.training.events import record_run_events
 from monitor.training.standings import RunStanding, active, run_standings, store_run_standings
 
 
-def score_runs(service: Service, dataset: Dataset) -> list[RunStanding]:
-    return active(service, run_standings(service, dataset, follow_runs(dataset)))
+def score_runs(state: State, dataset: Dataset) -> list[RunStanding]:
+    return active(state, run_standings(state, dataset, follow_runs(dataset)))
 
 
 def store_runs(transaction: Transaction, standings: Sequence[RunStanding]) -> None:

@@ -7,8 +7,7 @@ from pydantic import BaseModel, Field
 from monitor.catalog import hyphenate
 from monitor.dataset import Dataset
 from monitor.errors import NotFoundError, UserError
-from monitor.service import Service
-from monitor.state.loading import current_dataset
+from monitor.state.current import State, per_state
 from monitor.training.curves import Curve, Signal, follow_runs
 from monitor.training.standings import RunStanding, run_standings
 
@@ -53,16 +52,21 @@ class Runs:
         ]
 
 
-def runs(service: Service, family: str | None = None) -> Runs:
+def runs(state: State, family: str | None = None) -> Runs:
     """One run or all, the one that was added to last first."""
-    dataset = current_dataset(service)
-    curves = service.remember("training runs", dataset.revision, lambda: follow_runs(dataset))
+    dataset = state.dataset
+    curves = _curves(state)
     scores = dataset.scores[dataset.scores["position"].notna() & dataset.scores["eligible"]]
     if family is not None:
         family = _find_run(dataset, family)
         curves, scores = [one for one in curves if one.family == family], scores[scores["family"] == family]
     unbounded = sorted(set(scores.loc[~scores["bounded"].astype(bool), "benchmark"]))
-    return Runs(curves, run_standings(service, dataset, curves), unbounded)
+    return Runs(curves, run_standings(state, dataset, curves), unbounded)
+
+
+@per_state()
+def _curves(state: State) -> list[Curve]:
+    return follow_runs(state.dataset)
 
 
 def _find_run(dataset: Dataset, name: str) -> str:

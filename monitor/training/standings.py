@@ -7,8 +7,7 @@ from pydantic import BaseModel, Field
 
 from monitor import clock
 from monitor.dataset import Dataset
-from monitor.service import Service
-from monitor.state.watching import watch_list
+from monitor.state.current import State
 from monitor.store import Transaction, notes
 from monitor.training.curves import Curve, Point, Signal
 from monitor.wording import points
@@ -48,9 +47,9 @@ class RunStanding(BaseModel):
     summary: str
 
 
-def run_standings(service: Service, dataset: Dataset, curves: Iterable[Curve]) -> list[RunStanding]:
+def run_standings(state: State, dataset: Dataset, curves: Iterable[Curve]) -> list[RunStanding]:
     """One for each run and benchmark. Of several settings, a regressed or else the longest one speaks."""
-    watch = watch_list(service, dataset.benchmarks)
+    watch = state.watch_list(dataset.benchmarks)
     by_subject: dict[tuple[str, str], list[Curve]] = {}
     for curve in curves:
         by_subject.setdefault((curve.family, curve.benchmark), []).append(curve)
@@ -65,7 +64,7 @@ def run_standings(service: Service, dataset: Dataset, curves: Iterable[Curve]) -
                 benchmark_name=facts.name,
                 domain=facts.domain,
                 owner=facts.owner,
-                watched=watch.names(facts) or not service.settings.watch.replace,
+                watched=watch.names(facts) or not state.settings.watch.replace,
                 setting=curve.setting,
                 checkpoints=len(curve.points),
                 checkpoint=last.checkpoint,
@@ -105,9 +104,9 @@ def _fall(point: Point) -> float:
     return round((point.recent or 0) - point.score, 9)
 
 
-def active(service: Service, standings: Iterable[RunStanding]) -> list[RunStanding]:
+def active(state: State, standings: Iterable[RunStanding]) -> list[RunStanding]:
     """Those of runs that still get checkpoints. An abandoned run must not alarm for ever."""
-    days = service.settings.watch.run_days
+    days = state.settings.watch.run_days
     return [row for row in standings if (clock.today() - row.updated).days <= days]
 
 

@@ -3,14 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields
 
-from monitor.benchmarks.cells import scores_by_then
 from monitor.catalog import CRITERIA, BenchmarkFacts
 from monitor.records import Record
-from monitor.service import Service
-from monitor.state.freshness import last_refresh
-from monitor.state.loading import current_dataset
+from monitor.state.current import State, per_state
 from monitor.state.names import find_benchmark
-from monitor.state.ranking import NOW, View, dataset_of, rank
+from monitor.state.views import NOW, View, dataset_of, rank, scores_by_then
 from monitor.validity.finding import Finding, Row
 from monitor.validity.survey import survey
 
@@ -45,25 +42,24 @@ class FindingRow(Row):
 
 
 def findings(
-    service: Service, view: View = NOW, domain: str | None = None, *, leads_only: bool = True
+    state: State, view: View = NOW, domain: str | None = None, *, leads_only: bool = True
 ) -> list[Finding]:
     """Of all benchmarks, or of a domain's. Computed once for each refresh and view, on first use."""
-    last = last_refresh(service)
-    found = service.remember("validity", (last and last.id, view), lambda: _surveyed(service, view), keep=4)
+    found = _surveyed(state, view)
     if domain:
-        ids = {row.benchmark for row in rank(service, view, domain)}
+        ids = {row.benchmark for row in rank(state, view, domain)}
         found = [finding for finding in found if finding.benchmark in ids]
     return [finding for finding in found if finding.lead or not leads_only]
 
 
-def validity_of(service: Service, name: str, view: View = NOW) -> Validity:
-    dataset = current_dataset(service)
+def validity_of(state: State, name: str, view: View = NOW) -> Validity:
+    dataset = state.dataset
     benchmark = find_benchmark(dataset.benchmarks, name, dataset.panel.benchmarks)
     facts = dataset.benchmarks.facts(benchmark)
     return Validity(
         benchmark=benchmark,
         name=facts.name,
-        findings=[one for one in findings(service, view, leads_only=False) if one.benchmark == benchmark],
+        findings=[one for one in findings(state, view, leads_only=False) if one.benchmark == benchmark],
         checklist=checklist(facts),
         caveats=list(facts.caveats),
     )
@@ -97,8 +93,9 @@ def checklist(facts: BenchmarkFacts) -> list[Answer]:
     return answers
 
 
-def _surveyed(service: Service, view: View) -> list[Finding]:
-    dataset = dataset_of(service, view)
+@per_state(4)
+def _surveyed(state: State, view: View) -> list[Finding]:
+    dataset = dataset_of(state, view)
     panel = dataset.panel.until(view.day.toordinal()) if view.as_of else dataset.panel
-    retired = {row.benchmark for row in rank(service, view) if row.verdict in _NO_LONGER_EXPECTED}
-    return survey(panel, scores_by_then(service, dataset.scores, view), dataset.benchmarks.facts, retired)
+    retired = {row.benchmark for row in rank(state, view) if row.verdict in _NO_LONGER_EXPECTED}
+    return survey(panel, scores_by_then(state, dataset.scores, view), dataset.benchmarks.facts, retired)

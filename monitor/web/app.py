@@ -13,7 +13,6 @@ from monitor.web import assets, errors, feed, operations, runbooks
 from monitor.web.access import Guard
 from monitor.web.api import benchmarks, items, plan, rising, runs, scores, status, suites, uploads
 from monitor.web.api.models import Problem
-from monitor.web.caching import Replies
 from monitor.web.pages import benchmark, compare, item_search, model, overview, review, state, suite_choice
 from monitor.web.pages import rising as rising_pages
 from monitor.web.pages import runs as run_pages
@@ -46,7 +45,7 @@ def create_app(service: Service, worker: Worker | None = None) -> FastAPI:
         swagger_ui_parameters={"validatorUrl": None},
         lifespan=lifespan,
     )
-    app.state.service, app.state.worker, app.state.replies = service, worker, Replies()
+    app.state.service, app.state.worker = service, worker
     app.add_middleware(Guard, service=service)
     app.add_middleware(SubPath, service=service)  # Added last, so that it runs first.
     errors.install(app)

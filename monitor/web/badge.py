@@ -4,8 +4,8 @@ from monitor import clock
 from monitor.choices import Scope
 from monitor.conditions import ADVICE
 from monitor.settings import Settings
-from monitor.state.ranking import View
 from monitor.state.standings import Standing
+from monitor.state.views import View
 from monitor.web.pages.rendering import templates, words
 from monitor.wording import points
 

@@ -27,8 +27,7 @@ _LONGEST_DETAIL = 2000
 
 class ParameterError(UserError):
     def __init__(self, parameter: str, message: str) -> None:
-        super().__init__(f"{parameter}: {message}")
-        self.parameter = parameter
+        super().__init__(f"{parameter}: {message}", parameter)
 
 
 class _UnknownNameError(ParameterError, NotFoundError):

@@ -47,7 +47,7 @@ def feed(request: Request, service: TheService) -> Response:
 def rising_feed(request: Request, service: TheService) -> Response:
     """An entry for each rising benchmark, dated by the day on which it was listed."""
     writer = writer_of(service.settings, str(request.base_url))
-    entries = [_rising_entry(writer, row) for row in rising(service).rows]
+    entries = [_rising_entry(writer, row) for row in rising(service.state()).rows]
     entries.sort(key=lambda entry: entry.updated, reverse=True)
     return _atom(writer, "Rising benchmarks", "/rising.atom", "/rising", entries)
 
@@ -58,7 +58,7 @@ def announcements_feed(request: Request, service: TheService) -> Response:
     writer = writer_of(service.settings, str(request.base_url))
     entries = [
         _Entry(one.url, one.name, _midnight(one.day), [one.title], one.url, "announcement")
-        for one in recent_announcements(service)[:_MOST_ANNOUNCEMENTS]
+        for one in recent_announcements(service.state())[:_MOST_ANNOUNCEMENTS]
     ]
     return _atom(writer, "Announced benchmarks", "/announcements.atom", "/announcements", entries)
 

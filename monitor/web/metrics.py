@@ -172,7 +172,7 @@ def standing_metrics(rows: Sequence[Standing]) -> Iterator[Metric]:
         "replacement_info",
         "Always 1; the best replacement for a worn benchmark",
         ["replacement"],
-        (([row.benchmark, best["benchmark"]], 1) for row in rows for best in row.details["replacements"][:1]),
+        (([row.benchmark, best.benchmark], 1) for row in rows for best in row.background.replacements[:1]),
     )
 
 

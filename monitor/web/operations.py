@@ -11,8 +11,7 @@ from monitor.ops.worker import Worker
 from monitor.population import FIELD_NAME
 from monitor.records import Record
 from monitor.service import Service
-from monitor.state.freshness import last_refresh, store_version
-from monitor.state.ranking import stored
+from monitor.state.current import per_state
 from monitor.training.metrics import run_metrics
 from monitor.training.standings import stored_run_standings
 from monitor.web.cohort_metrics import cohort_metrics
@@ -32,7 +31,7 @@ def readyz(request: Request) -> Response:
     """200 once the store answers and holds a refresh; otherwise 503 with the reason."""
     worker: Worker | None = request.app.state.worker
     try:
-        reason = "" if last_refresh(request.app.state.service) else "the first refresh has not finished"
+        reason = "" if request.app.state.service.state().refresh else "the first refresh has not finished"
     except UserError:  # Also a database of a newer release, found once it is reached.
         reason = "the database cannot be used, and the service waits for it; the log says why"
     if worker and worker.unstored_runs:
@@ -73,25 +72,22 @@ def _own_metrics(store_up: bool, worker: Worker | None) -> bytes:
 
 def _stored_metrics(service: Service) -> bytes:
     """Only mutes and deliveries can change without the store's version, so only they are read each time."""
-    page, report = service.remember("metrics page", store_version(service), lambda: _versioned(service))
+    page, report = _versioned(service.state())
     return page + exposition(alert_metrics(alert_gauges(service), report))
 
 
 def _figures(service: Service) -> bytes:
-    cohorts = dict(stored(service))
+    cohorts = dict(service.standings)
     field = current_benchmark_metrics(cohorts.pop(FIELD_NAME), benchmark_alerts(service))
     with service.store.read() as transaction:
         runs = run_metrics(stored_run_standings(transaction))
     return exposition([*field, *cohort_metrics(cohorts, service.settings.default_cohort), *runs])
 
 
+@per_state()
 def _versioned(service: Service) -> tuple[bytes, list[Record]]:
-    last = last_refresh(service)
-    benchmarks = service.remember(
-        "metrics",
-        last and last.id,
-        lambda: _figures(service),
-    )
+    last = service.refresh
+    benchmarks = _figures(service)
     refreshes = [
         gauge(
             "refresh_last_success_timestamp_seconds",

@@ -13,7 +13,7 @@ from monitor.choices import Scope
 from monitor.errors import UserError
 from monitor.population import FIELD, Population, parse_params
 from monitor.service import Service
-from monitor.state.ranking import View, Window, parse_window
+from monitor.state.views import View, Window, parse_window
 
 API = "/api/v1"
 LONGEST_PAGE = 50_000
@@ -125,3 +125,10 @@ class Form(BaseModel):
             for name, value in given.items()
             if filled(value)
         }
+
+
+def _state(request: Request) -> Any:
+    return request.app.state.service.state()
+
+
+TheState = Annotated[Any, Depends(_state)]

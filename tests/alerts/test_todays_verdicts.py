@@ -5,7 +5,7 @@ from datetime import date, timedelta
 import feedparser
 import pytest
 
-from monitor.state import freshness
+from monitor.state import current
 from tests.support.product import (
     HEALTHY,
     NEARING,
@@ -173,7 +173,7 @@ def test_saturation_does_not_read_as_a_recovery_from_the_warning_before_it():
 def test_an_upgrade_sends_one_summary_and_later_news_is_sent_as_usual(hook, monkeypatch):
     import_rows(board("quiz", NEARING) + board("riddle", NEARING) + board("puzzle", HEALTHY))
     hook.news()
-    monkeypatch.setattr(freshness, "release_digest", lambda: "a release with a lower line")
+    monkeypatch.setattr(current, "release_digest", lambda: "a release with a lower line")
     write_settings("[thresholds]\nsaturated = 0.8\nsecond_model = 0.7\n" + hook.settings())
     [message] = hook.news()
     assert message["title"] == "An upgrade changed 2 alerts"

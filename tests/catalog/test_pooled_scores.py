@@ -17,7 +17,7 @@ from tests.collectors.samples import collect
 def scores_of(service):
     def load(*rows, public=True):
         import_batch(service, Batch(rows=list(rows)), Filing(source="board", public=public))
-        return load_dataset(service).scores
+        return load_dataset(service.store, service.settings).scores
 
     return load
 

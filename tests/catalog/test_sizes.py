@@ -95,7 +95,7 @@ def test_a_store_joins_the_facts_of_rows_sources_and_settings():
     ]
     service = open_service()
     import_batch(service, Batch(rows=rows, open_weights={"Lumen 1": True}), Filing(source="board"))
-    models = load_dataset(service).models
+    models = load_dataset(service.store, service.settings).models
     service.store.close()
     assert [models.size("lumen-1"), models.size("lumen-2")] == [(7, "board"), (3.5, "settings")]
     assert [models.openness("lumen-1"), models.openness("lumen-2")] == [(True, "board"), None]

@@ -21,12 +21,12 @@ def add(service):
 
 
 def cells(service, column="score", **options):
-    dataset = load_dataset(service, **options)
+    dataset = load_dataset(service.store, service.settings, **options)
     return cells_with_sources(dataset, dataset.panel).set_index("model")[column].dropna().to_dict()
 
 
 def reasons(service):
-    return list(load_dataset(service).scores["reason"].fillna(""))
+    return list(load_dataset(service.store, service.settings).scores["reason"].fillna(""))
 
 
 def crowd(size, **more):

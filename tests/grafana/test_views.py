@@ -64,7 +64,7 @@ def test_a_score_counts_from_the_day_that_the_scorer_counts_it(reader):
     import_rows(dated + younger + undated, "--seen-at", days_ago(10))
     import_rows([{"model": "nameless-1", "benchmark": "Young", "score": 0.2}])
     with closing((service := open_service()).store):
-        panel = load_dataset(service).panel
+        panel = load_dataset(service.store, service.settings).panel
 
     found = select(reader, "SELECT benchmark, model, counts_from FROM bhi_views.scores WHERE counted")
 

@@ -5,8 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from monitor.state.loading import current_dataset
-from monitor.state.ranking import rank
+from monitor.state.views import rank
 from monitor.store import backup
 from tests.operations.watching import dump, execute
 from tests.support.product import HEALTHY, SATURATED, bhi, board, home, import_rows, run_bhi
@@ -132,10 +131,10 @@ def test_a_running_service_forgets_the_store_that_was_replaced(backed_up, monkey
     import_rows(board("exam", SATURATED))  # The same revision and refresh number as the backup has.
     service = request.getfixturevalue("service")
     assert [row.benchmark for row in rank(service)] == ["exam"]
-    assert {row.benchmark for row in current_dataset(service).scores.itertuples()} == {"exam"}
+    assert {row.benchmark for row in service.state().dataset.scores.itertuples()} == {"exam"}
     bhi("restore", backed_up, "--replace")
     assert [row.benchmark for row in rank(service)] == ["quiz"]
-    assert {row.benchmark for row in current_dataset(service).scores.itertuples()} == {"quiz"}
+    assert {row.benchmark for row in service.state().dataset.scores.itertuples()} == {"quiz"}
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ from monitor.ingest.schedule import next_run, trigger_of
 from monitor.ingest.sources import ConfiguredSource
 from monitor.ops.backup import back_up, restore
 from monitor.settings import Settings, load_settings
-from monitor.state.ranking import parse_window
+from monitor.state.views import parse_window
 from monitor.store.database import Store
 from monitor.store.tables import SourceState
 from tests.operations.watching import dump, execute

@@ -7,7 +7,6 @@ import pytest
 
 from monitor import clock
 from monitor.service import open_service
-from monitor.state.names import benchmark_catalog
 from tests.support.product import HEALTHY, Board, as_csv, bhi, board, by_benchmark, run_bhi, write_settings
 
 FORTY = [round(0.2 + place / 100, 2) for place in range(40)]
@@ -180,7 +179,7 @@ def test_a_run_accepted_as_a_new_version_stands_beside_the_old(rescaled, leaderb
 
 
 def successor(name):
-    return benchmark_catalog(open_service()).facts(name).successor
+    return open_service().state().catalog.facts(name).successor
 
 
 def test_each_new_version_is_recorded_as_the_next_edition_until_it_is_undone(rescaled, leaderboard):

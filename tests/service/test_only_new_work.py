@@ -19,7 +19,7 @@ from monitor.scoring.ladder import Ladder
 from monitor.scoring.panel import Panel
 from monitor.scoring.scorer import Scorer
 from monitor.service import open_service
-from monitor.state.ranking import View, rank
+from monitor.state.views import View, rank
 from monitor.store import snapshots
 from tests.operations.watching import dump, execute
 from tests.support.product import HEALTHY, NEARING, bhi, board, import_rows, write_settings

@@ -7,7 +7,7 @@ import pytest
 from monitor.benchmarks.showing import show
 from monitor.conditions import ADVICE
 from monitor.refresh.rescore import ensure_fresh
-from monitor.state.ranking import rank
+from monitor.state.views import rank
 from monitor.wording import odds, points
 
 

@@ -10,7 +10,7 @@ from monitor.benchmarks.showing import Shown, show
 from monitor.choices import Basis, Every
 from monitor.conditions import ADVICE, Advice
 from monitor.service import Service
-from monitor.state import ranking
+from monitor.state import views as ranking
 from monitor.state.standings import Standing
 from monitor.web.api import models
 from monitor.web.api.replies import listing, reply
@@ -24,7 +24,7 @@ from monitor.web.parameters import (
     InDomain,
     Name,
     Paged,
-    TheService,
+    TheState,
     ViewParameters,
 )
 
@@ -58,7 +58,7 @@ class Choice(ViewParameters, InDomain):
             for row in ranking.rank(service, self.view, self.domain)
             if self._has_verdict(row.verdict)
             and self.watched in (None, row.watched)
-            and matches(self.q, row.benchmark, row.name, *row.details["facts"]["aliases"])
+            and matches(self.q, row.benchmark, row.name, *service.catalog.facts(row.benchmark).aliases)
         ]
         if self.sort == "bhi" and self.descending:
             return rows
@@ -138,22 +138,20 @@ class _Histories(_Period):
 
 
 @router.get("/benchmarks", response_model=list[Standing])
-def list_benchmarks(request: Request, service: TheService, query: Annotated[_RankQuery, Query()]) -> Response:
+def list_benchmarks(request: Request, service: TheState, query: Annotated[_RankQuery, Query()]) -> Response:
     """What `bhi rank` gives: every benchmark, best BHI first."""
     return listing(request, query, query.rows(service))
 
 
 @router.get("/history", response_model=list[HistoryPoint])
-def several_histories(
-    request: Request, service: TheService, query: Annotated[_Histories, Query()]
-) -> Response:
+def several_histories(request: Request, service: TheState, query: Annotated[_Histories, Query()]) -> Response:
     """The figures of several benchmarks over time."""
     return listing(request, query, query.points(service, query.benchmark, query.domain))
 
 
 @router.get("/benchmarks/{benchmark:path}/history", response_model=list[HistoryPoint])
 def benchmark_history(
-    request: Request, service: TheService, benchmark: BenchmarkName, query: Annotated[_Period, Query()]
+    request: Request, service: TheState, benchmark: BenchmarkName, query: Annotated[_Period, Query()]
 ) -> Response:
     """What `bhi history` gives: the figures over time, oldest first."""
     return listing(request, query, query.points(service, [benchmark]))
@@ -161,7 +159,7 @@ def benchmark_history(
 
 @router.get("/benchmarks/{benchmark:path}/badge.svg", response_class=Response)
 def benchmark_badge(
-    service: TheService, benchmark: BenchmarkName, query: Annotated[ViewParameters, Query()]
+    service: TheState, benchmark: BenchmarkName, query: Annotated[ViewParameters, Query()]
 ) -> Response:
     """The verdict and BHI as an image, which names any day, evidence or cohort that it is for."""
     with blaming("benchmark"):
@@ -171,7 +169,7 @@ def benchmark_badge(
 
 @router.get("/benchmarks/{benchmark:path}", response_model=models.BenchmarkInFull)
 def show_benchmark(
-    request: Request, service: TheService, benchmark: BenchmarkName, query: Annotated[_ShowQuery, Query()]
+    request: Request, service: TheState, benchmark: BenchmarkName, query: Annotated[_ShowQuery, Query()]
 ) -> Response:
     """What `bhi show` gives: the verdict in words, then the evidence."""
     return reply(request, query, query.shown(service, benchmark))

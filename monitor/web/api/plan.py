@@ -14,7 +14,7 @@ from monitor.suites.pool import parse_costs
 from monitor.web.api.replies import reply
 from monitor.web.caching import CachedRoute
 from monitor.web.errors import blaming
-from monitor.web.parameters import Costs, Day, Formatted, Name, Names, PopulationParameters, TheService
+from monitor.web.parameters import Costs, Day, Formatted, Name, Names, PopulationParameters, TheState
 
 router = APIRouter(route_class=CachedRoute, tags=["suites and validity"])
 
@@ -49,7 +49,7 @@ class _PlanQuery(PlanParameters):
 
 
 @router.get("/plan", response_model=Plan)
-def show_plan(request: Request, service: TheService, query: Annotated[_PlanQuery, Query()]) -> Response:
+def show_plan(request: Request, service: TheState, query: Annotated[_PlanQuery, Query()]) -> Response:
     """What `bhi plan` gives, with its notes. As CSV, a row for each benchmark."""
     made, kind = query.answer(service), query.format
     if kind == "json" or kind == "csv":

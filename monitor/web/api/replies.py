@@ -24,7 +24,7 @@ def reply(request: Request, query: Formatted, data: object, row: type | None = N
         return Response(to_json(data, inf_nan_mode="null"), media_type="application/json")
     records = plain(data if isinstance(data, list) else [data])
     name = re.sub(r"[^a-zA-Z0-9]+", "-", route_path(request.scope).removeprefix(API)).strip("-")[:80]
-    origin = "bhi-simulated" if request.app.state.service.settings.simulated else "bhi"
+    origin = "bhi-simulated" if request.app.state.service.state().settings.simulated else "bhi"
     headers = {"Content-Disposition": f'attachment; filename="{origin}-{name}.csv"'}
     header = () if records else _columns(row or get_args(request.scope["route"].response_model)[0])
     return Response(csv_text(records, header), media_type="text/csv", headers=headers)

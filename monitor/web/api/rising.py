@@ -10,7 +10,7 @@ from monitor.rising.questions import Rising, RisingList, recent_announcements, r
 from monitor.service import Service
 from monitor.web.api.replies import listing
 from monitor.web.caching import CachedRoute
-from monitor.web.parameters import InDomain, Names, Paged, Then, TheService, ViewParameters
+from monitor.web.parameters import InDomain, Names, Paged, Then, TheState, ViewParameters
 
 router = APIRouter(route_class=CachedRoute, tags=["new benchmarks"])
 
@@ -32,14 +32,14 @@ class _AnnouncedQuery(Then, Paged):
 
 
 @router.get("/rising", response_model=list[Rising])
-def list_rising(request: Request, service: TheService, query: Annotated[_RisingQuery, Query()]) -> Response:
+def list_rising(request: Request, service: TheState, query: Annotated[_RisingQuery, Query()]) -> Response:
     """What `bhi rising` gives."""
     return listing(request, query, query.answer(service).rows)
 
 
 @router.get("/announcements", response_model=list[Announced])
 def list_announcements(
-    request: Request, service: TheService, query: Annotated[_AnnouncedQuery, Query()]
+    request: Request, service: TheState, query: Annotated[_AnnouncedQuery, Query()]
 ) -> Response:
     """What `bhi rising --announced` gives: unchecked leads, newest first."""
     return listing(request, query, recent_announcements(service, query.view))

@@ -11,7 +11,7 @@ from monitor.training.standings import RunStanding
 from monitor.web.api.replies import listing
 from monitor.web.caching import CachedRoute
 from monitor.web.errors import blaming
-from monitor.web.parameters import Name, Paged, TheService
+from monitor.web.parameters import Name, Paged, TheState
 
 router = APIRouter(route_class=CachedRoute, tags=["training runs"])
 
@@ -29,12 +29,12 @@ class _Query(RunChoice, Paged):
 
 
 @router.get("/runs", response_model=list[CheckpointScore])
-def checkpoints(request: Request, service: TheService, query: Annotated[_Query, Query()]) -> Response:
+def checkpoints(request: Request, service: TheState, query: Annotated[_Query, Query()]) -> Response:
     """What `bhi runs` gives: each benchmark's scores, in the order of the run's checkpoints."""
     return listing(request, query, query.runs(service).rows())
 
 
 @router.get("/run-signals", response_model=list[RunStanding])
-def signals(request: Request, service: TheService, query: Annotated[_Query, Query()]) -> Response:
+def signals(request: Request, service: TheState, query: Annotated[_Query, Query()]) -> Response:
     """Each run's latest score on each benchmark, and whether that benchmark still gives it a signal."""
     return listing(request, query, query.runs(service).standings)

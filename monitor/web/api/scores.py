@@ -10,13 +10,13 @@ from monitor.benchmarks import cells
 from monitor.benchmarks.scores import matching_scores, score_records
 from monitor.records import Record
 from monitor.service import Service
-from monitor.state.ranking import dataset_of
+from monitor.state.views import dataset_of, scores_by_then
 from monitor.web.api import models
 from monitor.web.api.benchmarks import matches
 from monitor.web.api.replies import listing, one_page, reply
 from monitor.web.caching import CachedRoute
 from monitor.web.errors import blaming
-from monitor.web.parameters import NAME_RULES, Formatted, InDomain, Name, Paged, TheService, ViewParameters
+from monitor.web.parameters import NAME_RULES, Formatted, InDomain, Name, Paged, TheState, ViewParameters
 
 router = APIRouter(route_class=CachedRoute, tags=["scores"])
 
@@ -39,7 +39,7 @@ class ScoreParameters(ViewParameters):
                 matching_scores(service, self.view, source=source)
         with blaming("benchmark"):
             found = matching_scores(service, self.view, benchmark=benchmark, model=model, source=source)
-        found = cells.scores_by_then(service, found, self.view)
+        found = scores_by_then(service, found, self.view)
         found = cells.of_domain(service, found, domain)
         return found if self.counted is None else found[found["counted"] == self.counted]
 
@@ -80,7 +80,7 @@ class _ModelQuery(ViewParameters, InDomain, Formatted):
 
 
 @router.get("/scores", response_model=list[models.Score])
-def list_scores(request: Request, service: TheService, query: Annotated[_ScoresQuery, Query()]) -> Response:
+def list_scores(request: Request, service: TheState, query: Annotated[_ScoresQuery, Query()]) -> Response:
     """What `bhi scores` gives: observations, and why each counts or does not."""
     found = query.scores(service, query.benchmark, query.model, query.source, query.domain)
     page = score_records(found.iloc[query.offset : query.offset + query.limit])
@@ -88,14 +88,14 @@ def list_scores(request: Request, service: TheService, query: Annotated[_ScoresQ
 
 
 @router.get("/models", response_model=list[models.Model])
-def list_models(request: Request, service: TheService, query: Annotated[_ModelsQuery, Query()]) -> Response:
+def list_models(request: Request, service: TheState, query: Annotated[_ModelsQuery, Query()]) -> Response:
     """The models with a counted score, newest first."""
     return listing(request, query, query.rows(service))
 
 
 @router.get("/models/{model:path}", response_model=models.ModelInFull)
 def show_model(
-    request: Request, service: TheService, model: ModelName, query: Annotated[_ModelQuery, Query()]
+    request: Request, service: TheState, model: ModelName, query: Annotated[_ModelQuery, Query()]
 ) -> Response:
     """A model's counted scores, each with its place. As CSV, a row for each."""
     with blaming("model"):

@@ -15,12 +15,12 @@ from monitor.ingest.sources import document_report, source_report
 from monitor.population import FIELD_NAME, Population
 from monitor.records import Record
 from monitor.service import Service
-from monitor.state.ranking import find_standing
+from monitor.state.views import find_standing
 from monitor.web.api import models
 from monitor.web.api.replies import listing
 from monitor.web.caching import CachedRoute
 from monitor.web.errors import ParameterError, blaming
-from monitor.web.parameters import Day, InDomain, Moment, Name, Paged, TheService
+from monitor.web.parameters import Day, InDomain, Moment, Name, Paged, TheState
 
 router = APIRouter(route_class=CachedRoute, tags=["status"])
 
@@ -84,30 +84,30 @@ class _ChangesQuery(Between, Paged):
 
 
 @router.get("/events", response_model=list[models.Event])
-def events(request: Request, service: TheService, query: Annotated[_EventsQuery, Query()]) -> Response:
+def events(request: Request, service: TheState, query: Annotated[_EventsQuery, Query()]) -> Response:
     """Conditions that started or ended, newest first."""
     return listing(request, query, query.rows(service))
 
 
 @router.get("/changes", response_model=list[models.Change])
-def list_changes(request: Request, service: TheService, query: Annotated[_ChangesQuery, Query()]) -> Response:
+def list_changes(request: Request, service: TheState, query: Annotated[_ChangesQuery, Query()]) -> Response:
     """What `bhi changes` gives: what moved and why, changes of verdict first."""
     return listing(request, query, query.rows(service))
 
 
 @router.get("/sources", response_model=list[models.Source])
-def sources(request: Request, service: TheService, query: Annotated[Paged, Query()]) -> Response:
+def sources(request: Request, service: TheState, query: Annotated[Paged, Query()]) -> Response:
     """What `bhi sources` gives: each source's state, licence and credit."""
     return listing(request, query, source_report(service))
 
 
 @router.get("/documents", response_model=list[models.Document])
-def documents(request: Request, service: TheService, query: Annotated[Paged, Query()]) -> Response:
+def documents(request: Request, service: TheState, query: Annotated[Paged, Query()]) -> Response:
     """The reports that were read, or why they could not be."""
     return listing(request, query, document_report(service))
 
 
 @router.get("/review", response_model=list[review.Item])
-def awaiting_review(request: Request, service: TheService, query: Annotated[Paged, Query()]) -> Response:
+def awaiting_review(request: Request, service: TheState, query: Annotated[Paged, Query()]) -> Response:
     """What waits for a decision with `bhi review`, most pressing first."""
     return listing(request, query, review.waiting(service))

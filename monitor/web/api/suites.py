@@ -29,7 +29,7 @@ from monitor.web.parameters import (
     Paged,
     PopulationParameters,
     Then,
-    TheService,
+    TheState,
 )
 
 router = APIRouter(route_class=CachedRoute, tags=["suites and validity"])
@@ -181,38 +181,38 @@ class _OneValidityQuery(Then, _Listed):
 
 
 @router.get("/suites/select", response_model=Selection)
-def select(request: Request, service: TheService, query: Annotated[_SelectQuery, Query()]) -> Response:
+def select(request: Request, service: TheState, query: Annotated[_SelectQuery, Query()]) -> Response:
     """The smallest set that ranks models as the whole set does. As CSV, a row for each pick."""
     selection = query.answer(service)
     return reply(request, query, selection.picks if query.format == "csv" else selection, Pick)
 
 
 @router.get("/suites/relate", response_model=list[Relation])
-def relate(request: Request, service: TheService, query: Annotated[_RelateQuery, Query()]) -> Response:
+def relate(request: Request, service: TheState, query: Annotated[_RelateQuery, Query()]) -> Response:
     """The curve that links each pair of benchmarks, or of models, closest first."""
     return listing(request, query, query.answer(service))
 
 
 @router.get("/suites/predict", response_model=list[Prediction])
-def predict(request: Request, service: TheService, query: Annotated[_PredictQuery, Query()]) -> Response:
+def predict(request: Request, service: TheState, query: Annotated[_PredictQuery, Query()]) -> Response:
     """Missing scores with 90% intervals. They are never stored or counted."""
     return listing(request, query, query.answer(service))
 
 
 @router.get("/suites/replace", response_model=list[Offer])
-def replace(request: Request, service: TheService, query: Annotated[_ReplaceQuery, Query()]) -> Response:
+def replace(request: Request, service: TheState, query: Annotated[_ReplaceQuery, Query()]) -> Response:
     """Healthy benchmarks that measure the most similar thing. By default, for every worn one."""
     return listing(request, query, query.answer(service))
 
 
 @router.get("/suites/novelty", response_model=Novelty)
-def novelty(request: Request, service: TheService, query: Annotated[_NoveltyQuery, Query()]) -> Response:
+def novelty(request: Request, service: TheState, query: Annotated[_NoveltyQuery, Query()]) -> Response:
     """Whether a benchmark adds anything to the others."""
     return reply(request, query, query.answer(service, query.benchmark))
 
 
 @router.get("/validity", response_model=list[Finding])
-def leads(request: Request, service: TheService, query: Annotated[_ValidityQuery, Query()]) -> Response:
+def leads(request: Request, service: TheState, query: Annotated[_ValidityQuery, Query()]) -> Response:
     """Leads on contamination, narrow tuning, self-reporting and drift. A lead is not proof."""
     return listing(request, query, *query.of(query.answer(service)))
 
@@ -220,7 +220,7 @@ def leads(request: Request, service: TheService, query: Annotated[_ValidityQuery
 @router.get("/validity/{benchmark:path}", response_model=validity.Validity)
 def benchmark_validity(
     request: Request,
-    service: TheService,
+    service: TheState,
     benchmark: BenchmarkName,
     query: Annotated[_OneValidityQuery, Query()],
 ) -> Response:

@@ -23,7 +23,6 @@ from monitor.ingest.receipt import ImportReceipt
 from monitor.ingest.sources import look_up_for
 from monitor.refresh.rescore import ensure_fresh
 from monitor.service import Service
-from monitor.state.freshness import evidence_revision, is_scored
 from monitor.web.access import require_write_token
 from monitor.web.errors import ParameterError, TooLargeError, blaming
 from monitor.web.parameters import Moment, Name, TheService
@@ -175,8 +174,8 @@ async def _scored(request: Request, service: Service, wait: float) -> bool:
     """A worker rescores in a process of its own, which keeps this one free to answer."""
     if request.app.state.worker is None:
         await run_in_threadpool(ensure_fresh, service)
-    revision, deadline = await run_in_threadpool(evidence_revision, service), time.monotonic() + wait
-    while not await run_in_threadpool(is_scored, service, revision):
+    revision, deadline = (await run_in_threadpool(service.state)).counters.revision, time.monotonic() + wait
+    while not (await run_in_threadpool(service.state)).has_scored(revision):
         if time.monotonic() >= deadline or await request.is_disconnected():
             return False
         await asyncio.sleep(_POLL_SECONDS)

@@ -8,7 +8,7 @@ from fastapi import Request, Response
 from pydantic import BaseModel
 
 from monitor.errors import NotFoundError, UserError
-from monitor.state.ranking import rank
+from monitor.state.views import rank
 from monitor.store import StoreError
 from monitor.web.pages.links import csv_address
 from monitor.web.pages.rendering import Leaf, all_credits, render
@@ -37,7 +37,7 @@ def render_answer(
     request: Request, route: str, query: BaseModel, ask: Callable[[], object], **context: object
 ) -> Response:
     """`route` names both the template and the API's route. `ask` gives None until the form is filled in."""
-    service, found = request.app.state.service, attempt(ask)
+    service, found = request.app.state.service.state(), attempt(ask)
     listed = found.answer if isinstance(found.answer, list) else []
     leaf = Leaf(getattr(query, "page", 1), len(listed))
     known = attempt(lambda: rank(service, view_of(query))).answer or []

@@ -11,7 +11,7 @@ from monitor.benchmarks.history import history
 from monitor.benchmarks.scores import score_records
 from monitor.catalog import BenchmarkFacts
 from monitor.ingest.sources import credits_for
-from monitor.state.ranking import rank
+from monitor.state.views import rank
 from monitor.validity.questions import checklist
 from monitor.web.api.benchmarks import BenchmarkName, ShowParameters
 from monitor.web.api.scores import ScoreParameters
@@ -22,7 +22,7 @@ from monitor.web.pages.item_audit import audit_section
 from monitor.web.pages.links import address, api_address, csv_address
 from monitor.web.pages.rendering import Leaf, Leafed, render
 from monitor.web.pages.routes import PageRoute
-from monitor.web.parameters import TheService, ViewParameters
+from monitor.web.parameters import TheState, ViewParameters
 from monitor.web.sub_path import public_base
 
 router = APIRouter(route_class=PageRoute)
@@ -34,7 +34,7 @@ class _Query(ShowParameters, ScoreParameters, Leafed):
 
 @router.get("/benchmarks/{benchmark:path}")
 def benchmark_page(
-    request: Request, service: TheService, benchmark: BenchmarkName, query: Annotated[_Query, Query()]
+    request: Request, service: TheState, benchmark: BenchmarkName, query: Annotated[_Query, Query()]
 ) -> Response:
     shown = query.model_copy(update={"by": None}).shown(service, benchmark)
     outlook = attempt(lambda: query.shown(service, benchmark).by)

@@ -8,13 +8,13 @@ from fastapi import APIRouter, Query, Request, Response
 from monitor.benchmarks.cells import benchmark_cells
 from monitor.benchmarks.history import history
 from monitor.ingest.sources import credits_for
-from monitor.state.ranking import find_standing, rank
+from monitor.state.views import find_standing, rank
 from monitor.web.pages import charts
 from monitor.web.pages.answers import attempt
 from monitor.web.pages.links import csv_address
 from monitor.web.pages.rendering import render
 from monitor.web.pages.routes import PageRoute
-from monitor.web.parameters import Form, InDomain, Names, TheService, ViewParameters
+from monitor.web.parameters import Form, InDomain, Names, TheState, ViewParameters
 
 router = APIRouter(route_class=PageRoute)
 
@@ -26,7 +26,7 @@ class _Query(ViewParameters, InDomain, Form):
 
 
 @router.get("/compare")
-def compare(request: Request, service: TheService, query: Annotated[_Query, Query()]) -> Response:
+def compare(request: Request, service: TheState, query: Annotated[_Query, Query()]) -> Response:
     view = query.view
     found = [attempt(partial(find_standing, service, name, view)) for name in query.benchmark]
     rows = list({one.answer.benchmark: one.answer for one in found if one.answer}.values())
@@ -53,6 +53,6 @@ def compare(request: Request, service: TheService, query: Annotated[_Query, Quer
         progress_chart=charts.side_by_side(past, "progress", "Progress to the ceiling, %"),
         index_chart=charts.side_by_side(past, "bhi", "BHI"),
         pair_chart=pair,
-        credits=credits_for(service.settings, (name for one in rows for name in one.details["sources"])),
+        credits=credits_for(service.settings, (name for one in rows for name in one.background.sources)),
         csv=csv_address("/history", query, benchmark=ids, domain=None) if ids else None,
     )

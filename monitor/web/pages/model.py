@@ -10,7 +10,7 @@ from monitor.web.api.scores import ModelName, ModelSearch, ScoreParameters
 from monitor.web.pages.links import csv_address
 from monitor.web.pages.rendering import Leaf, Leafed, all_credits, render
 from monitor.web.pages.routes import PageRoute
-from monitor.web.parameters import InDomain, TheService
+from monitor.web.parameters import InDomain, TheState
 
 router = APIRouter(route_class=PageRoute)
 
@@ -24,7 +24,7 @@ class _Query(ScoreParameters, InDomain, Leafed):
 
 
 @router.get("/models")
-def models_page(request: Request, service: TheService, query: Annotated[_ListQuery, Query()]) -> Response:
+def models_page(request: Request, service: TheState, query: Annotated[_ListQuery, Query()]) -> Response:
     rows = query.rows(service)
     leaf = Leaf(query.page, len(rows))
     return render(
@@ -40,7 +40,7 @@ def models_page(request: Request, service: TheService, query: Annotated[_ListQue
 
 @router.get("/models/{model:path}")
 def model_page(
-    request: Request, service: TheService, model: ModelName, query: Annotated[_Query, Query()]
+    request: Request, service: TheState, model: ModelName, query: Annotated[_Query, Query()]
 ) -> Response:
     shown = show_model(service, model, query.view, query.domain)
     scores = query.scores(service, model=shown["model"], domain=query.domain)

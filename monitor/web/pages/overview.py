@@ -13,14 +13,13 @@ from monitor.conditions import ADVICE, VERDICTS
 from monitor.ingest.sources import credits_for, source_report
 from monitor.records import Record
 from monitor.service import Service
-from monitor.state.freshness import evidence_revision, is_scored, last_refresh
-from monitor.state.ranking import View, dataset_of, rank
 from monitor.state.standings import Standing
+from monitor.state.views import View, dataset_of, rank
 from monitor.web.api.benchmarks import Choice
 from monitor.web.pages.links import csv_address
 from monitor.web.pages.rendering import Leaf, Leafed, render, words
 from monitor.web.pages.routes import PageRoute
-from monitor.web.parameters import TheService
+from monitor.web.parameters import TheState
 from monitor.wording import stale_warning
 
 router = APIRouter(route_class=PageRoute)
@@ -36,7 +35,7 @@ class _Query(Choice, Leafed):
 
 
 @router.get("/")
-def overview(request: Request, service: TheService, query: Annotated[_Query, Query()]) -> Response:
+def overview(request: Request, service: TheState, query: Annotated[_Query, Query()]) -> Response:
     sources = source_report(service)
     if not rank(service):
         return _first_start(request, service, sources)
@@ -67,14 +66,14 @@ def overview(request: Request, service: TheService, query: Annotated[_Query, Que
         unlisted=unlisted,
         names={row.benchmark: row.name for row in everything},
         trends={row.benchmark: _trend(past.index.get(row.benchmark, ())) for row in leaf.of(rows)},
-        turns=_latest_turns(past, everything)[:_TURNS_SHOWN],
-        refresh=last_refresh(service),
+        turns=_latest_turns(service, past, everything)[:_TURNS_SHOWN],
+        refresh=service.refresh,
         newest=max(filter(None, (row.newest_release for row in everything)), default=None),
         undated=_undated(service, query.view, everything),
         stale=stale_warning(rank(service, query.view)),
         troubled=[source for source in sources if source["status"] in ("failed", "held")],
         credits=credits_for(
-            service.settings, (name for one in everything for name in one.details["sources"])
+            service.settings, (name for one in everything for name in one.background.sources)
         ),
         csv=csv_address("/benchmarks", query),
     )
@@ -98,11 +97,11 @@ def _undated(service: Service, view: View, rows: Sequence[Standing]) -> int:
     return sum(row.benchmark in unknown for row in rows)
 
 
-def _latest_turns(past: Trends, rows: Sequence[Standing]) -> list[Record]:
+def _latest_turns(service: Service, past: Trends, rows: Sequence[Standing]) -> list[Record]:
     """The turn that gave each judged benchmark the verdict that it has now, newest first."""
     verdicts = {row.benchmark: row.verdict for row in rows if ADVICE[row.verdict] != "unjudged"}
     # Reconstruction has no day for an edition of unknown release, and takes the last one.
-    dated = {row.benchmark for row in rows if row.details["facts"]["released"]}
+    dated = {row.benchmark for row in rows if service.catalog.facts(row.benchmark).released}
     undated = {row.benchmark for row in rows if row.verdict == "superseded" and row.successor not in dated}
     latest: dict[str, Record] = {}
     for turn in past.turns:
@@ -134,7 +133,7 @@ def _first_start(request: Request, service: Service, sources: list[Record]) -> R
     elif worker and any(source["status"] == "waiting" for source in enabled):
         stage = "collecting"
     elif any(source["scores"] for source in sources):
-        stage = "uncounted" if is_scored(service, evidence_revision(service)) else "scoring"
+        stage = "uncounted" if service.has_scored(service.counters.revision) else "scoring"
     else:
         stage = "unreached" if any(source["last_attempt"] for source in enabled) else "empty"
     response = render(request, "first_start.html", stage=stage, sources=enabled)

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from monitor.errors import UserError
 from monitor.population import FIELD_NAME
 from monitor.service import Service
-from monitor.state.ranking import NOW, View, rank
+from monitor.state.views import NOW, View, rank
 from monitor.web.pages.links import VIEW_PARAMETERS
 from monitor.web.parameters import PopulationParameters, view_of
 
@@ -76,4 +76,4 @@ def _population(service: Service, view: View) -> str:
         rows = rank(service, view) if service.settings.population(view.population).is_cohort else []
     except UserError:  # The page gives the reason in place of its answer.
         return ""
-    return rows[0].details.get("population", "") if rows else ""
+    return rows[0].background.population if rows else ""

@@ -15,8 +15,8 @@ from monitor import clock
 from monitor.conditions import ADVICE
 from monitor.ingest.sources import credits_for
 from monitor.service import Service
-from monitor.state.ranking import rank
 from monitor.state.sentences import verdict_sentence
+from monitor.state.views import rank
 from monitor.web.assets import map_style_ids
 from monitor.web.pages.links import NO_COHORT, Links
 from monitor.web.pages.picker import picker_for
@@ -108,7 +108,7 @@ class Leaf:
 
 def all_credits(service: Service) -> list[dict[str, str]]:
     """For a page that draws on every counted score."""
-    used = (name for standing in rank(service) for name in standing.details["sources"])
+    used = (name for standing in rank(service) for name in standing.background.sources)
     return credits_for(service.settings, used)
 
 
@@ -131,6 +131,7 @@ def render(request: Request, template: str, *, status: int = 200, **context: Any
         "csv": None,
         "credits": [],
         "refused": refused,
-        "picker": context.get("picker") or picker_for(service, context.get("query", Form()), links.view),
+        "picker": context.get("picker")
+        or picker_for(service.state(), context.get("query", Form()), links.view),
     }
     return HTMLResponse(templates.get_template(template).render(shared | context), 422 if refused else status)

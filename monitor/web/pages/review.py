@@ -99,7 +99,7 @@ def _page(
     refusal: str = "",
     status: int = 200,
 ) -> Response:
-    items = review.waiting(service)
+    items = review.waiting(service.state())
     shown = [item for item in items if query.kind in (None, item.kind)]
     leaf = Leaf(query.page, len(shown), _PAGE_SIZE)
     decided = sorted(review.decided(service), key=lambda one: one["decided_at"], reverse=True)

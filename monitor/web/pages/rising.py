@@ -9,7 +9,7 @@ from monitor.web.api.rising import RisingChoice
 from monitor.web.pages.answers import render_answer
 from monitor.web.pages.rendering import Leafed
 from monitor.web.pages.routes import PageRoute
-from monitor.web.parameters import Then, TheService
+from monitor.web.parameters import Then, TheState
 
 router = APIRouter(route_class=PageRoute)
 
@@ -23,7 +23,7 @@ class _AnnouncedQuery(Then, Leafed):
 
 
 @router.get("/rising")
-def rising_page(request: Request, service: TheService, query: Annotated[_RisingQuery, Query()]) -> Response:
+def rising_page(request: Request, service: TheState, query: Annotated[_RisingQuery, Query()]) -> Response:
     return render_answer(
         request,
         "/rising",
@@ -36,7 +36,7 @@ def rising_page(request: Request, service: TheService, query: Annotated[_RisingQ
 
 @router.get("/announcements")
 def announcements_page(
-    request: Request, service: TheService, query: Annotated[_AnnouncedQuery, Query()]
+    request: Request, service: TheState, query: Annotated[_AnnouncedQuery, Query()]
 ) -> Response:
     return render_answer(
         request,

@@ -10,7 +10,7 @@ from monitor.web.pages.charts import run_curve
 from monitor.web.pages.links import csv_address
 from monitor.web.pages.rendering import Leaf, Leafed, render
 from monitor.web.pages.routes import PageRoute
-from monitor.web.parameters import TheService
+from monitor.web.parameters import TheState
 
 router = APIRouter(route_class=PageRoute)
 
@@ -22,7 +22,7 @@ class _Query(RunChoice, Leafed):
 
 
 @router.get("/runs")
-def runs_page(request: Request, service: TheService, query: Annotated[_Query, Query()]) -> Response:
+def runs_page(request: Request, service: TheState, query: Annotated[_Query, Query()]) -> Response:
     found = query.runs(service)
     families = list(dict.fromkeys(row.family for row in found.standings))
     curves = sorted(found.curves, key=lambda one: not one.fall) if len(families) == 1 else []

@@ -14,7 +14,7 @@ from monitor.web.pages.answers import attempt, render_answer
 from monitor.web.pages.links import csv_address
 from monitor.web.pages.rendering import Leafed, render
 from monitor.web.pages.routes import PageRoute
-from monitor.web.parameters import TheService
+from monitor.web.parameters import TheState
 
 router = APIRouter(route_class=PageRoute)
 
@@ -32,7 +32,7 @@ class _ChangesQuery(Between, Leafed):
 
 
 @router.get("/events")
-def events_page(request: Request, service: TheService, query: Annotated[_EventsQuery, Query()]) -> Response:
+def events_page(request: Request, service: TheState, query: Annotated[_EventsQuery, Query()]) -> Response:
     def gravest_first() -> list[Record]:
         """Among those of one moment: a first refresh brings hundreds."""
         place = {condition: -at for at, condition in enumerate(_CONDITIONS)}
@@ -51,13 +51,13 @@ def events_page(request: Request, service: TheService, query: Annotated[_EventsQ
 
 
 @router.get("/changes")
-def changes_page(request: Request, service: TheService, query: Annotated[_ChangesQuery, Query()]) -> Response:
+def changes_page(request: Request, service: TheState, query: Annotated[_ChangesQuery, Query()]) -> Response:
     period = attempt(lambda: period_in_words(service, query.since, query.end)).answer
     return render_answer(request, "/changes", query, lambda: query.rows(service), period=period)
 
 
 @router.get("/sources")
-def sources_page(request: Request, service: TheService, query: Annotated[Leafed, Query()]) -> Response:
+def sources_page(request: Request, service: TheState, query: Annotated[Leafed, Query()]) -> Response:
     """`page` no longer changes anything here, but addresses that have it still work."""
     documents = document_report(service)
     return render(

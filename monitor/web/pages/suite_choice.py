@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 
 from monitor.analysis.replacements import NONE_KNOWN
-from monitor.state.ranking import rank
+from monitor.state.views import rank
 from monitor.suites.select import METHODS
 from monitor.validity.questions import findings, validity_of
 from monitor.web.api.benchmarks import BenchmarkName
@@ -24,7 +24,7 @@ from monitor.web.pages.answers import attempt, render_answer
 from monitor.web.pages.links import api_address, csv_address
 from monitor.web.pages.rendering import Leafed, all_credits, render
 from monitor.web.pages.routes import PageRoute
-from monitor.web.parameters import Form, Name, Then, TheService
+from monitor.web.parameters import Form, Name, Then, TheState
 
 router = APIRouter(route_class=PageRoute)
 
@@ -62,7 +62,7 @@ class _OneValidityQuery(Then, Form):
 
 
 @router.get("/suites")
-def select_page(request: Request, service: TheService, query: Annotated[_SelectQuery, Query()]) -> Response:
+def select_page(request: Request, service: TheState, query: Annotated[_SelectQuery, Query()]) -> Response:
     extras = {"methods": METHODS, "curve": charts.coverage_curve, "save_command": _save_command(query)}
     return render_answer(request, "/suites/select", query, lambda: query.answer(service), **extras)
 
@@ -78,7 +78,7 @@ def _save_command(query: SelectParameters) -> str:
 
 
 @router.get("/plan")
-def plan_page(request: Request, service: TheService, query: Annotated[_PlanQuery, Query()]) -> Response:
+def plan_page(request: Request, service: TheState, query: Annotated[_PlanQuery, Query()]) -> Response:
     def export_address(kind: str) -> str:
         return api_address("/plan", query, format=kind)
 
@@ -88,31 +88,31 @@ def plan_page(request: Request, service: TheService, query: Annotated[_PlanQuery
 
 
 @router.get("/suites/relate")
-def relate_page(request: Request, service: TheService, query: Annotated[_RelateQuery, Query()]) -> Response:
+def relate_page(request: Request, service: TheState, query: Annotated[_RelateQuery, Query()]) -> Response:
     return render_answer(request, "/suites/relate", query, lambda: query.answer(service))
 
 
 @router.get("/suites/predict")
-def predict_page(request: Request, service: TheService, query: Annotated[_PredictQuery, Query()]) -> Response:
+def predict_page(request: Request, service: TheState, query: Annotated[_PredictQuery, Query()]) -> Response:
     asked = query.model or query.benchmark or query.parts
     return render_answer(request, "/suites/predict", query, lambda: query.answer(service) if asked else None)
 
 
 @router.get("/suites/replace")
-def replace_page(request: Request, service: TheService, query: Annotated[_ReplaceQuery, Query()]) -> Response:
+def replace_page(request: Request, service: TheState, query: Annotated[_ReplaceQuery, Query()]) -> Response:
     found = attempt(lambda: query.by_benchmark(service)).answer or {}
     context = {"without": [name for name, offers in found.items() if not offers], "none_known": NONE_KNOWN}
     return render_answer(request, "/suites/replace", query, lambda: query.answer(service), **context)
 
 
 @router.get("/suites/novelty")
-def novelty_page(request: Request, service: TheService, query: Annotated[_NoveltyQuery, Query()]) -> Response:
+def novelty_page(request: Request, service: TheState, query: Annotated[_NoveltyQuery, Query()]) -> Response:
     name = query.benchmark
     return render_answer(request, "/suites/novelty", query, lambda: name and query.answer(service, name))
 
 
 @router.get("/validity")
-def leads_page(request: Request, service: TheService, query: Annotated[_ValidityQuery, Query()]) -> Response:
+def leads_page(request: Request, service: TheState, query: Annotated[_ValidityQuery, Query()]) -> Response:
     signals = sorted({finding.signal for finding in findings(service, query.view, leads_only=False)})
     return render_answer(
         request,
@@ -127,7 +127,7 @@ def leads_page(request: Request, service: TheService, query: Annotated[_Validity
 @router.get("/validity/{benchmark:path}")
 def validity_page(
     request: Request,
-    service: TheService,
+    service: TheState,
     benchmark: BenchmarkName,
     query: Annotated[_OneValidityQuery, Query()],
 ) -> Response:

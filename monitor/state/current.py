@@ -1,0 +1,139 @@
+"""`State`: what every answer is computed from, and the one place where results are kept."""
+
+import hashlib
+import json
+import threading
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cache, cached_property, wraps
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from cachetools import LRUCache
+
+import monitor
+from monitor.catalog import BenchmarkCatalog
+from monitor.dataset import Dataset
+from monitor.digest import digest
+from monitor.settings import Settings
+from monitor.state.loading import load_dataset
+from monitor.state.names import Names
+from monitor.state.standings import Standing, stored_standings
+from monitor.state.watching import WatchList, read_watch_list
+from monitor.store import Counters, Refresh, Store
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_SCORING_SETTINGS = ("aliases", "benchmarks", "cohorts", "method", "models", "thresholds", "watch")
+
+
+def per_state(
+    most: int = 1,
+) -> Callable[[Callable[Concatenate["State", P], T]], Callable[Concatenate["State", P], T]]:
+    """Keeps a function's results for as long as its first argument lasts. Callers must not alter them.
+
+    Those of the last `most` arguments stay. One is computed at a time, and a kept one does not wait for it.
+    """
+
+    def decorate(function: Callable[Concatenate["State", P], T]) -> Callable[Concatenate["State", P], T]:
+        @wraps(function)
+        def kept(state: "State", /, *arguments: P.args, **keywords: P.kwargs) -> T:
+            results: _Results = state.kept.setdefault(function, _Results(most))
+            found: T = results.get(
+                (*arguments, *keywords.items()), lambda: function(state, *arguments, **keywords)
+            )
+            return found
+
+        return kept
+
+    return decorate
+
+
+class _Results:
+    def __init__(self, most: int) -> None:
+        self._kept: LRUCache[Hashable, Any] = LRUCache(most)
+        self._using, self._computing = threading.Lock(), threading.Lock()
+
+    def get(self, key: Hashable, compute: Callable[[], Any]) -> Any:
+        with self._using:
+            if key in self._kept:
+                return self._kept[key]
+        with self._computing:
+            with self._using:
+                if key in self._kept:
+                    return self._kept[key]
+            result = compute()
+            with self._using:
+                self._kept[key] = result
+            return result
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class State:
+    """The last refresh and the scores, under one set of settings and on one day. It is replaced whole.
+
+    Its parts are read when they are first used, so they are never older than `counters`.
+    """
+
+    store: Store
+    settings: Settings
+    counters: Counters
+    day: date
+    refresh: Refresh | None
+    notes: tuple[str, ...] = ()  # What a reader has to know of every answer.
+    kept: dict[object, _Results] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def id(self) -> str:
+        return digest(*self.counters, self.day, self.settings.model_dump_json(), release_digest())
+
+    @property
+    @per_state()
+    def dataset(self) -> Dataset:
+        """With any scores that still wait for a refresh."""
+        return load_dataset(self.store, self.settings)
+
+    @property
+    @per_state()
+    def catalog(self) -> BenchmarkCatalog:
+        """The dataset's benchmarks, without the cost of reading its scores."""
+        with self.store.read() as transaction:
+            return Names.read(transaction).benchmark_catalog(self.settings)
+
+    @property
+    @per_state()
+    def standings(self) -> dict[str, list[Standing]]:
+        """What the refresh stored for the field and each saved cohort, by name. Best BHI first."""
+        with self.store.read() as transaction:
+            return stored_standings(transaction)
+
+    def watch_list(self, catalog: BenchmarkCatalog) -> WatchList:
+        with self.store.read() as transaction:
+            return read_watch_list(transaction, self.settings.watch, catalog)
+
+    @cached_property
+    def scoring_digests(self) -> dict[str, str]:
+        """One for each group of settings that a refresh depends on, and one for the release."""
+        written = self.settings.model_dump(mode="json", include=set(_SCORING_SETTINGS))
+        digests = {group: digest(json.dumps(written[group], sort_keys=True)) for group in _SCORING_SETTINGS}
+        return digests | {"release": release_digest()}
+
+    def has_scored(self, revision: int) -> bool:
+        """Whether the figures take in the evidence up to this revision."""
+        return self.refresh is not None and revision <= self.refresh.revision <= self.counters.revision
+
+    def is_fresh(self, revision: int | None = None) -> bool:
+        """Whether the figures are of today, these settings, and the evidence of now or of `revision`."""
+        needed = self.counters.revision if revision is None else min(revision, self.counters.revision)
+        scored_with = self.refresh and (self.refresh.day, self.refresh.settings)
+        return scored_with == (self.day, self.scoring_digests) and self.has_scored(needed)
+
+
+@cache
+def release_digest() -> str:
+    """A digest of the whole package, so that any upgrade rescores, whatever its version number."""
+    package = Path(monitor.__file__).parent
+    files = sorted(file for pattern in ("*.py", "*.toml") for file in package.rglob(pattern))
+    return digest(hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest())

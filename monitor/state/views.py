@@ -1,0 +1,197 @@
+"""The scores and standings of a view: today's field, or another day, window, evidence or population."""
+
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+from typing import Literal
+
+import pandas as pd
+
+from monitor import clock
+from monitor.catalog import BenchmarkCatalog, normalise_domain
+from monitor.choices import Scope
+from monitor.dataset import Dataset, of_population
+from monitor.errors import NotFoundError, UserError
+from monitor.population import FIELD, Population
+from monitor.scoring import Forecaster, Method, day_digests
+from monitor.state.current import State, per_state, release_digest
+from monitor.state.loading import load_dataset
+from monitor.state.names import find_benchmark
+from monitor.state.past_cases import resumed_forecaster
+from monitor.state.standings import Standing, assessed, last_conditions, reconstructed, scoring_day, standings
+from monitor.store import events, snapshots
+
+Window = int | Literal["all"]
+_LONGEST_WINDOW = 100_000
+_VIEWS_KEPT, _DATASETS_KEPT = 16, 2
+
+
+@dataclass(frozen=True)
+class View:
+    """The day, window, evidence and population of a question. The default is the last refresh."""
+
+    as_of: date | None = None
+    known_at: datetime | None = None
+    window: Window | None = None
+    evidence: Scope = Scope.ALL
+    population: Population = FIELD
+
+    @property
+    def day(self) -> date:
+        """The day asked for, but no later than today."""
+        return min(filter(None, (self.as_of, self.known_at and self.known_at.date(), clock.today())))
+
+    @property
+    def has_usual_scores(self) -> bool:
+        """Whether it rests on all scores and the usual window, as whatever the refreshes stored does."""
+        return self.known_at is None and self.window is None and self.evidence == Scope.ALL
+
+
+NOW = View()
+
+
+def settled(state: State, view: View) -> View:
+    """The view with the population that it means under these settings."""
+    return replace(view, population=state.settings.population(view.population))
+
+
+def parse_window(text: str, option: str) -> Window:
+    text = text.strip().lower()
+    if text == "all":
+        return "all"
+    if text.isdecimal() and len(text) < 10 and 0 < int(text) <= _LONGEST_WINDOW:
+        return int(text)
+    raise UserError(f"{option} needs a number of days from 1 to {_LONGEST_WINDOW}, or `all`, not {text!r}.")
+
+
+def with_window(method: Method, window: Window | None) -> Method:
+    return method if window is None else replace(method, window_days=None if window == "all" else window)
+
+
+def dataset_of(state: State, view: View) -> Dataset:
+    """The scores of the view's population. A cohort with too few models is an error."""
+    whole, population = state.dataset, settled(state, view).population
+    if view.known_at or view.evidence != Scope.ALL:
+        whole = _other_evidence(state, view.known_at, view.evidence)
+    return _cohort(state, whole, population) if population.is_cohort else whole
+
+
+@per_state(_DATASETS_KEPT)
+def _other_evidence(state: State, known_at: datetime | None, evidence: Scope) -> Dataset:
+    return load_dataset(state.store, state.settings, known_at, evidence)
+
+
+@per_state(_DATASETS_KEPT)
+def _cohort(_: State, whole: Dataset, population: Population) -> Dataset:
+    return of_population(whole, population)
+
+
+def catalog_of(state: State, view: View) -> BenchmarkCatalog:
+    """With what the sources had said of their benchmarks by the view's `known_at`."""
+    return dataset_of(state, view).benchmarks if view.known_at else state.catalog
+
+
+def rank(state: State, view: View = NOW, domain: str | None = None) -> list[Standing]:
+    """The standings in this view, best BHI first. Callers must not alter them."""
+    view = settled(state, view)
+    rows = (
+        state.standings.get(view.population.name or "") if view == View(population=view.population) else None
+    )
+    if rows is None:
+        rows = _computed(state, view)
+    return [row for row in rows if row.domain == normalise_domain(domain)] if domain else rows
+
+
+def in_domain(state: State, view: View, domain: str | None) -> list[Standing]:
+    """`rank`, with an error that lists the domains if this one has no benchmark."""
+    rows = rank(state, view, domain)
+    if domain and not rows:
+        raise NotFoundError(no_such_domain(state, view, domain), "domain")
+    return rows
+
+
+def no_such_domain(state: State, view: View, domain: str) -> str:
+    domains = ", ".join(sorted({row.domain for row in rank(state, view) if row.domain})) or "none"
+    return f"No benchmark is in the domain {domain!r}. The domains are: {domains}."
+
+
+def cohort_in_words(state: State, view: View) -> str:
+    """Which models the view is about, and how many were left out. Empty for the field."""
+    rows = rank(state, view) if settled(state, view).population.is_cohort else []
+    return (rows[0].background.population or "") if rows else ""
+
+
+def find_standing(state: State, name: str, view: View = NOW) -> Standing:
+    by_id = {standing.benchmark: standing for standing in rank(state, view)}
+    if name in by_id:
+        return by_id[name]
+    found = find_benchmark(state.catalog, name, {*by_id, *(row.benchmark for row in rank(state))})
+    if found not in by_id:
+        kind = "counted" if view.evidence == Scope.ALL else view.evidence
+        when = f" as of {view.day}" if view.as_of or view.known_at else ""
+        population = settled(state, view).population
+        raise NotFoundError(f"There is no {kind} score on {found} for {population}{when}.")
+    return by_id[found]
+
+
+def scores_by_then(state: State, scores: pd.DataFrame, view: View) -> pd.DataFrame:
+    """Those rows of the view's `Dataset.scores` that its `as_of` day already had."""
+    if view.as_of is None:
+        return scores
+    panel = dataset_of(state, view).panel
+    pairs = [pd.Index(panel.benchmarks)[panel.benchmark], pd.Index(panel.models)[panel.model]]
+    in_panel = pd.Series(panel.since <= view.day.toordinal(), pd.MultiIndex.from_arrays(pairs), object)
+    cells = pd.MultiIndex.from_frame(scores[["benchmark", "model"]])
+    arrived = in_panel.reindex(cells).set_axis(scores.index)
+    # A score that feeds no cell goes by the best date that it has.
+    seen = scores["first_seen"].dt.tz_localize(None).dt.floor("D")
+    dated = scores["released"].fillna(scores["evaluated"]).fillna(seen) <= pd.Timestamp(view.day)
+    return scores[arrived.where(arrived.notna(), dated).astype(bool)]
+
+
+def computed_past(state: State, view: View, day: date) -> pd.DataFrame:
+    """The reconstructed history, up to the day, of a view for which the store has none."""
+    return _past(state, dataset_of(state, view), view.window, day)
+
+
+@per_state(_DATASETS_KEPT)
+def _past(_: State, dataset: Dataset, window: Window | None, day: date) -> pd.DataFrame:
+    method = with_window(dataset.method, window)
+    if dataset.panel.is_cohort:  # So that each day agrees with `rank --as-of`.
+        method = _without_margins(method)
+    return reconstructed(replace(dataset, method=method), day, Forecaster(dataset.panel, method))
+
+
+def _without_margins(method: Method) -> Method:
+    own = {name: replace(one, margin=0, wide_margin=0) for name, one in method.benchmark_thresholds.items()}
+    thresholds = replace(method.thresholds, margin=0, wide_margin=0)
+    return replace(method, thresholds=thresholds, benchmark_thresholds=own)
+
+
+@per_state(_VIEWS_KEPT)
+def _computed(state: State, view: View) -> list[Standing]:
+    whole = dataset_of(state, replace(view, population=FIELD))
+    day = view.day if view.as_of or view.known_at else scoring_day(whole, view.day)
+    dataset = dataset_of(state, view)
+    dataset = replace(dataset, method=with_window(dataset.method, view.window))
+    if view.population.is_cohort:
+        table = assessed(dataset, day, {}, Forecaster(dataset.panel, dataset.method))
+    else:
+        held = _stored_conditions(state, view)
+        held = last_conditions(computed_past(state, view, day)) if held is None else held
+        digests = day_digests(dataset.panel, dataset.method, day.toordinal(), release_digest())
+        with state.store.read() as transaction:
+            forecaster = resumed_forecaster(transaction, dataset, digests)
+        table = assessed(dataset, day, held, forecaster)
+    return standings(dataset, table, day, state.watch_list(dataset.benchmarks))
+
+
+def _stored_conditions(state: State, view: View) -> dict[str, frozenset[str]] | None:
+    """The conditions that held in this view, whose margins then apply; None if they were not kept."""
+    if view.evidence != Scope.ALL or (view.as_of and view.known_at):
+        return None
+    with state.store.read() as transaction:
+        if view.as_of and view.as_of < clock.today():
+            return snapshots.conditions_on(transaction, view.as_of)
+        if snapshots.last_refresh(transaction, by=view.known_at) is None:
+            return None
+        return events.holding(transaction, "benchmark", view.known_at)
