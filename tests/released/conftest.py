@@ -1,18 +1,29 @@
+from contextlib import contextmanager
+
 import pytest
 
-from tests.released.outputs import read_outputs
 from tests.released.store import next_morning, unpack
+from tests.support.product import bhi
 
 
 @pytest.fixture(scope="session")
-def outputs(tmp_path_factory):
-    """What each command and route gives on the released store, by the name of its golden file."""
-    folder = tmp_path_factory.mktemp("released")
-    unpack("0003", "bhi.sqlite", folder)
-    with next_morning("0003", folder):
-        # A replacement needs evidence, and without one its fields and metric would not appear.
-        settings, heading = folder / "bhi.toml", '[benchmarks."Tangram"]\n'
-        settings.write_text(
-            settings.read_text().replace(heading, f'{heading}relatives = ["Abacus", "Ledger"]\n')
-        )
-        return read_outputs()
+def opened(tmp_path_factory):
+    """`with opened(schema):` is the next morning in that store's home, which tests share and only read."""
+    homes = {}
+
+    @contextmanager
+    def enter(schema):
+        if first := schema not in homes:
+            homes[schema] = tmp_path_factory.mktemp(schema)
+            unpack(schema, "bhi.sqlite", homes[schema])
+        with next_morning(schema, homes[schema]):
+            if schema == "0003":
+                # A replacement needs evidence, and without one its fields and metric would not appear.
+                settings, heading = homes[schema] / "bhi.toml", '[benchmarks."Tangram"]\n'
+                relatives = f'{heading}relatives = ["Abacus", "Ledger"]\n'
+                settings.write_text(settings.read_text().replace(heading, relatives))
+            if first:  # Refreshes and judges the conditions, so that the order of tests is free.
+                bhi("alerts")
+            yield
+
+    return enter

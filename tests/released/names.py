@@ -2,21 +2,14 @@
 
 import inspect
 import re
-from importlib import import_module
+from pkgutil import resolve_name
+from typing import get_args, get_type_hints
 
 import typer.main
 from prometheus_client.parser import text_string_to_metric_families
 
 from monitor.cli.app import app
-from tests.released.outputs import GOLDEN_TABLES, field_of, flattened
 from tests.support.product import run_bhi
-
-DOCUMENTED = {
-    "monitor.frames": ("rank", "forecast", "history"),
-    "collectors.leaderboards.reading": ("add_score", "fields", "finish"),
-    "collectors.rows": ("Batch", "ScoreRow"),
-    "collectors.source": ("Source", "Visit"),
-}
 
 
 def commands(command=None, path="bhi"):
@@ -28,21 +21,28 @@ def commands(command=None, path="bhi"):
         yield from (f"{path} {flag}" for flag in (*option.opts, *option.secondary_opts))
     for flag, choices in re.findall(r"(--[\w-]+) <(\S+\|\S+)>", run_bhi(*path.split()[1:], "--help").out):
         yield from (f"{path} {flag} {choice}" for choice in choices.split("|"))
-    for name, inner in getattr(command, "commands", {}).items():
-        yield from commands(inner, f"{path} {name}")
+    if hasattr(command, "list_commands"):
+        context = typer.Context(command)
+        for name in command.list_commands(context):
+            yield from commands(command.get_command(context, name), f"{path} {name}")
 
 
 def routes(openapi):
     for path, methods in openapi["paths"].items():
         for method, operation in methods.items():
-            yield (route := f"{method.upper()} {path}")
+            yield (route := f"{method.upper()} " + re.sub(r"\{\w+\}", "{id}", path))
             yield from (f"{route} {one['name']}" for one in operation.get("parameters", ()))
 
 
-def json_fields(outputs):
-    for name, output in outputs.items():
-        if name not in (*GOLDEN_TABLES, "metrics", "openapi"):
-            yield from (f"{name}: {field_of(place)}" for place, _ in flattened(output))
+def json_fields(value, place=""):
+    """Such as `steps.action`. A list adds nothing to the name."""
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield f"{place}{key}"
+            yield from json_fields(inner, f"{place}{key}.")
+    elif isinstance(value, list):
+        for row in value:
+            yield from json_fields(row, place)
 
 
 def metrics(page):
@@ -52,12 +52,16 @@ def metrics(page):
         yield from (f"{sample.name}{{{','.join(sorted(sample.labels))}}}" for sample in family.samples)
 
 
-def python_names():
-    for module, names in DOCUMENTED.items():
-        for name in names:
-            parameters = inspect.signature(getattr(import_module(module), name)).parameters.values()
-            for place, one in enumerate(parameters):
-                position = "keyword" if one.kind >= one.KEYWORD_ONLY else f"argument {place + 1}"
-                yield f"{module}.{name}: {position} {one.name}"
-    yield from (f"collectors.rows.Unit.{unit.name}" for unit in import_module("collectors.rows").Unit)
-    yield from (f"monitor.frames.{name}" for name in import_module("monitor.frames").__all__)
+def python_names(name):
+    """The name, which has to exist, and the arguments of a function or class."""
+    found = resolve_name(name)
+    yield name
+    if not callable(found) or (inspect.isclass(found) and issubclass(found, Exception)):
+        return
+    for place, one in enumerate(inspect.signature(found).parameters.values(), 1):
+        yield f"{name}: {one.name}"
+        if one.kind < one.VAR_POSITIONAL:
+            yield from (f"{name}: argument {place}", f"{name}: argument {place} {one.name}")
+        elif one.kind == one.VAR_KEYWORD:
+            for keywords in get_args(get_type_hints(found).get(one.name)):
+                yield from (f"{name}: {keyword}" for keyword in get_type_hints(keywords))
