@@ -20,8 +20,6 @@ from collectors.text import decode
 from collectors.transfer import Limits, Transfer, TransferError, web_address, without_credentials
 from collectors.unpack import load_json
 
-__all__ = ["FetchError", "Fetcher", "Limits", "NotMirrored", "Reply"]
-
 _TRANSIENT = {408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524}
 _LASTING = {400, 401, 403, 404, 410, 451}
 _DEFAULT_LIMITS = Limits()
@@ -87,12 +85,6 @@ class Fetcher:
         fetcher = cls()
         fetcher._kept, fetcher.mirrored = replies, True
         return fetcher
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._unreachable.clear()
 
     def get(
         self,

@@ -4,7 +4,10 @@ import math
 from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:  # Every command imports this module, and the catalogue is slow to import.
+    from monitor.catalog import StatedFacts
 
 MAX_NAME_LENGTH = 300
 MAX_PARAMS = 100_000  # Billions. A larger figure is in some other unit.
@@ -107,21 +110,6 @@ class Reject:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class StatedFacts:
-    """What a source says of a benchmark. It fills the catalogue's gaps."""
-
-    benchmark: str
-    chance: float | None = None
-    ceiling: float | None = None
-    items: int | None = None
-    released: date | None = None
-    domain: str | None = None
-    successor: str | None = None  # The next edition of the same task.
-    publisher: str = ""  # Who says so. With `url`, it is shown beside a ceiling below 1.
-    url: str = ""
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
 class Document:
     """A report or file that a run read, or tried to."""
 
@@ -150,7 +138,7 @@ class Batch:
 
     rows: list[ScoreRow] = field(default_factory=list)
     rejects: list[Reject] = field(default_factory=list)
-    facts: list[StatedFacts] = field(default_factory=list)
+    facts: list["StatedFacts"] = field(default_factory=list)
     model_groups: dict[str, str] = field(default_factory=dict)  # Printed name to the source's own group.
     documents: list[Document] | None = None
     state: dict[str, Any] = field(default_factory=dict)  # JSON, handed to the source's next run.

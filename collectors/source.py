@@ -6,6 +6,7 @@ from typing import Any
 
 from collectors.fetch import Fetcher
 from collectors.rows import Batch
+from monitor.catalog import BenchmarkCatalog
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,7 +16,7 @@ class Visit:
     fetcher: Fetcher
     options: Mapping[str, Any] = field(default_factory=dict)  # The source's table in bhi.toml.
     state: Mapping[str, Any] = field(default_factory=dict)  # `Batch.state` of its last good run.
-    is_benchmark: Callable[[str], bool] | None = None  # Whether the catalogue knows a name.
+    catalog: BenchmarkCatalog = field(default_factory=BenchmarkCatalog)  # With the user's benchmarks.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

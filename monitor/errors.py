@@ -1,6 +1,6 @@
 """Mistakes that a user can mend. They are shown as a message, never as a traceback."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
@@ -47,3 +47,11 @@ def options_as_parameters() -> Iterator[None]:
         yield
     finally:
         _AS_FLAGS.reset(before)
+
+
+def close_matches(name: str, known: Iterable[str], least_similarity: int = 60) -> list[str]:
+    """Up to three known names that a mistyped one may mean, likeliest first. Equal names score 100."""
+    from rapidfuzz import fuzz, process  # Every command imports this module, and few need to suggest.
+
+    found = process.extract(name, list(known), scorer=fuzz.ratio, limit=3, score_cutoff=least_similarity)
+    return [match for match, _, _ in found]

@@ -15,7 +15,6 @@ from monitor import clock
 from monitor.benchmarks.changes import changes as stored_changes
 from monitor.benchmarks.history import history as stored_history
 from monitor.benchmarks.scores import matching_scores, score_records
-from monitor.catalog import catalog_look_up
 from monitor.choices import Basis, Every, Scope
 from monitor.dataset import of_population
 from monitor.errors import UserError
@@ -57,7 +56,7 @@ def rank(
     to look up a `cohort`.
     """
     table = scores.reset_index(drop=not any(scores.index.names))
-    options = ReadOptions(scale=scale, encoding="utf-8", look_up=catalog_look_up())
+    options = ReadOptions(scale=scale, encoding="utf-8")
     try:
         batch = read_bytes(table.to_csv(index=False).encode(), "scores.csv", options)
     except SourceError as error:

@@ -1,10 +1,11 @@
 """Telling where a key of bhi.toml belongs, when it was written somewhere else or misspelt."""
 
 from collections.abc import Iterator, Mapping
-from difflib import get_close_matches
 from typing import Any, get_args, get_origin
 
 from pydantic import BaseModel
+
+from monitor.errors import close_matches
 
 _TOP = "at the top of the file, above the first table"
 
@@ -14,7 +15,7 @@ def where_it_belongs(key: str, schema: type[BaseModel]) -> str:
     places: dict[str, list[str]] = {}
     for name, table in _keys(schema):
         places.setdefault(name, []).append(f"under [{table}]" if table else _TOP)
-    for name in get_close_matches(key.lower(), places, n=1, cutoff=0.8):
+    for name in close_matches(key.lower(), places, least_similarity=80):
         return f"; {'it' if name == key else name} belongs {' or '.join(places[name])}"
     return ""
 

@@ -23,6 +23,7 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 
 from collectors.rows import MAX_PARAMS
 from collectors.text import decode
+from monitor.catalog import BenchmarkCatalog
 from monitor.errors import NotFoundError, UserError
 from monitor.population import DEFAULT, FIELD, FIELD_NAME, Population, parse_params
 from monitor.scoring import Method, Thresholds
@@ -272,6 +273,10 @@ class Settings(BaseSettings):
         writers = "Nobody can write over HTTP, since BHI_TOKEN is not set."
         readers = "Reading needs BHI_READ_TOKEN." if self.read_token else readers
         return f"{readers} {'Writing needs BHI_TOKEN.' if self.token else writers}"
+
+    def benchmark_catalog(self) -> BenchmarkCatalog:
+        """The shipped catalogue with this user's benchmarks and aliases, and nothing from the store."""
+        return BenchmarkCatalog(self.benchmarks, self.aliases.benchmarks)
 
     def scoring_method(self) -> Method:
         """The method, without the thresholds of single benchmarks, whose names need the catalogue."""

@@ -10,10 +10,11 @@ from collectors.leaderboards.reading import (
     records,
     text,
 )
-from collectors.rows import Batch, Exclusion, SourceError, StatedFacts, Tier, Unit
+from collectors.rows import Batch, Exclusion, SourceError, Tier, Unit
 from collectors.source import Source, Visit
 from collectors.text import parse_date
 from collectors.unpack import load_yaml
+from monitor.catalog import StatedFacts
 
 _FOLDER = "https://raw.githubusercontent.com/Aider-AI/aider/main/aider/website/_data"
 _BOARDS = {

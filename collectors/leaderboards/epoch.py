@@ -7,10 +7,11 @@ from pathlib import PurePosixPath
 from collectors.leaderboards.epoch_files import OWN_SCORE, TABLES, Table
 from collectors.leaderboards.epoch_names import Named, mode_in, read_name, undate_earlier_releases
 from collectors.leaderboards.reading import add_score, csv_records, finish, joined, labelled, number, origin
-from collectors.rows import Batch, Exclusion, SourceError, StatedFacts, Tier, Unit
+from collectors.rows import Batch, Exclusion, SourceError, Tier, Unit
 from collectors.source import Source, Visit
 from collectors.text import parse_date
 from collectors.unpack import zip_members
+from monitor.catalog import StatedFacts
 
 URL = "https://epoch.ai/data/benchmark_data.zip"
 

@@ -15,9 +15,10 @@ from collectors.leaderboards.reading import (
     number,
     text,
 )
-from collectors.rows import Batch, Exclusion, SourceError, StatedFacts, Tier, Unit
+from collectors.rows import Batch, Exclusion, SourceError, Tier, Unit
 from collectors.source import Source, Visit
 from collectors.text import parse_date
+from monitor.catalog import StatedFacts
 
 _SITE = "https://livebench.ai"
 _REPOSITORY = "https://api.github.com/repos/LiveBench/new-livebench/contents"

@@ -16,10 +16,11 @@ from collectors.leaderboards.reading import (
     records,
     text,
 )
-from collectors.rows import MAX_PARAMS, Batch, SourceError, StatedFacts, Tier, Unit
+from collectors.rows import MAX_PARAMS, Batch, SourceError, Tier, Unit
 from collectors.source import Source, Visit
 from collectors.text import parse_date
 from collectors.unpack import load_json, tar_members
+from monitor.catalog import StatedFacts
 
 URL = "https://codeload.github.com/JonathanChavezTamales/llm-leaderboard/tar.gz/refs/heads/main"
 

@@ -1,11 +1,11 @@
 """Finds the benchmark's name among the words of a label, a heading or a caption."""
 
 import re
-from collections.abc import Callable
 from functools import cache
 
 from collectors.reports import vocabulary
 from collectors.reports.labels import is_category, is_setting, one_line, split_benchmark
+from monitor.catalog import BenchmarkCatalog
 
 _SEPARATOR = r"(?: ?[:/：] ?| [-–—] )"
 _SUITE = rf"(?P<suite>{vocabulary.SUITE.pattern})"
@@ -26,8 +26,8 @@ _MOST_WORDS = 3  # In the name of a benchmark that the catalogue lacks.
 class BenchmarkNames:
     """Reads benchmarks' names with the help of the catalogue. Answers are cached for one document."""
 
-    def __init__(self, in_catalogue: Callable[[str], bool] | None) -> None:
-        self.is_known = cache(lambda name: bool(name and in_catalogue and in_catalogue(name)))
+    def __init__(self, catalog: BenchmarkCatalog) -> None:
+        self.is_known = cache(catalog.knows)
         self.split = cache(self._split)
 
     def is_likely(self, name: str) -> bool:

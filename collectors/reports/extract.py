@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
 from pathlib import PurePosixPath
@@ -22,6 +21,7 @@ from collectors.reports.reader import Reader, Reading
 from collectors.reports.tables import MAX_CELLS, Report
 from collectors.rows import Batch, Document, Exclusion, SourceError
 from collectors.text import decode, parse_date
+from monitor.catalog import BenchmarkCatalog
 
 __all__ = ["VERSION", "Subject", "extract", "is_report", "score_report"]
 
@@ -83,15 +83,13 @@ def extract(
     name: str,
     *,
     subject: Subject | None = None,
-    is_benchmark: Callable[[str], bool] | None = None,
+    catalog: BenchmarkCatalog | None = None,
 ) -> Batch:
-    """The scores in a document called `name`. `is_benchmark` says whether the catalogue knows a name."""
-    return score_report(_parse(data, name), name, subject or Subject(), is_benchmark)
+    """The scores in a document called `name`."""
+    return score_report(_parse(data, name), name, subject or Subject(), catalog or BenchmarkCatalog())
 
 
-def score_report(
-    report: Report, name: str, subject: Subject, is_benchmark: Callable[[str], bool] | None
-) -> Batch:
+def score_report(report: Report, name: str, subject: Subject, catalog: BenchmarkCatalog) -> Batch:
     if sum(len(row) for table in report.tables for row in table.rows) > MAX_CELLS:
         raise SourceError(f"the tables hold more than {MAX_CELLS:,} cells")
     footnotes = dict(re.findall(r"(?m)^\[\^(\w+)\]:(.*)", report.prose))
@@ -99,7 +97,7 @@ def score_report(
     series = presented_series(labels, report.title, report.prose)
     if not subject.publisher:
         subject = replace(subject, publisher=maker_of(subject.model or series))
-    reader = Reader(subject, series, one_line(report.title), is_benchmark, footnotes)
+    reader = Reader(subject, series, one_line(report.title), catalog, footnotes)
     readings = [reading for table in report.tables for reading in reader.read(table)]
     for reading in readings:
         reading.doubts = [doubt for doubt in (subject.doubt, *reading.doubts) if doubt]

@@ -132,6 +132,6 @@ class _Hub:
 
         def parse(data: bytes) -> Batch:
             report = Report(title=subject.model, tables=[eval_results_table(data, subject.model)])
-            return score_report(report, address, subject, self._visit.is_benchmark)
+            return score_report(report, address, subject, self._visit.catalog)
 
         return Lead(address=address, stamp=stamp, fetch=lambda: self._file(repository, path), parse=parse)

@@ -1,18 +1,12 @@
-"""Parsing in a process of its own, under a time and a memory limit, so that a bad document fails alone.
+"""Parsing in a process of its own, under a time and a memory limit, so that a bad document fails alone."""
 
-Run as a module, this is that process: the document on standard input, JSON on standard output.
-"""
-
-import contextlib
-import json
-import os
-import subprocess
-import sys
 from dataclasses import asdict
-from pathlib import Path
+from subprocess import TimeoutExpired
 
+from collectors.child import Child
 from collectors.reports.tables import Cell, Report, Table
 from collectors.rows import SourceError
+from monitor.errors import UserError
 
 MAX_SECONDS = 60
 MAX_MEMORY_MIB = 1024
@@ -30,19 +24,16 @@ def parse(kind: str, data: bytes) -> Report:
 
 
 def parse_apart(kind: str, data: bytes, *, seconds: float = MAX_SECONDS, mib: int = MAX_MEMORY_MIB) -> Report:
-    # -P keeps the working folder off the import path.
-    command = [sys.executable, "-P", "-m", __name__, kind, str(mib)]
-    paths = [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH", "")]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, paths))}
     try:
-        child = subprocess.run(command, input=data, capture_output=True, timeout=seconds, env=environment)
-    except subprocess.TimeoutExpired:
+        answer = Child().call(_parse_to_json, kind, data, seconds=seconds, mib=mib)
+    except TimeoutExpired:
         raise SourceError(f"the document took more than {seconds:g} seconds to read") from None
-    if child.returncode:
-        raise SourceError(f"the document is damaged, or needs more than {mib} MiB of memory to read")
-    answer = json.loads(child.stdout)
-    if "error" in answer:
-        raise SourceError(answer["error"])
+    except ChildProcessError:
+        raise SourceError(
+            f"the document is damaged, or needs more than {mib} MiB of memory to read"
+        ) from None
+    except UserError as error:
+        raise SourceError(str(error)) from None
     tables = [
         Table(**table | {"rows": [[Cell(*cell) for cell in row] for row in table["rows"]]})
         for table in answer.pop("tables")
@@ -50,18 +41,5 @@ def parse_apart(kind: str, data: bytes, *, seconds: float = MAX_SECONDS, mib: in
     return Report(tables=tables, **answer)
 
 
-def _main(kind: str, mib: int) -> None:
-    with contextlib.suppress(ImportError, ValueError, OSError):  # Windows and macOS have no such limit.
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        resource.setrlimit(resource.RLIMIT_AS, (mib * 2**20, mib * 2**20))
-    try:
-        answer = asdict(parse(kind, sys.stdin.buffer.read()))
-    except SourceError as error:
-        answer = {"error": str(error)}
-    sys.stdout.write(json.dumps(answer))
-
-
-if __name__ == "__main__":
-    _main(sys.argv[1], int(sys.argv[2]))
+def _parse_to_json(kind: str, data: bytes) -> object:
+    return asdict(parse(kind, data))

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from collectors.reports import vocabulary
@@ -14,6 +14,7 @@ from collectors.reports.makers import Subject, is_own, looks_like_model, paired_
 from collectors.reports.tables import Table
 from collectors.reports.units import Scale, judge_scale
 from collectors.rows import Exclusion, Unit
+from monitor.catalog import BenchmarkCatalog
 
 _METHOD = re.compile(
     r"(?i)^[+\-−–]|^w/|^with(out)?\b|"
@@ -53,13 +54,13 @@ class Reader:
         subject: Subject,
         series: str,
         title: str,
-        is_known: Callable[[str], bool] | None,
+        catalog: BenchmarkCatalog,
         footnotes: dict[str, str],
     ) -> None:
         self._subject, self._footnotes = subject, footnotes
         self._title = subject.model or title
         self._family = replace(subject, model=subject.model or series)
-        self._names = BenchmarkNames(is_known)
+        self._names = BenchmarkNames(catalog)
 
     def is_own(self, model: str) -> bool:
         return is_own(model, self._family)

@@ -196,9 +196,7 @@ class Watch:
             if lead.parse:
                 found = lead.parse(data)
             else:
-                found = extract(
-                    data, lead.address, subject=lead.subject, is_benchmark=self._visit.is_benchmark
-                )
+                found = extract(data, lead.address, subject=lead.subject, catalog=self._visit.catalog)
         except SourceError as error:
             found = Batch(documents=[Document(url=lead.address, unread=str(error))])
         self._batch.rows += found.rows

@@ -23,7 +23,7 @@ from collectors.tables.grid import (
     read_delimited,
 )
 from collectors.tables.json_grid import cell_text, grid_of_json, parse_json
-from collectors.tables.options import DEFAULTS, LookUp, ReadOptions, Scale
+from collectors.tables.options import ReadOptions, Scale
 from collectors.tables.scores import candidate_files, is_json, read_file, text_of, with_rows
 from collectors.tables.table import read_table
 from collectors.text import encoding_notes
@@ -68,24 +68,26 @@ class _Options(BaseModel):
             raise ValueError("give either benchmark or columns.benchmark")
         return self
 
+    def for_reader(self, visit: Visit) -> ReadOptions:
+        return ReadOptions(
+            scale=self.scale,
+            encoding=self.encoding,
+            benchmark=self.benchmark,
+            columns=self.columns,
+            catalog=visit.catalog,
+        )
 
-def configured_source(name: str, options: Mapping[str, Any], look_up: LookUp = DEFAULTS.look_up) -> Source:
+
+def configured_source(name: str, options: Mapping[str, Any]) -> Source:
     """The source that a `[sources.NAME]` table describes. A mistake in it is a SourceError at once."""
     try:
         checked = _Options.model_validate({k: v for k, v in options.items() if k not in _SERVICE_KEYS})
     except ValidationError as error:
         raise SourceError(f"[sources.{name}] " + "; ".join(map(_problem, error.errors()))) from None
-    reading = ReadOptions(
-        scale=checked.scale,
-        encoding=checked.encoding,
-        benchmark=checked.benchmark,
-        columns=checked.columns,
-        look_up=look_up,
-    )
     return Source(
         name=name,
         title=checked.title or name,
-        collect=partial(_collect_address if checked.url else _collect_folder, checked, reading),
+        collect=partial(_collect_address if checked.url else _collect_folder, checked),
         licence=checked.licence,
         credit=checked.credit,
         homepage=checked.homepage,
@@ -102,7 +104,7 @@ def _problem(error: Mapping[str, Any]) -> str:
     return f"{key}: {message}" if key else str(message)
 
 
-def _collect_address(options: _Options, reading: ReadOptions, visit: Visit) -> Batch:
+def _collect_address(options: _Options, visit: Visit) -> Batch:
     # A mirror needs no key, so an air-gapped site need not have one.
     headers = {} if visit.fetcher.mirrored else {k: _expanded(k, v) for k, v in options.headers.items()}
     body = visit.fetcher.get(options.url, headers=headers).body
@@ -112,7 +114,7 @@ def _collect_address(options: _Options, reading: ReadOptions, visit: Visit) -> B
     else:
         grid = read_delimited(text, model_heading_test(options.columns))
     grid = _mapped(grid, options.columns)
-    batch = with_rows(read_table(grid, reading, options.tier or Tier.REPORTED))
+    batch = with_rows(read_table(grid, options.for_reader(visit), options.tier or Tier.REPORTED))
     batch.rejects += _encoding_warnings(encoding_notes(body, options.encoding), "the reply")
     return batch
 
@@ -195,7 +197,7 @@ def _mapped(grid: Grid, mapping: Mapping[str, str]) -> Grid:
     return replace(grid, headings=[grid.headings[c] for c in kept], columns=[grid.columns[c] for c in kept])
 
 
-def _collect_folder(options: _Options, reading: ReadOptions, visit: Visit) -> Batch:
+def _collect_folder(options: _Options, visit: Visit) -> Batch:
     folder = Path(options.folder).expanduser()
     if not os.access(folder, os.R_OK) or not folder.is_dir():
         raise SourceError(f"{folder} is not a folder that can be read")
@@ -209,7 +211,7 @@ def _collect_folder(options: _Options, reading: ReadOptions, visit: Visit) -> Ba
         if batch.state.get(name) == stamp:
             continue
         try:
-            read = read_file(path, reading)
+            read = read_file(path, options.for_reader(visit))
             if _stamp(path, options) != stamp or (name in visit.state and _ends_mid_row(path, read)):
                 raise SourceError("the file is still being written")
         except SourceError as error:

@@ -95,7 +95,7 @@ def may_hold_scores(heading: str, options: ReadOptions) -> bool:
         return not is_qualifier(heading)
     if field_of(heading) not in (None, "score") or is_qualifier(heading):
         return False
-    is_listed = heading and "±" not in heading and options.look_up(heading).id
+    is_listed = heading and "±" not in heading and options.catalog.look_up(heading).id
     return not describes_model(heading) or bool(is_listed)
 
 
@@ -153,14 +153,18 @@ def _benchmarks_down_the_side(grid: Grid, fields: dict[str, int], options: ReadO
     if not numeric or any(is_usual_metric(heading) for heading in numeric):
         return None
     names = set(grid.columns[labels][:50])
-    listed = sum(bool(options.look_up(name).id) for name in names if name)
+    listed = sum(bool(options.catalog.look_up(name).id) for name in names if name)
     if "benchmark" in fields:
         # A column of text between them is more often the models, under a heading that we do not know.
         between = [c for c in others if not holds_numbers(grid.columns[c]) and any(grid.columns[c])]
         categories = ("category", "domain", "group", "area")
         is_plain = all(key_of(grid.headings[c]) in categories or is_setup(grid.headings[c]) for c in between)
         return labels if is_plain and not (options.model and len(numeric) == 1) else None
-    return labels if 2 * listed > len(names) and not any(options.look_up(h).id for h in numeric) else None
+    return (
+        labels
+        if 2 * listed > len(names) and not any(options.catalog.look_up(h).id for h in numeric)
+        else None
+    )
 
 
 def _model_columns(grid: Grid, labels: int, options: ReadOptions) -> list[Scores]:
@@ -203,7 +207,9 @@ def _benchmark_columns(
     repeats = len(set(models)) <= 0.75 * len(models) and any(
         not (holds_numbers(grid.columns[column]) or is_setup(grid.headings[column])) for column in others
     )
-    repeats = repeats and "step" not in fields and not any(options.look_up(c.name).id for c in columns)
+    repeats = (
+        repeats and "step" not in fields and not any(options.catalog.look_up(c.name).id for c in columns)
+    )
     if all(field_of(column.name) or is_usual_metric(column.name) for column in columns) or (
         repeats and ("score" in fields or len(columns) == 1)
     ):
@@ -242,7 +248,7 @@ def _counts(grid: Grid, columns: list[int], options: ReadOptions) -> set[int]:
         values = [value for cell in grid.columns[column] if isinstance(value := numbers[cell], float)]
         medians[column] = median_low(values) if values else 0
         heading = grid.headings[column]
-        is_named = heading in options.columns or options.look_up(heading).id or is_average(heading)
+        is_named = heading in options.columns or options.catalog.look_up(heading).id or is_average(heading)
         if not is_named and max(values, default=0) > 1 and all(map(float.is_integer, values)):
             whole.add(column)
     large = {column for column in columns if medians[column] > 100}

@@ -6,21 +6,9 @@ from pathlib import PurePath
 from typing import Literal, NamedTuple
 
 from collectors.rows import SourceError, Unit
+from monitor.catalog import BenchmarkCatalog
 
 Scale = Literal["fraction", "percent", "unbounded"]
-
-
-class Listing(NamedTuple):
-    """What the catalogue says of a benchmark's name. For an unknown name, every field is empty."""
-
-    id: str = ""
-    part_of: str = ""  # For a subject or subtask: the id of the whole.
-    metrics: tuple[str, ...] = ()  # Those that stand for the benchmark, best first.
-    items: int | None = None
-    subtasks: int | None = None
-
-
-LookUp = Callable[[str], Listing]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,7 +18,7 @@ class ReadOptions:
     model: str = ""  # For files that name none.
     benchmark: str = ""  # For files that name none.
     columns: Mapping[str, str] = field(default_factory=dict)  # Our heading to the file's.
-    look_up: LookUp = lambda _: Listing()
+    catalog: BenchmarkCatalog = field(default_factory=BenchmarkCatalog)
 
     @property
     def unit(self) -> Unit | None:

@@ -91,7 +91,7 @@ def read_file(path: Path, options: ReadOptions = DEFAULTS) -> Batch:
     if passed_over:
         more = f" and {len(passed_over) - 10} more" if passed_over[10:] else ""
         batch.notes.append(f"Passed over, as they hold no results: {', '.join(passed_over[:10])}{more}.")
-    batch.rows += list(totals_across_files(batch.rows, options.look_up))
+    batch.rows += list(totals_across_files(batch.rows, options.catalog))
     return with_rows(batch, f"{path}: the folder holds no readable results")
 
 
@@ -124,7 +124,7 @@ def combine(batches: Sequence[tuple[str, Batch]], options: ReadOptions) -> Batch
     batch = Batch()
     for name, more in batches:
         batch.extend(more, name if len(batches) > 1 else "")
-    batch.rows += list(totals_across_files(batch.rows, options.look_up))
+    batch.rows += list(totals_across_files(batch.rows, options.catalog))
     return _under_name(batch, options.model) if options.model else batch
 
 

@@ -101,7 +101,9 @@ def _uncounted(
     found: dict[_Cell, dict[str, Any]] = defaultdict(dict)
     for scores in layout.scores:
         averages = {
-            name for name in set(scores.benchmarks) if is_average(name) and not options.look_up(name).id
+            name
+            for name in set(scores.benchmarks)
+            if is_average(name) and not options.catalog.look_up(name).id
         }
         for row in (row for row in rows if scores.benchmarks[row] in averages) if averages else ():
             found[row, scores.column]["exclusion"] = Exclusion.AGGREGATE
@@ -123,7 +125,7 @@ def _parts(
         kinds[benchmark].add(subset)
     for row, (benchmark, subset) in enumerate(zip(benchmarks, subsets, strict=True)):
         if subset.casefold() not in _WHOLE:
-            listing = options.look_up(name := f"{benchmark} {subset}")
+            listing = options.catalog.look_up(name := f"{benchmark} {subset}")
             if listing.id and not listing.part_of:
                 yield row, {"benchmark": name}
             elif len(kinds[benchmark]) > 1 or listing.part_of:
@@ -147,7 +149,7 @@ def _other_metrics(
                 run = (scores.benchmarks[row], scores.models[row], *(cells[row] for cells in stated))
                 runs[run][row, scores.column] = f"{metric},{filters[row]}" if filters else metric
     for (benchmark, *_), metrics in runs.items():
-        best = best_metric(dict.fromkeys(metrics.values()), options.look_up(benchmark).metrics)
+        best = best_metric(dict.fromkeys(metrics.values()), options.catalog.look_up(benchmark).metrics)
         # Several attempts are found in the setting, and keep that reason.
         yield from (cell for cell, metric in metrics.items() if metric != best and not is_attempts(metric))
 

@@ -12,7 +12,7 @@ from typing import Any
 from collectors.rows import FULL_MARKS, Batch, Exclusion, ScoreRow, Tier, Unit
 from collectors.tables.fields import number_at, setting_of
 from collectors.tables.metrics import best_metric, is_attempts, is_lower_better, is_spread, unit_of
-from collectors.tables.options import Listing, LookUp
+from monitor.catalog import BenchmarkCatalog, Listing
 
 # Tools allow a few samples to fail. Below this share, the rest no longer stand for the benchmark.
 LEAST_COMPLETED = 0.95
@@ -71,27 +71,33 @@ def shots_setting(count: float | None) -> str:
     return "" if count is None else f"{count:g}-shot"
 
 
-def groups_by_prefix(names: Sequence[str], totals: Iterable[str], look_up: LookUp) -> dict[str, list[str]]:
+def groups_by_prefix(
+    names: Sequence[str], totals: Iterable[str], catalog: BenchmarkCatalog
+) -> dict[str, list[str]]:
     """The tasks named `GROUP-part` or `GROUP_part`, under one of `totals` or under a listed benchmark."""
     wholes = set(totals)
     groups = defaultdict(list)
     for name in names:
         prefixes = [name[: found.start()] for found in re.finditer(r"[-_]", name)]
-        known = [prefix for prefix in prefixes if prefix in wholes or _stands_alone(look_up(prefix))]
-        if known and not _stands_alone(look_up(name)):
+        known = [prefix for prefix in prefixes if prefix in wholes or _stands_alone(catalog.look_up(prefix))]
+        if known and not _stands_alone(catalog.look_up(name)):
             groups[known[-1]].append(name)
     # One or two such names are more often a benchmark's variants than its parts.
     return {group: parts for group, parts in groups.items() if group in wholes or len(parts) > 2}
 
 
 def read_run(
-    run: Run, tasks: Iterable[Task], look_up: LookUp, groups: Groups | None = None, suites: Iterable[str] = ()
+    run: Run,
+    tasks: Iterable[Task],
+    catalog: BenchmarkCatalog,
+    groups: Groups | None = None,
+    suites: Iterable[str] = (),
 ) -> Batch:
     """A row for every measure. `groups` holds each group's members; `suites` bundle separate benchmarks."""
-    tree = _Tree({task.name: task for task in tasks}, groups or {}, set(suites), look_up)
+    tree = _Tree({task.name: task for task in tasks}, groups or {}, set(suites), catalog)
     batch = Batch()
     for task in tree.tasks_and_totals():
-        listing = look_up(task.name)
+        listing = catalog.look_up(task.name)
         whole = tree.whole_of(task.name) or listing.part_of
         partial = tree.is_partial(task.name) or task.partial
         if partial and not whole:
@@ -125,7 +131,7 @@ def read_run(
     return batch
 
 
-def totals_across_files(rows: Sequence[ScoreRow], look_up: LookUp) -> Iterator[ScoreRow]:
+def totals_across_files(rows: Sequence[ScoreRow], catalog: BenchmarkCatalog) -> Iterator[ScoreRow]:
     """The mean of all the subtasks of a benchmark, where they came one by one and nothing totals them."""
     parts: dict[tuple[Any, ...], dict[str, ScoreRow]] = defaultdict(dict)
     for row in rows:
@@ -133,9 +139,11 @@ def totals_across_files(rows: Sequence[ScoreRow], look_up: LookUp) -> Iterator[S
             parts[row.model, row.part_of, row.setting, row.run, row.unit][row.benchmark] = row
     if not parts:
         return
-    totalled = {(model, look_up(name).id) for model, name in {(row.model, row.benchmark) for row in rows}}
+    totalled = {
+        (model, catalog.look_up(name).id) for model, name in {(row.model, row.benchmark) for row in rows}
+    }
     for (model, whole, *_), by_name in parts.items():
-        listing = look_up(whole)
+        listing = catalog.look_up(whole)
         if len(by_name) >= (listing.subtasks or math.inf) and (model, listing.id) not in totalled:
             *_, last = by_name.values()
             yield replace(
@@ -178,10 +186,14 @@ def _score_fields(measure: Measure, *, is_counted: bool) -> dict[str, Any]:
 class _Tree:
     """The tasks of a run, and the groups that they form."""
 
-    def __init__(self, tasks: Mapping[str, Task], groups: Groups, suites: set[str], look_up: LookUp) -> None:
-        self._tasks, self._look_up = tasks, look_up
+    def __init__(
+        self, tasks: Mapping[str, Task], groups: Groups, suites: set[str], catalog: BenchmarkCatalog
+    ) -> None:
+        self._tasks, self._catalog = tasks, catalog
         self._groups = {group: members for group, members in groups.items() if members}
-        wholes = (g for g in self._groups if g not in suites and (look_up(g).id or self._is_scored(g)))
+        wholes = (
+            g for g in self._groups if g not in suites and (catalog.look_up(g).id or self._is_scored(g))
+        )
         self._inside = {member for whole in wholes for member in self._groups[whole]}
         self.suites = suites | {group for group in self._groups if self._is_suite(group)}
         self._parents = {
@@ -208,7 +220,7 @@ class _Tree:
     def is_partial(self, name: str) -> bool:
         tasks = [self._tasks[member] for member in (name, *self._leaves(name)) if member in self._tasks]
         counts = [task.samples for task in tasks[: 1 if self._is_scored(name) else None]]
-        items = self._look_up(name).items
+        items = self._catalog.look_up(name).items
         if items and counts and None not in counts and sum(filter(None, counts)) < LEAST_COMPLETED * items:
             return True
         return any(task.partial for task in tasks)
@@ -217,12 +229,12 @@ class _Tree:
         return name in self._tasks and bool(self._tasks[name].measures)
 
     def _is_separate(self, member: str, group: str) -> bool:
-        listing = self._look_up(member)
-        return _stands_alone(listing) and listing.id != self._look_up(group).id
+        listing = self._catalog.look_up(member)
+        return _stands_alone(listing) and listing.id != self._catalog.look_up(group).id
 
     def _is_suite(self, group: str) -> bool:
         """Whether an unlisted group is a list of benchmarks, and not one benchmark in parts."""
-        if self._look_up(group).id:
+        if self._catalog.look_up(group).id:
             return False
         members = self._groups[group]
         if any(self._is_separate(member, group) for member in members):
@@ -243,7 +255,7 @@ class _Tree:
         return leaves
 
     def _mean_of(self, group: str) -> Task | None:
-        leaves, listing = self._leaves(group), self._look_up(group)
+        leaves, listing = self._leaves(group), self._catalog.look_up(group)
         parts = [self._tasks[name] for name in leaves if self._is_scored(name)]
         measures = [measure for part in parts if (measure := _counted(part, listing))]
         if not measures:

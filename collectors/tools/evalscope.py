@@ -19,7 +19,7 @@ def is_report(document: object) -> bool:
 
 def read_report(report: dict[str, Any], options: ReadOptions, _: Place) -> Batch:
     names = [text_at(report, key) for key in ("dataset_pretty_name", "dataset_name")]
-    name = next((name for name in names if name and options.look_up(name).id), names[1])
+    name = next((name for name in names if name and options.catalog.look_up(name).id), names[1])
     metrics = list_at(report, "metrics")
     samples = max((number_at(metric, "num") or 0 for metric in metrics), default=0)
     requested, succeeded = (
@@ -34,10 +34,10 @@ def read_report(report: dict[str, Any], options: ReadOptions, _: Place) -> Batch
         ],
         primary=_identity(object_at(report, "primary_metric_identity")),
         partial=succeeded < LEAST_COMPLETED * requested
-        or (0 < samples < _FEWEST_SAMPLES and not options.look_up(name).items),
+        or (0 < samples < _FEWEST_SAMPLES and not options.catalog.look_up(name).items),
         samples=samples or None,
     )
-    return read_run(Run(text_at(report, "model_name")), [task], options.look_up)
+    return read_run(Run(text_at(report, "model_name")), [task], options.catalog)
 
 
 def _name(metric: Any) -> str:

@@ -43,7 +43,7 @@ def read_results(document: dict[str, Any], options: ReadOptions = DEFAULTS, _: P
         params if 0 < params <= MAX_PARAMS and not build_name("", arguments).endswith(")") else None,
     )
     tasks = [_task(document, name, groups) for name in object_at(document, "results")]
-    batch = read_run(run, tasks, options.look_up, groups, _SUITES)
+    batch = read_run(run, tasks, options.catalog, groups, _SUITES)
     for task in tasks:
         if not task.measures and not groups.get(task.name):
             batch.reject(task.name, "the task has no numeric metric", run.model, task.name)

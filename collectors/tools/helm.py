@@ -52,13 +52,13 @@ def read_stats(stats: list[Any], options: ReadOptions, place: Place) -> Batch:
         partial=limit is not None and limit <= _instances(stats),
         samples=means.get("num_instances"),
     )
-    return read_run(Run(options.model_or(stated, "run_spec.json names no model")), [task], options.look_up)
+    return read_run(Run(options.model_or(stated, "run_spec.json names no model")), [task], options.catalog)
 
 
 def _benchmark(scenario: str, arguments: dict[str, Any], options: ReadOptions) -> str:
     """`commonsense:dataset=hellaswag` is HellaSwag, and `mmlu:subject=law` a part of MMLU."""
     parts = [text for key in _NAMES_PART if (text := text_at(arguments, key)) not in _SAYS_WHOLE]
-    listing = options.look_up(parts[0]) if len(parts) == 1 else None
+    listing = options.catalog.look_up(parts[0]) if len(parts) == 1 else None
     return parts[0] if listing and listing.id and not listing.part_of else " ".join((scenario, *parts))
 
 

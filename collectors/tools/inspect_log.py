@@ -8,8 +8,9 @@ from collectors.rows import Batch, SourceError, Unit
 from collectors.tables.builds import build_name, configuration_id, reasoning_in
 from collectors.tables.fields import day_at, field_at, list_at, number_at, object_at, setting_of, text_at
 from collectors.tables.metrics import is_spread
-from collectors.tables.options import DEFAULTS, NOWHERE, Listing, LookUp, Place, ReadOptions
+from collectors.tables.options import DEFAULTS, NOWHERE, Place, ReadOptions
 from collectors.tables.tasks import LEAST_COMPLETED, Measure, Run, Task, read_run
+from monitor.catalog import BenchmarkCatalog, Listing
 
 _HEADLINES = ("accuracy", "mean", "final_acc", "all", "correct")
 _ONE_ATTEMPT = ("", "mean", "median", "pass_at_1")
@@ -28,10 +29,10 @@ def read_log(log: dict[str, Any], options: ReadOptions = DEFAULTS, _: Place = NO
     if not measures:
         raise SourceError("the Inspect log holds no scores; run `inspect score` on it first")
     spec = object_at(log, "eval")
-    name = benchmark_of(spec, options.look_up)
+    name = benchmark_of(spec, options.catalog)
     # `task_args` includes defaults in newer logs, which would make the same run look different.
     arguments = object_at(spec, "task_args_passed" if "task_args_passed" in spec else "task_args")
-    partial = _is_cut_short(log, scores[0]) or _is_subset(spec, arguments, options.look_up(name))
+    partial = _is_cut_short(log, scores[0]) or _is_subset(spec, arguments, options.catalog.look_up(name))
     task = Task(name, measures, _setting(log, arguments), measures[0].name, partial)
     run = Run(
         model_of(log, options),
@@ -40,7 +41,7 @@ def read_log(log: dict[str, Any], options: ReadOptions = DEFAULTS, _: Place = NO
             object_at(spec, "model_args"), field_at(spec, "model_generate_config", "temperature")
         ),
     )
-    return read_run(run, [task], options.look_up)
+    return read_run(run, [task], options.catalog)
 
 
 def model_of(log: dict[str, Any], options: ReadOptions = DEFAULTS) -> str:
@@ -51,13 +52,13 @@ def model_of(log: dict[str, Any], options: ReadOptions = DEFAULTS) -> str:
     return build_name(name, arguments)
 
 
-def benchmark_of(spec: dict[str, Any], look_up: LookUp) -> str:
+def benchmark_of(spec: dict[str, Any], catalog: BenchmarkCatalog) -> str:
     """The task's name, or the edition that it ran: by default, `swe_bench` runs SWE-bench Verified."""
     task, dataset = (text_at(spec, *keys).rpartition("/")[2] for keys in (["task"], ["dataset", "name"]))
-    whole, stated = look_up(task).id, look_up(dataset).id if dataset else ""
+    whole, stated = catalog.look_up(task).id, catalog.look_up(dataset).id if dataset else ""
     if stated.startswith(f"{whole}-"):
         return dataset
-    usual = look_up(f"inspect_evals/{task}").id
+    usual = catalog.look_up(f"inspect_evals/{task}").id
     is_default = stated != whole or not whole
     return usual if usual and usual != whole and is_default else task
 

@@ -37,7 +37,7 @@ def read_results(document: dict[str, Any], options: ReadOptions, place: Place) -
             by_shots[found[2]].append(_task(document, key, found[1], f"{found[2]}-shot"))
     batch = Batch()
     for tasks in by_shots.values():
-        batch.extend(read_run(run, tasks, options.look_up, _groups(tasks)))
+        batch.extend(read_run(run, tasks, options.catalog, _groups(tasks)))
     return batch
 
 

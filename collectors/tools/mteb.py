@@ -27,7 +27,7 @@ def read_result(result: dict[str, Any], options: ReadOptions, place: Place) -> B
         _model(place), "an MTEB result names no model, and has no model_meta.json beside it"
     )
     task = Task(text_at(result, "task_name"), measures, primary="test")
-    return read_run(Run(model, day_at(result, "date")), [task], options.look_up)
+    return read_run(Run(model, day_at(result, "date")), [task], options.catalog)
 
 
 def _model(place: Place) -> str:

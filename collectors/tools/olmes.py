@@ -36,9 +36,9 @@ def read_results(document: Any, options: ReadOptions, _: Place) -> Batch:
         day = max(filter(None, (day_at(record, "current_date") for _, record in pairs)), default=None)
         tasks = [task for task, _ in pairs]
         totals = [task.name for task, record in pairs if f"{_PRIMARY}_macro" in object_at(record, "metrics")]
-        groups = groups_by_prefix([task.name for task in tasks], totals, options.look_up)
-        suites = [name for name in totals if name not in groups and not options.look_up(name).id]
-        batch.extend(read_run(replace(run, evaluated=day), tasks, options.look_up, groups, suites))
+        groups = groups_by_prefix([task.name for task in tasks], totals, options.catalog)
+        suites = [name for name in totals if name not in groups and not options.catalog.look_up(name).id]
+        batch.extend(read_run(replace(run, evaluated=day), tasks, options.catalog, groups, suites))
     return batch
 
 

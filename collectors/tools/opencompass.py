@@ -29,9 +29,11 @@ def read_summary(grid: Grid, options: ReadOptions) -> Batch:
     names = [_DATASET_OWNER.sub("", dataset) for dataset in datasets]
     # Only a dataset has a version, so the rows without one sum others up.
     totals = [name for name, version in zip(names, versions, strict=True) if version in ("-", "")]
-    groups = groups_by_prefix(list(dict.fromkeys(names)), totals, options.look_up)
+    groups = groups_by_prefix(list(dict.fromkeys(names)), totals, options.catalog)
     parts = {part for members in groups.values() for part in members}
-    suites = {name for name in totals if not (name in groups or name in parts or options.look_up(name).id)}
+    suites = {
+        name for name in totals if not (name in groups or name in parts or options.catalog.look_up(name).id)
+    }
     settings = {name: mode.strip("-") for name, mode in zip(names, modes, strict=True)}
     batch = Batch()
     for heading, cells in zip(grid.headings, grid.columns, strict=True):
@@ -48,5 +50,5 @@ def read_summary(grid: Grid, options: ReadOptions) -> Batch:
         tasks = [Task(name, found, settings[name]) for name, found in measures.items()]
         # OpenCompass leaves a total blank when one of its parts is missing.
         tasks += [Task(name, [], partial=True) for name in totals if name not in measures]
-        batch.extend(read_run(Run(model), tasks, options.look_up, groups, suites))
+        batch.extend(read_run(Run(model), tasks, options.catalog, groups, suites))
     return batch

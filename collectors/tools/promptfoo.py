@@ -40,7 +40,7 @@ def read_output(document: dict[str, Any], options: ReadOptions, _: Place) -> Bat
             f"prompt {providers[: place + 1].count(provider)}" if several else "",
             partial=passed + failed < LEAST_COMPLETED * total,
         )
-        batch.extend(read_run(Run(model, day), [task], options.look_up))
+        batch.extend(read_run(Run(model, day), [task], options.catalog))
     return batch
 
 

@@ -31,7 +31,7 @@ def add_harness_samples(gatherer: Gatherer, samples: Sequence[Placed], folder: P
     suite = gatherer.suite or task
     model = gatherer.model or _harness_model(folder, parts["run"] if parts else "")
     sound = [sample for _, sample in samples if is_harness_sample(sample)]
-    metric, answer_filter = _headline(sound, gatherer.options.look_up(task).metrics)
+    metric, answer_filter = _headline(sound, gatherer.options.catalog.look_up(task).metrics)
     if metric and not model:
         gatherer.reject("results", "no results_*.json beside the file names the model; give it with --model")
     for where, sample in samples:
@@ -103,7 +103,7 @@ def add_inspect_samples(gatherer: Gatherer, header: object, samples: Iterable[Pl
         raise SourceError("the archive is not an Inspect log")
     task = text_at(header, "eval", "task").rpartition("/")[2]
     suite, model, scorer = (
-        gatherer.suite or inspect_log.benchmark_of(object_at(header, "eval"), gatherer.options.look_up),
+        gatherer.suite or inspect_log.benchmark_of(object_at(header, "eval"), gatherer.options.catalog),
         inspect_log.model_of(object_at(header), gatherer.options),
         "",
     )

@@ -140,7 +140,7 @@ def _each_series(
         is_share = all_are_metrics and all(0 <= number <= 1 for number in numbers)
         if given := named.get(heading.casefold()) or named.get(name.casefold()):
             benchmark = (options.benchmark or name) if given == "score" else given
-        elif options.look_up(bare).id:
+        elif options.catalog.look_up(bare).id:
             benchmark = bare
         elif _TRAINING.search(stem.casefold()) or is_average(bare) or (bare and describes_model(bare)):
             continue
@@ -202,7 +202,7 @@ def _add_run(
             elif value is not None:
                 measures.append(Measure(one.metric, value, unit=one.unit, label=one.logged))
         # A run that lacks the metric on which the others are judged is not compared on another.
-        usual = best_metric((one.metric for one in columns), options.look_up(benchmark).metrics)
+        usual = best_metric((one.metric for one in columns), options.catalog.look_up(benchmark).metrics)
         lacks_usual = all(measure.name != usual for measure in measures)
         tasks.append(Task(benchmark, measures, partial=partial or lacks_usual))
-    batch.extend(read_run(run, tasks, options.look_up))
+    batch.extend(read_run(run, tasks, options.catalog))

@@ -9,10 +9,9 @@ from typing import Any, NamedTuple
 from pydantic import ValidationError
 from rapidfuzz import fuzz, process
 
-from collectors.rows import StatedFacts
 from monitor.catalog import shipped
 from monitor.catalog.benchmark_names import slug, spelling_key, with_gloss, without_metric, without_setting
-from monitor.catalog.facts import BenchmarkFacts
+from monitor.catalog.facts import BenchmarkFacts, Listing, StatedFacts
 from monitor.errors import UserError
 
 _STATED_FIELDS = ("chance", "ceiling", "items", "released", "domain", "successor")
@@ -53,6 +52,7 @@ class BenchmarkCatalog:
         self._wholes: dict[str, str] = {}
         self._stated: dict[str, dict[str, StatedFacts]] = {}
         self._facts: dict[str, BenchmarkFacts] = {}
+        self._listings: dict[str, Listing] = {}
         self._resolved: dict[str, tuple[str, str]] = {}
         self._aliases = {spelling_key(name): target for name, target in aliases.items()}
         self._rules = shipped.rules("benchmarks")
@@ -105,6 +105,19 @@ class BenchmarkCatalog:
                         facts = BenchmarkFacts.model_validate(facts.model_dump() | _cited(field, stated))
             self._facts[id] = self._linked(facts)
         return self._facts[id]
+
+    def knows(self, name: str) -> bool:
+        """Whether a printed name means a benchmark that the catalogue or the user describes."""
+        return bool(name.strip()) and self.describes(self.resolve(name).id)
+
+    def look_up(self, name: str) -> Listing:
+        if name not in self._listings:
+            id, _, whole = self.resolve(name)
+            if facts := self._known.get(id):
+                self._listings[name] = Listing(id, whole, facts.metrics, facts.items, facts.subtasks)
+            else:
+                self._listings[name] = Listing(id, whole) if whole else Listing()
+        return self._listings[name]
 
     def suggest(self, name: str, among: Iterable[str]) -> list[str]:
         """The ids in `among` that someone who typed `name` may have meant, likeliest first."""

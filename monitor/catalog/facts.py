@@ -1,7 +1,8 @@
 """What is known of a benchmark. Whatever is unknown stays `None`, or absent from the checklist."""
 
 import datetime
-from typing import Annotated, Literal, Self
+from dataclasses import dataclass
+from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
@@ -138,3 +139,28 @@ class BenchmarkFacts(BaseModel):
     def notices_until(self, day: datetime.date) -> tuple[Notice, ...]:
         """The notices that had been given by that day."""
         return tuple(notice for notice in self.notices if notice.date <= day)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class StatedFacts:
+    """What a source says of a benchmark. It fills the catalogue's gaps."""
+
+    benchmark: str
+    chance: float | None = None
+    ceiling: float | None = None
+    items: int | None = None
+    released: datetime.date | None = None
+    domain: str | None = None
+    successor: str | None = None  # The next edition of the same task.
+    publisher: str = ""  # Who says so. With `url`, it is shown beside a ceiling below 1.
+    url: str = ""
+
+
+class Listing(NamedTuple):
+    """What the readers of result files need to know of a name. For an unknown name, every field is empty."""
+
+    id: str = ""
+    part_of: str = ""  # For a subject or subtask: the id of the whole.
+    metrics: tuple[str, ...] = ()  # Those that stand for the benchmark, best first.
+    items: int | None = None
+    subtasks: int | None = None

@@ -87,9 +87,8 @@ def import_files(
     """Add scores from tables, harness results or reports, then rescore."""
     from collectors.rows import Reject
     from collectors.tables.options import ReadOptions
-    from monitor.ingest.imports import Filing, import_batch
+    from monitor.ingest.imports import ImportOptions, import_batch
     from monitor.ingest.inputs import parse_columns, read_inputs
-    from monitor.ingest.sources import look_up_for
     from monitor.service import open_service
 
     moment = None if seen_at is None else clock.parse_moment(seen_at, "--seen-at")
@@ -100,16 +99,16 @@ def import_files(
         model=model.strip(),
         benchmark=benchmark.strip(),
         columns=parse_columns(column or ()),
-        look_up=look_up_for(service.settings),
+        catalog=service.settings.benchmark_catalog(),
     )
-    filing = Filing(
+    storing = ImportOptions(
         source=source, public=public, seen_at=moment, replace_all=replace, family=family, dry_run=dry_run
     )
     with steps() as announce:
         announce("Reading")
         batch = read_inputs(service.settings, files, options)
         announce(f"{'Checking' if dry_run else 'Storing'} {len(batch.rows):,} rows")
-        receipt = import_batch(service, batch, filing)
+        receipt = import_batch(service, batch, storing)
     del batch  # Rescoring a large import needs the memory.
     if not dry_run:
         rescored(service)

@@ -91,12 +91,11 @@ def file_panel(
     from collectors.tables.options import ReadOptions
     from collectors.tables.scores import read_file
     from monitor.dataset import impossible_dates, membership, of_population
-    from monitor.ingest.sources import look_up_for
     from monitor.settings import load_settings
     from monitor.state.table_file import dataset_of_rows
 
     settings = load_settings()
-    batch = read_file(file, ReadOptions(scale=scale, encoding=encoding, look_up=look_up_for(settings)))
+    batch = read_file(file, ReadOptions(scale=scale, encoding=encoding, catalog=settings.benchmark_catalog()))
     report_rejects([*batch.rejects, *impossible_dates(batch.rows, clock.today())])
     for text in batch.notes:
         note(text)

@@ -1,6 +1,6 @@
 """Finding at once the mistakes in the settings that would otherwise show only when a part is used."""
 
-from monitor.catalog import BenchmarkCatalog, ModelCatalog
+from monitor.catalog import ModelCatalog
 from monitor.ingest.schedule import trigger_of
 from monitor.ingest.sources import choose_sources
 from monitor.settings import Settings
@@ -9,6 +9,6 @@ from monitor.settings import Settings
 def check_settings(settings: Settings) -> None:
     for configured in choose_sources(settings, ()):
         trigger_of(configured)
-    BenchmarkCatalog(settings.benchmarks, settings.aliases.benchmarks)
+    settings.benchmark_catalog()
     ModelCatalog(aliases=settings.aliases.models)
     settings.scoring_method()

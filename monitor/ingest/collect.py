@@ -2,17 +2,15 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from functools import cache
 
 from collectors.fetch import Fetcher, NotMirrored, Reply
 from collectors.rows import Batch, SourceError
 from collectors.source import Visit
 from monitor import clock
-from monitor.catalog import BenchmarkCatalog
 from monitor.ingest import holds
 from monitor.ingest.attempts import (
     Outcome,
@@ -27,7 +25,6 @@ from monitor.ingest.reconcile import Changes, Origin, keep_all, reconcile, stora
 from monitor.ingest.replay import replay
 from monitor.ingest.sources import ConfiguredSource
 from monitor.service import Service
-from monitor.settings import Settings
 from monitor.store import Run, SourceState, StoreError, Transaction, replies, sources
 
 log = logging.getLogger(__name__)
@@ -55,12 +52,6 @@ def collect_many(service: Service, chosen: Sequence[ConfiguredSource], options: 
             raise
 
 
-def benchmark_test(settings: Settings) -> Callable[[str], bool]:
-    """A function that says whether a label is a known benchmark's name."""
-    catalog = cache(lambda: BenchmarkCatalog(settings.benchmarks, settings.aliases.benchmarks))
-    return lambda name: bool(name.strip()) and catalog().resolve(name).id in catalog().known
-
-
 @dataclass
 class Attempt:
     source: str
@@ -80,14 +71,13 @@ def download(service: Service, configured: ConfiguredSource, options: Options) -
     with service.store.read() as transaction:
         resume = sources.state_of(transaction, attempt.source).resume
     try:
-        is_benchmark = benchmark_test(service.settings)
         if options.from_kept:
-            attempt.batch = replay(service, configured, is_benchmark)
+            attempt.batch = replay(service, configured)
         else:
-            with Fetcher(mirror=service.settings.mirror, earlier=kept, stop=options.stop) as fetcher:
-                attempt.replies = fetcher.replies
-                visit = Visit(fetcher, configured.options, resume, is_benchmark)
-                attempt.batch = configured.source.collect(visit)
+            fetcher = Fetcher(mirror=service.settings.mirror, earlier=kept, stop=options.stop)
+            attempt.replies = fetcher.replies
+            visit = Visit(fetcher, configured.options, resume, service.settings.benchmark_catalog())
+            attempt.batch = configured.source.collect(visit)
         _require_rows(attempt.batch)
     except StoreError:
         raise  # No fault of the source.

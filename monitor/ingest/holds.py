@@ -7,8 +7,8 @@ from datetime import datetime
 
 from pydantic import TypeAdapter
 
-from collectors.rows import ScoreRow, StatedFacts
-from monitor.catalog import BenchmarkCatalog
+from collectors.rows import ScoreRow
+from monitor.catalog import BenchmarkCatalog, StatedFacts
 from monitor.dataset import versioned_name
 from monitor.digest import digest
 from monitor.errors import UserError

@@ -23,7 +23,7 @@ _LARGEST_CORRECTION = 1000
 
 
 @dataclass(frozen=True, kw_only=True)
-class Filing:
+class ImportOptions:
     """How a batch is to be stored."""
 
     source: str | None = None
@@ -34,54 +34,54 @@ class Filing:
     dry_run: bool = False
 
 
-def import_batch(service: Service, batch: Batch, filing: Filing) -> ImportReceipt:
-    started, source = clock.now(), filing.source
+def import_batch(service: Service, batch: Batch, options: ImportOptions) -> ImportReceipt:
+    started, source = clock.now(), options.source
     if source is None:
-        source = DEFAULT_PUBLIC_SOURCE if filing.public else DEFAULT_SOURCE
+        source = DEFAULT_PUBLIC_SOURCE if options.public else DEFAULT_SOURCE
     _check_source(service, source)
-    if filing.family:
-        batch = replace(batch, rows=[replace(row, family=row.family or filing.family) for row in batch.rows])
+    if options.family:
+        batch = replace(batch, rows=[replace(row, family=row.family or options.family) for row in batch.rows])
     notes = list(batch.notes)
     with service.store.write() as transaction:
         catalog = Names.read(transaction).benchmark_catalog(service.settings)
-        models = unknown_models(transaction, service.settings, batch.rows, public=filing.public)
+        models = unknown_models(transaction, service.settings, batch.rows, public=options.public)
         benchmarks = unknown_benchmarks(transaction, catalog, batch.rows)
         stored, keyed = _compare(
-            transaction, StoredScores(transaction, source, catalog), batch, filing, notes
+            transaction, StoredScores(transaction, source, catalog), batch, options, notes
         )
-        before = stored.replaced_by(keyed, batch.unread) if filing.replace_all else stored.rows
+        before = stored.replaced_by(keyed, batch.unread) if options.replace_all else stored.rows
         if spared := len(stored.rows) - len(before):
             notes.append(f"Not withdrawn, since an unreadable row may be theirs: {spared} of the scores.")
 
         state = sources.state_of(transaction, stored.source)
         state.imported = True
-        if filing.public:
+        if options.public:
             sources.set_public(transaction, stored.source, True)
-        run = start_run(stored.source, started, seen_moment(state, filing.seen_at), batch)
-        withdrawable = None if filing.replace_all else read_documents(batch)
+        run = start_run(stored.source, started, seen_moment(state, options.seen_at), batch)
+        withdrawable = None if options.replace_all else read_documents(batch)
         changes = reconcile(transaction, Origin(run.source, run.seen_at), before, keyed, withdrawable)
         keep_context(transaction, run, batch)
         finish_run(transaction, state, run, changes, succeeded=True)
-        if filing.dry_run:
+        if options.dry_run:
             transaction.expunge_all()
             transaction.rollback()
-    return ImportReceipt(run, notes, models, benchmarks, dry_run=filing.dry_run)
+    return ImportReceipt(run, notes, models, benchmarks, dry_run=options.dry_run)
 
 
 def _compare(
-    transaction: Transaction, stored: StoredScores, batch: Batch, filing: Filing, notes: list[str]
+    transaction: Transaction, stored: StoredScores, batch: Batch, options: ImportOptions, notes: list[str]
 ) -> tuple[StoredScores, dict[str, ScoreRow]]:
     """The source that the rows go to, and the rows by key, completed from the scores that they correct."""
     scores = keep_last(row for row in batch.rows if not row.document)
     notes += notes_on_rows(batch.rows, len(scores))
     imports = sources.imports(transaction)
-    public = filing.public or imports.get(stored.source, False)
+    public = options.public or imports.get(stored.source, False)
     # The sources whose scores would be pooled with these: the public ones, or the user's own.
     names = [name for name, is_public in imports.items() if name != stored.source and is_public == public]
     is_small = len(scores) <= _LARGEST_CORRECTION
     others = [StoredScores(transaction, name, stored.catalog) for name in names if is_small]
     # Published scores without a source's name are another publisher's, and correct nobody's.
-    may_move = filing.source is None and not (filing.replace_all or public)
+    may_move = options.source is None and not (options.replace_all or public)
     if may_move and (meant := _corrected(stored, others, scores)):
         notes.append(f"Every row corrects a score of the source {meant.source}, and is filed there.")
         stored, others = meant, [other for other in others if other is not meant]
@@ -90,7 +90,7 @@ def _compare(
         if any(map(other.has_cell, scores.values())):
             scores = other.in_known_units(scores, batch.unit_assumed, notes)
     scores = stored.in_known_units(scores, batch.unit_assumed, notes)
-    if not filing.replace_all:
+    if not options.replace_all:
         scores = stored.as_corrections(scores, batch.columns, notes)
         notes += stored.describe_neighbours(scores, is_target=True)
     for other in others:

@@ -18,7 +18,6 @@ from collectors.tables.scores import (
 )
 from collectors.text import decode, encoding_notes
 from monitor.errors import UserError
-from monitor.ingest.collect import benchmark_test
 from monitor.records import Record
 from monitor.settings import Settings
 
@@ -55,7 +54,7 @@ def read_uploads(files: Sequence[tuple[str, bytes]], options: ReadOptions) -> Ba
 
 
 def read_report(settings: Settings, place: str) -> Batch:
-    return extract(*_load(settings, place), is_benchmark=benchmark_test(settings))
+    return extract(*_load(settings, place), catalog=settings.benchmark_catalog())
 
 
 def extracted_cells(batch: Batch) -> list[Record]:
@@ -93,7 +92,7 @@ def _read_input(settings: Settings, place: str, options: ReadOptions) -> Batch:
             raise SourceError(f"{place}: {error}") from None
     is_text = not data.lstrip().startswith(b"%PDF")
     content = decode(data, options.encoding).encode() if is_text and options.encoding else data
-    batch = extract(content, name, is_benchmark=benchmark_test(settings))
+    batch = extract(content, name, catalog=settings.benchmark_catalog())
     if not batch.rows:
         unread = "; ".join(document.unread for document in batch.documents or () if document.unread)
         raise SourceError(f"No scores could be taken from {place}: {unread or 'it has no table of results'}")
@@ -108,8 +107,7 @@ def _is_address(place: str) -> bool:
 def _load(settings: Settings, place: str) -> tuple[bytes, str]:
     """The content, and a name that is the same however the user wrote the path."""
     if _is_address(place):
-        with Fetcher(mirror=settings.mirror) as fetcher:
-            return fetcher.get(place).body, place
+        return Fetcher(mirror=settings.mirror).get(place).body, place
     try:
         with Path(place).open("rb") as file:
             return file.read(MAX_FILE_BYTES + 1), str(Path(place).resolve())

@@ -1,6 +1,5 @@
 """Reading a source's kept replies again, so that a mended parser applies without a fetch."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from collectors.fetch import Fetcher, Reply
@@ -11,7 +10,7 @@ from monitor.service import Service
 from monitor.store import replies, sources
 
 
-def replay(service: Service, configured: ConfiguredSource, is_benchmark: Callable[[str], bool]) -> Batch:
+def replay(service: Service, configured: ConfiguredSource) -> Batch:
     name = configured.source.name
     with service.store.read() as transaction:
         state = sources.state_of(transaction, name)
@@ -23,9 +22,9 @@ def replay(service: Service, configured: ConfiguredSource, is_benchmark: Callabl
         with service.store.read() as transaction:
             return replies.latest(transaction, name, url, since)
 
-    with Fetcher.replaying(kept) as fetcher:
-        visit = Visit(fetcher, configured.options, {} if by_document else state.resume, is_benchmark)
-        return replace(_read_all(configured.source, visit), state=state.resume)
+    resume = {} if by_document else state.resume
+    visit = Visit(Fetcher.replaying(kept), configured.options, resume, service.settings.benchmark_catalog())
+    return replace(_read_all(configured.source, visit), state=state.resume)
 
 
 def _read_all(source: Source, visit: Visit) -> Batch:

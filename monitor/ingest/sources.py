@@ -2,16 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from difflib import get_close_matches
 from typing import Any
 
 from collectors.registry import available_sources
 from collectors.rows import SourceError
 from collectors.source import Source
 from collectors.tables.configured import configured_source
-from collectors.tables.options import LookUp
-from monitor.catalog import catalog_look_up
-from monitor.errors import NotFoundError, UserError
+from monitor.errors import NotFoundError, UserError, close_matches
 from monitor.ingest.attempts import Outcome
 from monitor.ingest.frozen import SLOWER, frozen_reason
 from monitor.service import Service
@@ -55,11 +52,6 @@ def no_source_advice(settings: Settings) -> str:
     )
 
 
-def look_up_for(settings: Settings) -> LookUp:
-    """The catalogue that this user's files are read with."""
-    return catalog_look_up(settings.benchmarks, settings.aliases.benchmarks)
-
-
 def configured_sources(settings: Settings) -> dict[str, ConfiguredSource]:
     known = dict(available_sources())
     for name, table in settings.sources.items():
@@ -72,7 +64,7 @@ def configured_sources(settings: Settings) -> dict[str, ConfiguredSource]:
                 f"[sources.{name}] in {settings.file} has no url or folder. {_suggest(name, known)}"
             )
         try:
-            known[name] = configured_source(name, options, look_up_for(settings))
+            known[name] = configured_source(name, options)
         except SourceError as error:
             raise UserError(f"{settings.file}: {error}") from None
     return {name: _configure(source, settings.sources.get(name, _UNSET)) for name, source in known.items()}
@@ -120,7 +112,7 @@ def choose_sources(settings: Settings, names: Iterable[str]) -> list[ConfiguredS
 
 
 def _suggest(name: str, known: Iterable[str]) -> str:
-    nearest = get_close_matches(name.lower(), list(known), n=1)
+    nearest = close_matches(name.lower(), known)
     return f"Did you mean {nearest[0]}?" if nearest else f"The sources are {', '.join(sorted(known))}."
 
 

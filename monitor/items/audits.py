@@ -1,7 +1,7 @@
 """Audits of saved results, and what people decide about their suspects and ceilings."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from collectors.tables.options import ReadOptions
@@ -19,7 +19,6 @@ from monitor.items.result_files import (
     mixed_benchmarks,
     read_results,
     whole_of,
-    with_look_up,
 )
 from monitor.items.selection import listed, owners
 from monitor.service import Service
@@ -47,7 +46,7 @@ class Overview:
 
 def save_files(service: Service, paths: Sequence[Path], options: ReadOptions, report: Report) -> str:
     """Returns the benchmark's id, which is also the name of the set."""
-    options = with_look_up(options, service.settings)
+    options = replace(options, catalog=service.settings.benchmark_catalog())
     found = read_results(paths, service.state().catalog, service.state().dataset.models, options, report)
     results.save(service, [found])
     return found.name

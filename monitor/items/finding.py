@@ -33,7 +33,7 @@ from monitor.items.reports import (
     SearchResult,
     SuiteShare,
 )
-from monitor.items.result_files import ResultSet, identified, sets_in, with_look_up
+from monitor.items.result_files import ResultSet, identified, sets_in
 from monitor.items.search import Searcher
 from monitor.items.selection import listed, owners, scores_of, select
 from monitor.items.suites import SUITES, download
@@ -75,8 +75,9 @@ def index_items(
         raise NotFoundError(f"There is no download called {unknown[0]!r}. There are: {listed(set(SUITES))}.")
     settings, notes, embedded = service.settings, [], 0
     index = Index.of(settings.home)
-    options = with_look_up(ReadOptions(benchmark=suite, model=model), settings)
-    with index.writing(), Fetcher(mirror=settings.mirror) as fetcher:
+    options = ReadOptions(benchmark=suite, model=model, catalog=settings.benchmark_catalog())
+    fetcher = Fetcher(mirror=settings.mirror)
+    with index.writing():
         editor, found = Editor(index), list[ResultSet]()
         readers = [(str(file), partial(read_file, file, options)) for file in files]
         readers += [(name, partial(download, name, fetcher)) for name in downloads]

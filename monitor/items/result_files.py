@@ -13,7 +13,7 @@ from collectors.rows import Reject, SourceError
 from collectors.tables.items import Reading, printable
 from collectors.tables.options import ReadOptions
 from collectors.tables.questions import log_files, read_file
-from monitor.catalog import BenchmarkCatalog, ModelCatalog, catalog_look_up
+from monitor.catalog import BenchmarkCatalog, ModelCatalog
 from monitor.errors import UserError
 from monitor.items.audit.answers import tabulate
 from monitor.items.audit.report import Audit, audit
@@ -43,15 +43,11 @@ def audit_files(
     top: int,
     size: int | None,
 ) -> Audit:
-    catalog = BenchmarkCatalog(settings.benchmarks, settings.aliases.benchmarks)
-    options = with_look_up(options, settings)
+    catalog = settings.benchmark_catalog()
+    options = replace(options, catalog=catalog)
     found = read_results(paths, catalog, ModelCatalog(aliases=settings.aliases.models), options, report)
     total = catalog.facts(found.benchmark).items
     return audit(found.benchmark, tabulate(found.rows), top=top, size=size, total=total)
-
-
-def with_look_up(options: ReadOptions, settings: Settings) -> ReadOptions:
-    return replace(options, look_up=catalog_look_up(settings.benchmarks, settings.aliases.benchmarks))
 
 
 def read_results(

@@ -9,7 +9,8 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Literal
 
-from collectors.fetch import Fetcher, FetchError, Limits, NotMirrored
+from collectors.fetch import Fetcher, FetchError, NotMirrored
+from collectors.transfer import Limits
 from monitor import clock
 from monitor.alerts import channel
 from monitor.errors import UserError
@@ -89,10 +90,8 @@ def _mirror(mirror: str | None) -> Finding:
         return Finding("mirror", "ok", "None is set: sources are fetched from their own addresses.")
     remedy = "Point BHI_MIRROR at a folder or address laid out as host/path, or unset it."
     try:
-        with Fetcher(mirror, limits=_MIRROR_LIMITS) as fetcher:
-            fetcher.get(
-                "https://mirror-check.invalid/"
-            )  # Asked of the mirror, which should say that it has none.
+        # Asked of the mirror, which should say that it has none.
+        Fetcher(mirror, limits=_MIRROR_LIMITS).get("https://mirror-check.invalid/")
     except NotMirrored:
         pass
     except FetchError as error:

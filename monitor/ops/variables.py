@@ -4,12 +4,12 @@ import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from difflib import get_close_matches
 
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 from rapidfuzz.distance import OSA
 
+from monitor.errors import close_matches
 from monitor.settings import Settings, settings_file
 
 
@@ -59,4 +59,4 @@ def _nearest(name: str, known: list[str]) -> str | None:
     if OSA.distance(letters, "TOKEN") <= 1 or OSA.distance(letters, "WRITETOKEN") <= 1:
         return "BHI_TOKEN"
     others = [one for one in known if "TOKEN" not in one]
-    return next(iter(get_close_matches(name, others, n=1, cutoff=0.8)), None)
+    return next(iter(close_matches(name, others, least_similarity=80)), None)

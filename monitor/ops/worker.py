@@ -7,14 +7,14 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from functools import partial
 
+from collectors.child import Child
 from monitor import clock
 from monitor.errors import UserError
 from monitor.ingest.checking import check_settings
 from monitor.ops import timing
-from monitor.ops.refresh_child import RefreshChild
 from monitor.ops.source_jobs import SourceJobs
-from monitor.service import Service
-from monitor.settings import load_settings
+from monitor.service import Service, open_service
+from monitor.settings import Settings, load_settings
 from monitor.store import leadership, scoring_lock
 
 log = logging.getLogger(__name__)
@@ -29,7 +29,7 @@ class Worker:
         check_settings(service.settings)
         self.refresh_error = self.settings_error = ""
         self._service, self._chores = service, chores
-        self._scheduler, self._child = timing.Scheduler(), RefreshChild()
+        self._scheduler, self._child = timing.Scheduler(), Child()
         self._leadership, self._leadership_lock = leadership(service.store), threading.Lock()
         self._sources: SourceJobs | None = None
         self._settings_read = self._settings_seen = self._settings_content()
@@ -80,6 +80,10 @@ class Worker:
             sources.stop()
         self._child.kill()
 
+    def _refresh_in_child(self, settings: Settings) -> None:
+        """So that pages stay quick. It gets the service's settings, as bhi.toml may be broken just now."""
+        self._child.call(_refresh_store, settings)
+
     def _settings_content(self) -> bytes | None:
         """Not its time, which a file that is swapped in may keep."""
         with suppress(OSError):
@@ -115,7 +119,7 @@ class Worker:
         log.info("Rescoring")
         began, before = time.monotonic(), self._service.state().refresh
         try:
-            self._child.run(self._service.settings)
+            self._refresh_in_child(self._service.settings)
         except (UserError, OSError) as error:
             self.refresh_error = f"The refresh failed: {error}"
             log.error("%s", self.refresh_error)
@@ -127,3 +131,9 @@ class Worker:
         elif sources is self._sources:
             log.warning("Nothing to rescore. If bhi-monitor was upgraded under this service, restart it.")
             self._scheduler.modify_job("refresh", "default", next_run_time=clock.now() + 4 * timing.RETRY)
+
+
+def _refresh_store(settings: Settings) -> None:
+    from monitor.refresh.rescore import ensure_fresh  # Only the child needs it, and it is slow to import.
+
+    ensure_fresh(open_service(settings))

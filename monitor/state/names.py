@@ -3,16 +3,14 @@
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from difflib import get_close_matches
 from typing import Any
 
 import pandas as pd
 from pydantic import TypeAdapter
 
-from collectors.rows import StatedFacts
-from monitor.catalog import SETTINGS, BenchmarkCatalog, ModelCatalog, ModelFacts, Sighting
+from monitor.catalog import SETTINGS, BenchmarkCatalog, ModelCatalog, ModelFacts, Sighting, StatedFacts
 from monitor.dataset import counted_name, model_facts
-from monitor.errors import NotFoundError
+from monitor.errors import NotFoundError, close_matches
 from monitor.settings import Settings
 from monitor.store import Decision, Transaction, observations, reviews, sources
 
@@ -118,6 +116,6 @@ def not_among(kind: str, name: str, known: Collection[str]) -> NotFoundError:
     """For an unknown id. It suggests those that begin with it, such as its snapshots, or else near ones."""
     stem = name[:300].casefold()
     longer = sorted(one for one in known if one.casefold().startswith(f"{stem}-"))
-    close = longer[:5] or get_close_matches(stem, known)
+    close = longer[:5] or close_matches(stem, known)
     advice = f" Did you mean {', '.join(close)}?" if close else ""
     return NotFoundError(f"No scores for the {kind} {name!r}.{advice}")

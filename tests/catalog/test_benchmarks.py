@@ -3,8 +3,7 @@ from datetime import date
 
 import pytest
 
-from collectors.rows import StatedFacts
-from monitor.catalog import shipped
+from monitor.catalog import StatedFacts, shipped
 from monitor.catalog.benchmarks import BenchmarkCatalog
 from monitor.catalog.facts import normalise_domain
 from monitor.errors import UserError

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from collectors.rows import StatedFacts
-from monitor.catalog import shipped
+from monitor.catalog import StatedFacts, shipped
 from monitor.catalog.benchmarks import BenchmarkCatalog
 from monitor.catalog.facts import BenchmarkFacts
 from monitor.catalog.relations import newer_editions, next_benchmarks

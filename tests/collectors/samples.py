@@ -10,7 +10,7 @@ from datetime import datetime
 import openpyxl
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
-from collectors.fetch import Fetcher, Limits, Reply
+from collectors.fetch import Fetcher, Reply
 from collectors.leaderboards import (
     artificial_analysis,
     benchpress,
@@ -29,6 +29,7 @@ from collectors.leaderboards import (
 )
 from collectors.registry import available_sources
 from collectors.source import Visit
+from collectors.transfer import Limits
 
 SOURCES = available_sources()
 AIDER = "https://raw.githubusercontent.com/Aider-AI/aider/main/aider/website/_data"
@@ -104,8 +105,8 @@ def serve(site, replies):
 def collect_over_http(site, name, replies, options=None, state=None):
     site.routes.clear()
     serve(site, replies)
-    with Fetcher(site.url, limits=Limits(attempts=1)) as fetcher:
-        return SOURCES[name].collect(Visit(fetcher, options or {}, state or {}))
+    fetcher = Fetcher(site.url, limits=Limits(attempts=1))
+    return SOURCES[name].collect(Visit(fetcher, options or {}, state or {}))
 
 
 def collect(name, replies, options=None, state=None):

@@ -8,9 +8,9 @@ from email.utils import formatdate
 
 import pytest
 
-from collectors.fetch import Fetcher, FetchError, Limits, NotMirrored, Reply
+from collectors.fetch import Fetcher, FetchError, NotMirrored, Reply
 from collectors.rows import SourceError
-from collectors.transfer import is_public
+from collectors.transfer import Limits, is_public
 from tests.support.servers import Site, free_port, wait_for
 
 
@@ -28,8 +28,8 @@ class Pauses(threading.Event):
 
 
 def get(url, *, mirror=None, earlier=None, stop=None, limits=None, **request):
-    with Fetcher(mirror, earlier, limits or Limits(), stop or Pauses()) as fetcher:
-        return fetcher.get(url, **request)
+    fetcher = Fetcher(mirror, earlier, limits or Limits(), stop or Pauses())
+    return fetcher.get(url, **request)
 
 
 def in_turn(*answers):
@@ -53,9 +53,9 @@ def other_site():
 def test_a_reply_is_kept_under_the_address_asked_for(site):
     headers = {"ETag": '"1"', "Content-Encoding": "gzip", "Link": '</a?page=2>; rel="next"'}
     site.routes = {"/a": (301, {"Location": "/b"}, b""), "/b": (200, headers, gzip.compress(b"[1]"))}
-    with Fetcher() as fetcher:
-        reply = fetcher.get(f"{site.url}/a")
-        fetcher.get(f"{site.url}/b", keep=False)
+    fetcher = Fetcher()
+    reply = fetcher.get(f"{site.url}/a")
+    fetcher.get(f"{site.url}/b", keep=False)
     assert fetcher.replies == [Reply(f"{site.url}/a", b"[1]", etag='"1"', next_url=f"{site.url}/a?page=2")]
     assert (reply.json(), reply.text()) == ([1], "[1]")
     assert site.requests[0].headers["User-Agent"].startswith("bhi-monitor/")
@@ -121,12 +121,10 @@ def test_a_reply_that_is_cut_short_is_fetched_again(site, cut):
 @pytest.mark.parametrize(("mirrored", "waits"), [(False, [1, 2]), (True, [])])
 def test_a_host_that_refuses_connections_costs_one_round_of_attempts(mirrored, waits):
     closed, pauses = f"http://127.0.0.1:{free_port()}", Pauses()
-    with Fetcher(closed if mirrored else None, stop=pauses) as fetcher:
-        for path in "abc":
-            with pytest.raises(
-                FetchError, match=f"no connection to the {'mirror' if mirrored else 'server'}"
-            ):
-                fetcher.get(f"{closed}/{path}")
+    fetcher = Fetcher(closed if mirrored else None, stop=pauses)
+    for path in "abc":
+        with pytest.raises(FetchError, match=f"no connection to the {'mirror' if mirrored else 'server'}"):
+            fetcher.get(f"{closed}/{path}")
     assert pauses.seconds == waits
 
 
@@ -141,18 +139,18 @@ def test_it_works_inside_a_running_event_loop(site):
 
 def test_only_a_missing_address_is_optional(site):
     site.routes["/down"] = (500, {}, b"")
-    with Fetcher(stop=Pauses()) as fetcher:
-        assert fetcher.get_optional(f"{site.url}/absent") is None
-        with pytest.raises(FetchError):
-            fetcher.get_optional(f"{site.url}/down")
+    fetcher = Fetcher(stop=Pauses())
+    assert fetcher.get_optional(f"{site.url}/absent") is None
+    with pytest.raises(FetchError):
+        fetcher.get_optional(f"{site.url}/down")
 
 
 def test_calls_to_one_host_keep_their_distance(site):
     site.routes["/a"] = b""
     pauses = Pauses()
-    with Fetcher(stop=pauses) as fetcher:
-        for _ in range(2):
-            fetcher.get(f"{site.url}/a", min_interval=500)
+    fetcher = Fetcher(stop=pauses)
+    for _ in range(2):
+        fetcher.get(f"{site.url}/a", min_interval=500)
     assert pauses.seconds == [pytest.approx(500, abs=60)]
 
 

@@ -7,8 +7,9 @@ import pytest
 from collectors.fetch import Fetcher, Reply
 from collectors.leaderboards import benchpress, bfcl, epoch, llm_stats, swe_bench
 from collectors.leaderboards.reading import origin
-from collectors.rows import Exclusion, SourceError, StatedFacts, Tier, Unit
+from collectors.rows import Exclusion, SourceError, Tier, Unit
 from collectors.source import Visit
+from monitor.catalog import StatedFacts
 from tests.collectors import samples
 from tests.collectors.samples import ARC, ARENA, EEE_FILES, EEE_LIST, SAMPLES, SOURCES, collect, rows_of
 
@@ -180,8 +181,8 @@ def test_the_hub_is_paged_and_a_gated_board_spares_the_others(site):
         "/huggingface.co/api/datasets/lab/gated/leaderboard": (401, {}, b""),
         "/huggingface.co/api/datasets/lab/quiz/leaderboard": board,
     }
-    with Fetcher(site.url) as fetcher:
-        batch = SOURCES["huggingface"].collect(Visit(fetcher))
+    fetcher = Fetcher(site.url)
+    batch = SOURCES["huggingface"].collect(Visit(fetcher))
     assert [(row.benchmark, row.tier) for row in batch.rows] == [("quiz", Tier.INDEPENDENT)]
     assert [reject.where for reject in batch.rejects] == ["lab/gated"]
 

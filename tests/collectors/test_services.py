@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from collectors.fetch import Fetcher, FetchError, Limits
+from collectors.fetch import Fetcher, FetchError
 from collectors.leaderboards import (
     artificial_analysis,
     bfcl,
@@ -16,6 +16,7 @@ from collectors.leaderboards import (
 )
 from collectors.rows import Exclusion, SourceError, Tier, Unit
 from collectors.source import Visit
+from collectors.transfer import Limits
 from tests.collectors import samples
 from tests.collectors.samples import (
     AIME,
@@ -137,11 +138,11 @@ def test_a_key_is_sent_and_a_missing_one_is_asked_for(site, monkeypatch, module,
     monkeypatch.setattr(module, "URL", f"{site.url}/models")
     monkeypatch.delenv(variable, raising=False)
     site.routes["/models"] = (401, {}, b"")
-    with Fetcher(limits=Limits(attempts=1)) as fetcher:
-        with pytest.raises(SourceError, match=f"needs a key: set {variable}"):
-            module.collect(Visit(fetcher))
-        with pytest.raises(FetchError, match="401"):
-            module.collect(Visit(fetcher, {"api_key": "k1"}))
+    fetcher = Fetcher(limits=Limits(attempts=1))
+    with pytest.raises(SourceError, match=f"needs a key: set {variable}"):
+        module.collect(Visit(fetcher))
+    with pytest.raises(FetchError, match="401"):
+        module.collect(Visit(fetcher, {"api_key": "k1"}))
     assert [request.headers[header] for request in site.requests] == [sent]
 
 

@@ -6,7 +6,7 @@ from collectors.rows import Batch, Exclusion, ScoreRow, Tier, Unit
 from monitor.choices import Scope
 from monitor.dataset.reasons import Uncounted
 from monitor.ingest import review
-from monitor.ingest.imports import Filing, import_batch
+from monitor.ingest.imports import ImportOptions, import_batch
 from monitor.state.loading import load_dataset
 from monitor.state.standings import cells_with_sources
 
@@ -17,7 +17,9 @@ def row(model, value, benchmark="SimpleQA", unit=Unit.FRACTION, **more):
 
 @pytest.fixture
 def add(service):
-    return lambda *rows, source="first": import_batch(service, Batch(rows=list(rows)), Filing(source=source))
+    return lambda *rows, source="first": import_batch(
+        service, Batch(rows=list(rows)), ImportOptions(source=source)
+    )
 
 
 def cells(service, column="score", **options):

@@ -8,11 +8,11 @@ import pytest
 from collectors.rows import SourceError
 from collectors.tables import archive, questions
 from collectors.tables.items import Item
-from collectors.tables.options import Listing, ReadOptions
+from collectors.tables.options import ReadOptions
 from collectors.tables.questions import read_file
+from monitor.catalog import BenchmarkCatalog
 from monitor.items.copies import join_duplicates
 from tests.items.conftest import scores_in
-from tests.tables.reading import CATALOGUED
 
 RUN = "2026-01-02T03-04-05.678"
 
@@ -181,7 +181,7 @@ def test_harness_samples_take_the_benchmarks_own_metric(write):
     }
     file = write(f"lab__alpha/samples_quiz_{RUN}.jsonl", [sample])
     usual = read_file(file).results
-    listed = read_file(file, ReadOptions(look_up=lambda _: Listing(metrics=("acc_norm",)))).results
+    listed = read_file(file, ReadOptions(catalog=BenchmarkCatalog({"quiz": {"metrics": "acc_norm"}}))).results
     assert [each[["score", "choice"]].to_numpy().tolist() for each in (usual, listed)] == [
         [[0, "B"]],
         [[1, ""]],
@@ -257,5 +257,5 @@ def test_code_in_a_table_keeps_its_indentation(write):
 
 def test_an_inspect_logs_questions_are_of_the_edition_that_its_scores_are_of(write):
     log = {"eval": {"task": "swe_bench", "model": "a"}, "samples": [{"id": 1, "input": "Fix it."}]}
-    [item] = read_file(write("log.json", json.dumps(log)), CATALOGUED).items
+    [item] = read_file(write("log.json", json.dumps(log))).items
     assert item.suite == "swe-bench-verified"

@@ -9,7 +9,7 @@ from fastapi.testclient import TestClient
 
 from monitor.ops import timing
 from monitor.ops import worker as loop
-from monitor.ops.refresh_child import RefreshChild
+from monitor.ops.worker import Worker
 from monitor.refresh.rescore import ensure_fresh
 from monitor.service import open_service
 from monitor.web.app import create_app
@@ -29,7 +29,7 @@ def start(monkeypatch):
     """Starts the whole service in this process, with short ticks and no process for the refresh."""
     monkeypatch.setattr(timing, "TICK", timedelta(seconds=0.1))
     monkeypatch.setattr(timing, "RETRY", timedelta(seconds=0.2))
-    monkeypatch.setattr(RefreshChild, "run", lambda _, settings: _refresh(settings))
+    monkeypatch.setattr(Worker, "_refresh_in_child", lambda _, settings: _refresh(settings))
 
     @contextmanager
     def started(**chores):

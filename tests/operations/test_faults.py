@@ -9,10 +9,11 @@ from functools import partial
 
 import pytest
 
-from collectors.fetch import Fetcher, Limits
+from collectors.fetch import Fetcher
+from collectors.transfer import Limits
 from monitor.errors import UserError
 from monitor.ingest import collect
-from monitor.ops.refresh_child import RefreshChild
+from monitor.ops.worker import Worker
 from monitor.store import database
 from tests.operations.watching import Held, dump, execute, metric, only_configured, outcomes
 from tests.support.product import HEALTHY, Board, bhi, board, home, serving, write_settings
@@ -175,7 +176,7 @@ def test_a_refresh_that_fails_is_shown_and_tried_again(board_only, start, monkey
     with start() as running:
         running.wait_for_frontier(0.54)
         with monkeypatch.context() as patch:
-            patch.setattr(RefreshChild, "run", fail)
+            patch.setattr(Worker, "_refresh_in_child", fail)
             write_settings(board_only.settings(only_configured() + "[thresholds]\nsaturated = 0.95"))
             wait_for(lambda: "refresh failed" in running.not_ready(), "the failure to show")
             assert (running.metric("refresh_up"), running.metric("benchmark_frontier_ratio")) == (0, 0.54)

@@ -8,7 +8,7 @@ from unittest import mock
 
 import pytest
 
-from monitor.ops.refresh_child import RefreshChild
+from monitor.ops.worker import Worker
 from tests.operations.watching import Held, dump, execute, metric, outcomes
 from tests.support.product import (
     HEALTHY,
@@ -25,7 +25,7 @@ from trials import kill
 
 pytestmark = pytest.mark.skipif(not Path("/proc/self/task").exists(), reason="needs Linux")
 
-IN_A_PROCESS = RefreshChild.run
+IN_A_PROCESS = Worker._refresh_in_child
 
 
 def leads(replica):
@@ -42,7 +42,7 @@ def rescorer_of(running):
                 pid
                 for file in found
                 for pid in file.read_text().split()
-                if b"refresh_child" in command_of(pid)
+                if b"collectors.child" in command_of(pid)
             ]
         return []
 
@@ -101,7 +101,7 @@ def test_the_process_that_rescores_ends_with_the_service(board_only, sent, statu
 
 
 def test_rescoring_goes_on_while_the_settings_file_is_broken(board_only, start, monkeypatch):
-    monkeypatch.setattr(RefreshChild, "run", IN_A_PROCESS)
+    monkeypatch.setattr(Worker, "_refresh_in_child", IN_A_PROCESS)
     board_only.show(reply := Held(board("quiz", HEALTHY)))
     with start() as running:
         write_settings("[oops")

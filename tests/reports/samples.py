@@ -7,10 +7,6 @@ from monitor.catalog.benchmarks import BenchmarkCatalog
 CATALOG = BenchmarkCatalog()
 
 
-def is_known(name):
-    return CATALOG.describes(CATALOG.resolve(name).id)
-
-
 def benchmark_id(row):
     return CATALOG.resolve(row.benchmark, row.setting).id
 

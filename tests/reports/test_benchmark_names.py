@@ -2,11 +2,11 @@ import pytest
 
 from collectors.rows import Exclusion, Unit
 from monitor.catalog.settings import read_setting
-from tests.reports.samples import benchmark_id, counted, is_known, rows_of, table
+from tests.reports.samples import benchmark_id, counted, rows_of, table
 
 
 def read(text):
-    return rows_of(text, is_benchmark=is_known)
+    return rows_of(text)
 
 
 def row_labelled(label, cell="61.5"):

@@ -6,7 +6,7 @@ import pytest
 from pdfminer.fontmetrics import FONT_METRICS
 
 from collectors.rows import Exclusion
-from tests.reports.samples import counted, is_known, pdf, rows_of
+from tests.reports.samples import counted, pdf, rows_of
 
 SIZE, PITCH, PADDING = 8, 11, 5
 MODELS = ["Orion-7B", "Vega-8B", "GPT-4o"]
@@ -33,7 +33,7 @@ def typeset(cells, *, rotated=()):
         y = 100 + PITCH * (row + (down - 1) / 2)
         on_end = (x + 3, y + width(text) / 2 - 3, text, SIZE, "0 1 -1 0")
         page.append(on_end if text in rotated else (x - width(text) / 2, y, text, SIZE))
-    return rows_of(pdf(page), is_benchmark=is_known)
+    return rows_of(pdf(page))
 
 
 def score(benchmark, model):

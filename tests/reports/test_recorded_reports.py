@@ -7,7 +7,7 @@ from collectors.reports.extract import extract
 from collectors.rows import Exclusion, Unit
 from monitor.catalog.models import ModelCatalog
 from monitor.catalog.settings import read_setting
-from tests.reports.samples import accepted, counted, is_known
+from tests.reports.samples import accepted, counted
 
 
 def listed(shared, name):
@@ -21,7 +21,6 @@ def batches(shared):
         entry["file"]: extract(
             (shared / "data/reports" / entry["file"]).read_bytes(),
             entry["file"],
-            is_benchmark=is_known,
         )
         for entry in listed(shared, "MANIFEST.csv")
     }
@@ -101,7 +100,7 @@ def test_a_stated_release_date_goes_only_to_the_new_models(batches):
 
 
 def test_a_new_publishers_own_model_counts_under_known_benchmarks(shared):
-    rows = extract((shared / "faults/report-own-model.md").read_bytes(), "a.md", is_benchmark=is_known).rows
+    rows = extract((shared / "faults/report-own-model.md").read_bytes(), "a.md").rows
     benchmarks = {benchmark for _, benchmark, _ in counted(rows)}
     assert len(counted(rows)) == len(rows) == 14
     assert benchmarks == {"aime-2025", "swe-bench-verified", "aider-polyglot", "docvqa"}

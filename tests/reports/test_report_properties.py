@@ -12,7 +12,7 @@ from collectors.reports.sources import SOURCES
 from collectors.reports.tables import Report
 from collectors.rows import Exclusion, SourceError
 from collectors.source import Visit
-from tests.reports.samples import pdf, table
+from tests.reports.samples import CATALOG, pdf, table
 
 WORDS = [
     *(
@@ -85,7 +85,7 @@ def test_any_placing_of_words_gives_rows_or_a_source_error(grid, chance):
         for row, texts in enumerate(grid)
         for column, text in enumerate(texts)
     ]
-    assert_sound(lambda: score_report(read_pdf(pdf(page)), "a.pdf", Subject(), None))
+    assert_sound(lambda: score_report(read_pdf(pdf(page)), "a.pdf", Subject(), CATALOG))
 
 
 @given(documents)
@@ -93,7 +93,7 @@ def test_any_metadata_gives_rows_or_a_source_error(value):
     text = json.dumps(value)
     assert_sound(lambda: extract(f"---\nmodel-index: {text}\n---\n".encode(), "a.md"))
     assert_sound(
-        lambda: score_report(Report(tables=[eval_results_table(text.encode(), "x")]), "a", Subject(), None)
+        lambda: score_report(Report(tables=[eval_results_table(text.encode(), "x")]), "a", Subject(), CATALOG)
     )
 
 

@@ -5,10 +5,11 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from collectors.fetch import Fetcher, Limits, NotMirrored
+from collectors.fetch import Fetcher, NotMirrored
 from collectors.reports.sources import SOURCES
 from collectors.rows import Exclusion, SourceError, Unit
 from collectors.source import Visit
+from collectors.transfer import Limits
 from tests.reports.samples import card, pdf, placed
 
 LIMITED = (429, {"Retry-After": "3600"}, b"")
@@ -26,8 +27,8 @@ class Runs:
         self.mirror, self.options, self.state, self.kept = mirror, options, {}, {}
 
     def __call__(self):
-        with Fetcher(self.mirror, self.kept.get, Limits(attempts=2, backoff_seconds=0)) as fetcher:
-            self.batch = self.source.collect(Visit(fetcher, self.options, self.state))
+        fetcher = Fetcher(self.mirror, self.kept.get, Limits(attempts=2, backoff_seconds=0))
+        self.batch = self.source.collect(Visit(fetcher, self.options, self.state))
         self.replies = fetcher.replies
         self.kept |= {reply.url: reply for reply in fetcher.replies}
         self.state = json.loads(json.dumps(self.batch.state))

@@ -4,6 +4,7 @@ import pytest
 
 from collectors.reports.extract import Subject, extract, is_report
 from collectors.rows import Exclusion, SourceError, Tier, Unit
+from monitor.catalog import BenchmarkCatalog
 from tests.reports.samples import accepted, card, rows_of, table
 
 SCORES = table("Benchmark | Orion-7B | Vega-8B", "MMLU | 61.0 | 62.0")
@@ -176,7 +177,7 @@ def test_one_language_is_a_part_of_the_benchmark():
 def test_an_unknown_benchmark_is_judged_by_its_company_or_the_catalogue():
     alone = "## Results\n\n" + table("Task | Orion-7B", "Zorble | 55.0")
     assert not accepted(rows_of(alone))
-    assert accepted(rows_of(alone, is_benchmark="Zorble".__eq__))
+    assert accepted(rows_of(alone, catalog=BenchmarkCatalog({"Zorble": {}})))
     assert ("Orion-7B", "Zorble", "55.0") in accepted(rows_of(alone + "\n| IFEval | 70.0 |"))
 
 

@@ -1,18 +1,14 @@
 """Reading files as the commands do, with the shipped catalogue."""
 
 import json
-from dataclasses import replace
 
 from collectors.rows import FULL_MARKS
 from collectors.tables.options import ReadOptions
 from collectors.tables.scores import read_bytes
-from monitor.catalog.listing import catalog_look_up
-
-CATALOGUED = ReadOptions(look_up=catalog_look_up())
 
 
 def read_text(text, name="", **options):
-    return read_bytes(text.encode(), name, replace(CATALOGUED, **options))
+    return read_bytes(text.encode(), name, ReadOptions(**options))
 
 
 def read_json(document, name="", **options):

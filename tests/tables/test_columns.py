@@ -4,7 +4,7 @@ import pytest
 
 from collectors.rows import Exclusion, SourceError
 from collectors.tables.scores import read_file
-from tests.tables.reading import CATALOGUED, counted, read_text
+from tests.tables.reading import counted, read_text
 
 EXPECTED = {("a", "MMLU"): 0.5, ("a", "GSM8K"): 0.6, ("b", "MMLU"): 0.7, ("b", "GSM8K"): 0.8}
 ROWS = "a,MMLU,50\na,GSM8K,60\nb,MMLU,70\nb,GSM8K,80"
@@ -60,7 +60,7 @@ def test_ratings_ask_for_their_scale():
 
 
 def test_shares_of_failures_are_kept_and_not_counted(shared):
-    batch = read_file(shared / "faults/three-metrics.csv", CATALOGUED)
+    batch = read_file(shared / "faults/three-metrics.csv")
     assert counted(batch) == {("orion-1", "SimpleQA"): 0.05, ("orion-2", "SimpleQA"): 0.7}
     assert len(batch.rows) == 6
 
@@ -71,7 +71,7 @@ def test_another_metric_does_not_decide_the_unit():
 
 
 def test_a_count_is_left_out_and_named_and_standard_errors_find_their_column(shared):
-    batch = read_file(shared / "faults/count-column.csv", CATALOGUED)
+    batch = read_file(shared / "faults/count-column.csv")
     assert len(counted(batch)) == len(batch.rows) == 6
     assert [(row.value, row.stderr) for row in batch.rows[:2]] == [(71, 2.1), (44, 3)]
     assert "Columns left out: Records." in batch.notes
@@ -118,14 +118,14 @@ def test_facts_about_a_checkpoint_never_become_benchmarks():
 
 
 def test_a_table_of_open_models_has_every_size(shared):
-    batch = read_file(shared / "reference/cohorts/open_models.csv", CATALOGUED)
+    batch = read_file(shared / "reference/cohorts/open_models.csv")
     assert (len(counted(batch)), batch.rejects, batch.rows[0].params) == (5400, [], 34.389)
     assert all(row.params for row in batch.rows)
 
 
 @pytest.mark.parametrize("name", ["contents_official_2025-02-12", "huggingface_v2_2025-03-21"])
 def test_the_open_llm_leaderboard_gives_its_six_raw_scores(shared, name):
-    batch = read_file(shared / f"data/leaderboards/open-llm-leaderboard/{name}.csv", CATALOGUED)
+    batch = read_file(shared / f"data/leaderboards/open-llm-leaderboard/{name}.csv")
     rows = [row for row in batch.rows if row.exclusion is not Exclusion.AGGREGATE]
     assert (len({row.benchmark for row in rows}), batch.rejects) == (6, [])
     [gpqa] = [row for row in rows if (row.model, row.benchmark) == ("01-ai/Yi-1.5-34B", "GPQA")]
@@ -133,15 +133,13 @@ def test_the_open_llm_leaderboard_gives_its_six_raw_scores(shared, name):
 
 
 def test_likes_and_sizes_of_the_first_open_llm_leaderboard_are_no_benchmarks(shared):
-    batch = read_file(
-        shared / "data/leaderboards/open-llm-leaderboard/huggingface_v1_2024-07-13.csv", CATALOGUED
-    )
+    batch = read_file(shared / "data/leaderboards/open-llm-leaderboard/huggingface_v1_2024-07-13.csv")
     names = {row.benchmark for row in batch.rows if not row.exclusion}
     assert names == {"arc", "hellaswag", "mmlu", "truthfulqa", "winogrande", "gsm8k"}
 
 
 def test_epochs_index_file_is_read(shared):
-    batch = read_file(shared / "data/leaderboards/epoch/eci_benchmarks_2026-08-11.csv", CATALOGUED)
+    batch = read_file(shared / "data/leaderboards/epoch/eci_benchmarks_2026-08-11.csv")
     assert (len(batch.rows), batch.rejects) == (2249, [])
     assert (batch.rows[1].model, batch.rows[1].benchmark, batch.rows[1].value) == (
         "Amazon Nova Pro",

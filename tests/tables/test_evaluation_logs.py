@@ -9,9 +9,9 @@ from collectors.tables.archive import zipfile
 from collectors.tables.scores import read_bytes, read_file
 from collectors.tools.every_eval_ever import read_record
 from collectors.unpack import tar_members
-from monitor.catalog.listing import catalog_look_up
+from monitor.catalog import BenchmarkCatalog
 from monitor.catalog.settings import read_setting
-from tests.tables.reading import CATALOGUED, counted, read_json
+from tests.tables.reading import counted, read_json
 
 
 def rows_of(document):
@@ -86,7 +86,7 @@ def test_checkpoints_and_adapters_are_models_of_their_own(arguments, model):
 
 
 def test_the_flexible_filter_counts_and_the_strict_one_is_kept(shared):
-    batch = read_file(shared / "faults/strict-filter-zero.json", CATALOGUED)
+    batch = read_file(shared / "faults/strict-filter-zero.json")
     assert list(counted(batch).values()) == [0.74, 0.46]
     strict = [(row.value, row.exclusion) for row in batch.rows if "strict" in row.setting]
     assert strict == [(0, Exclusion.OTHER_METRIC)] * 2
@@ -111,13 +111,13 @@ def test_one_metric_stands_for_a_benchmark(task, metrics, score):
 
 
 def test_a_benchmarks_metric_and_filter_can_be_set():
-    look_up = catalog_look_up({"gsm8k": {"metrics": "exact_match,strict-match"}})
+    catalog = BenchmarkCatalog({"gsm8k": {"metrics": "exact_match,strict-match"}})
     results = {"gsm8k": {"exact_match,flexible-extract": 0.5, "exact_match,strict-match": 0.4}}
-    assert list(counted(read_json(harness(results), look_up=look_up)).values()) == [0.4]
+    assert list(counted(read_json(harness(results), catalog=catalog)).values()) == [0.4]
 
 
 def test_a_group_without_a_total_is_the_mean_of_its_parts(shared):
-    batch = read_file(shared / "faults/group-without-total.json", CATALOGUED)
+    batch = read_file(shared / "faults/group-without-total.json")
     assert counted(batch) == {("acme/orion-7b", "leaderboard_musr"): 0.45}
     assert [row.exclusion for row in batch.rows].count(Exclusion.PART) == 3
 
@@ -190,7 +190,7 @@ def test_a_model_passed_in_as_an_object_is_not_named_at_random():
 
 
 def test_a_local_checkpoint_is_found_and_has_its_size(shared):
-    batch = read_file(shared / "faults/local-checkpoint", CATALOGUED)
+    batch = read_file(shared / "faults/local-checkpoint")
     assert len(counted(batch)) == 8
     assert {(r.model, round(r.params, 2)) for r in batch.rows} == {("/ckpt/orion-3b/checkpoint-2000", 3.21)}
 
@@ -251,7 +251,7 @@ def test_an_unfinished_run_is_refused(data):
 
 
 def test_ungraded_samples_make_a_run_partial(shared):
-    (row,) = read_file(shared / "faults/unscored-samples.json", CATALOGUED).rows
+    (row,) = read_file(shared / "faults/unscored-samples.json").rows
     assert (row.value, row.exclusion) == (0.95, Exclusion.PARTIAL)
 
 
@@ -329,7 +329,7 @@ def test_an_imported_record_is_the_users_own():
 
 
 def test_recorded_logs_load_as_a_folder(shared):
-    batch = read_file(shared / "data/leaderboards/eval-logs", CATALOGUED)
+    batch = read_file(shared / "data/leaderboards/eval-logs")
     assert (sum(row.exclusion is not Exclusion.OTHER_METRIC for row in batch.rows), batch.rejects) == (
         305,
         [],

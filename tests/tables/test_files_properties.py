@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from collectors.rows import SourceError
 from collectors.tables.scores import read_bytes
 from collectors.text import decode, parse_date
-from tests.tables.reading import CATALOGUED
 from tests.tables.test_evaluation_logs import QUIZ, archive, harness, inspect_log, record
 from tests.tables.test_tools import MTEB, lighteval, olmes_line
 
@@ -55,7 +54,7 @@ DOCUMENTS = [
 
 def gives_rows_or_a_message(data):
     try:
-        return bool(read_bytes(data, options=CATALOGUED).rows)
+        return bool(read_bytes(data).rows)
     except SourceError as error:
         return bool(str(error))
 

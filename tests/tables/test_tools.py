@@ -1,14 +1,14 @@
 """The results of evaluation tools and experiment trackers."""
 
 import json
-from dataclasses import replace
 from datetime import date
 
 import pytest
 
 from collectors.rows import FULL_MARKS, Exclusion, SourceError
+from collectors.tables.options import ReadOptions
 from collectors.tables.scores import read_file
-from tests.tables.reading import CATALOGUED, counted, read_json, read_text
+from tests.tables.reading import counted, read_json, read_text
 
 PART, PARTIAL = Exclusion.PART, Exclusion.PARTIAL
 
@@ -39,7 +39,7 @@ PART, PARTIAL = Exclusion.PART, Exclusion.PARTIAL
     ],
 )
 def test_recorded_results_give_their_right_value(shared, path, model, benchmark, score, exclusion, counting):
-    batch = read_file(shared / "data/harness-output" / path, replace(CATALOGUED, model="given"))
+    batch = read_file(shared / "data/harness-output" / path, ReadOptions(model="given"))
     found = {
         (round(row.value / FULL_MARKS[row.unit], 4), row.exclusion)
         for row in batch.rows
@@ -81,7 +81,7 @@ def test_lighteval_counts_whole_benchmarks_and_no_average():
 
 
 def test_opencompass_has_a_column_for_each_model(shared):
-    assert counted(read_file(shared / "faults/models-as-columns.csv", CATALOGUED)) == {
+    assert counted(read_file(shared / "faults/models-as-columns.csv")) == {
         ("orion-7b-hf", "cmmlu"): 0.612,
         ("orion-7b-hf", "gsm8k"): 0.555,
         ("orion-14b-hf", "cmmlu"): 0.704,
@@ -125,7 +125,7 @@ def test_helm_counts_each_scenarios_main_metric_and_totals_all_the_subjects(tmp_
     )
     for place, subject in enumerate(subjects.split()):
         helm_run(tmp_path / subject, f"math:subject={subject}", {"math_equiv": place / 10}, 600)
-    scores = {name: score for (_, name), score in counted(read_file(tmp_path, CATALOGUED)).items()}
+    scores = {name: score for (_, name), score in counted(read_file(tmp_path)).items()}
     assert scores == {"openbookqa": 0.6, "quiz": 0.3, "math": 0.3}
 
 
@@ -181,7 +181,7 @@ def test_olmes_counts_a_suites_total_once_and_not_its_mixtures(tmp_path):
     (tmp_path / "metrics-all.jsonl").write_text("\n".join(map(json.dumps, lines)))
     write(tmp_path / "task-000-exam_law:mc-metrics.json", lines[2])
     expected = {("/runs/alpha/step200", "exam"): 0.3, ("/runs/alpha/step200", "piqa"): 0.7}
-    assert counted(read_file(tmp_path, CATALOGUED)) == expected
+    assert counted(read_file(tmp_path)) == expected
     assert counted(read_json({"all_primary_scores": [], "tasks": lines})) == expected
 
 

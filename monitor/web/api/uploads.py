@@ -17,10 +17,9 @@ from collectors.rows import Reject
 from collectors.tables.options import ReadOptions, Scale
 from monitor import clock
 from monitor.ingest.corrections import AmbiguousUnitError
-from monitor.ingest.imports import Filing, import_batch
+from monitor.ingest.imports import ImportOptions, import_batch
 from monitor.ingest.inputs import parse_columns, read_uploads
 from monitor.ingest.receipt import ImportReceipt
-from monitor.ingest.sources import look_up_for
 from monitor.refresh.rescore import ensure_fresh
 from monitor.service import Service
 from monitor.web.access import require_write_token
@@ -149,13 +148,13 @@ def _store(service: Service, files: list[tuple[str, bytes]], query: _Upload) -> 
         model=query.model or "",
         benchmark=query.benchmark or "",
         columns=columns,
-        look_up=look_up_for(service.settings),
+        catalog=service.settings.benchmark_catalog(),
     )
     with blaming("body"):
         batch = read_uploads(files, options)
     if query.seen_at and query.seen_at.date() > clock.today():
         raise ParameterError("seen_at", f"{query.seen_at:%Y-%m-%d} is in the future.")
-    filing = Filing(
+    storing = ImportOptions(
         source=query.source,
         public=query.public,
         seen_at=query.seen_at,
@@ -165,7 +164,7 @@ def _store(service: Service, files: list[tuple[str, bytes]], query: _Upload) -> 
     )
     with blaming("source"):
         try:
-            return import_batch(service, batch, filing)
+            return import_batch(service, batch, storing)
         except AmbiguousUnitError as error:
             raise ParameterError("scale", str(error)) from None
 
