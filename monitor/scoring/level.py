@@ -20,7 +20,7 @@ NAMED_MODELS = 3
 _NEAR = 0.2  # A model this far behind another in capability weighs 1/e as much in being the best.
 _DOUBT_ERRORS = 2  # Taken off each capability, so that a model with a few lucky scores does not lead.
 _LINKING_MODELS = 3
-# From stale-board trials; docs/forecast.md has them.
+# From stale-board trials; docs/results.md has them.
 _PACE, _SPREAD, _LUCK = 2.0, 0.6, 0.35
 _FLATTEST = 0.01
 _Z_90 = float(ndtri(0.9))

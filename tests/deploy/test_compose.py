@@ -78,7 +78,7 @@ def test_no_password_has_a_default(tmp_path, missing):
 def test_the_documented_command_writes_the_passwords_and_nothing_else_and_only_once(tmp_path):
     program("openssl", "openssl")
     shutil.copy(ROOT / ".env.example", tmp_path)
-    command = re.search(r"^\(umask.*?\.env\)$", (ROOT / "docs/deploy.md").read_text(), re.M | re.S)[0]
+    command = re.search(r"^\(umask.*?\.env\)$", (ROOT / "docs/operating.md").read_text(), re.M | re.S)[0]
 
     codes = [subprocess.run(["sh", "-c", command], cwd=tmp_path).returncode for _ in range(2)]
 
