@@ -9,14 +9,14 @@ from functools import lru_cache
 from dateutil import parser as dateutil
 
 from collectors.rows import SourceError
+from monitor.errors import option
 
 # What Windows and spreadsheets save. With every encoding allowed, a few accents fit dozens equally well.
 _ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1250", "cp1251", "gb18030", "big5", "cp932", "cp949"),
 )
-_ASCII_LINES = re.compile(rb"(?m)^(?:[\t\r -~]*+\n)++")
-_MOST_SKIPS = 100_000  # Bounds the memory of a huge file.
+NOT_UTF_8 = "The text is not UTF-8"  # How the note on a guessed encoding begins.
 _MISSING = frozenset(
     {"", "na", "n/a", "n.a.", "n.a", "#n/a", "<na>", "nan", "nat", "null", "none", "nil", "\\n"}
     | {"missing", "unknown", "tbd", "tba", "pending", "nd", "n.d.", "nr", "not available", "not reported"}
@@ -28,36 +28,47 @@ _YEAR_LAST = re.compile(r"(\d{1,2})[-/. ] ?(\d{1,2})[-/. ] ?(\d{4}|\d{2})(?![\d/
 _LONGEST_DATE = 64
 
 
-def detect_encoding(data: bytes) -> str:
-    """The likeliest encoding of `data`. Unless its name starts with "utf", it is a guess."""
+def decode(data: bytes, encoding: str | None = None) -> str:
+    return decode_with_notes(data, encoding)[0]
+
+
+def decode_with_notes(data: bytes, encoding: str | None = None) -> tuple[str, list[str]]:
+    """The text in `data`, and a note if its encoding was guessed among the legacy ones.
+
+    A given `encoding` must fit every byte. In a detected one, a bad byte becomes U+FFFD.
+    """
+    if encoding:
+        return _decode_as(data, encoding).lstrip("\ufeff"), []
     import chardet  # Slow to import, and most commands decode nothing.
 
-    # Lines of plain ASCII fit every encoding, and would outweigh the few names that tell them apart.
-    telling = _ASCII_LINES.sub(b"", data, _MOST_SKIPS) or data
-    found = chardet.detect(
-        telling, max_bytes=len(telling) + 1, include_encodings=_ENCODINGS, compat_names=False
-    )
-    return found["encoding"] or "utf-8"
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)
+    guess = found["encoding"] or "utf-8"
+    note = f"{NOT_UTF_8} and was read as {guess}. If names look wrong, give its {option('encoding')}."
+    is_certain = guess.startswith("utf") or data.isascii()
+    return data.decode(guess, "replace").lstrip("\ufeff"), [] if is_certain else [note]
 
 
-def decode(data: bytes, encoding: str | None = None) -> str:
-    """The text in `data`. A given `encoding` must fit every byte; in a detected one, a bad byte is U+FFFD."""
+def _decode_as(data: bytes, encoding: str) -> str:
     try:
-        text = data.decode(encoding) if encoding else data.decode(detect_encoding(data), "replace")
+        return data.decode(encoding)
     except UnicodeError as error:
-        raise SourceError(f"the content is not {encoding} ({error}); give another --encoding") from None
+        raise SourceError(
+            f"the content is not {encoding} ({error}); give another {option('encoding')}"
+        ) from None
     except (LookupError, ValueError):
         raise SourceError(
-            f"{encoding!r} is not an encoding; --encoding takes a name such as cp1250"
+            f"{encoding!r} is not an encoding; {option('encoding')} takes a name such as cp1250"
         ) from None
-    return text.lstrip("\ufeff")
 
 
-def encoding_notes(data: bytes, encoding: str | None) -> list[str]:
-    """A warning for the user, if `decode` has to guess among legacy encodings."""
-    if encoding or data.isascii() or (guess := detect_encoding(data)).startswith("utf"):
-        return []
-    return [f"The text is not UTF-8 and was read as {guess}. If names look wrong, give its --encoding."]
+def printable(text: str) -> str:
+    """The text without lone surrogates, which JSON can spell and no encoder or database takes."""
+    return text.encode(errors="replace").decode()
+
+
+def letters(name: str) -> str:
+    """The letters and digits of a name, in lower case."""
+    return re.sub(r"[\W_]", "", name).casefold()
 
 
 def is_missing(value: object) -> bool:

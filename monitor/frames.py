@@ -10,7 +10,7 @@ import pandas as pd
 
 from collectors.rows import SourceError
 from collectors.tables.options import ReadOptions, Scale
-from collectors.tables.scores import read_bytes
+from collectors.tables.scores import read_frame
 from monitor import clock
 from monitor.benchmarks.changes import changes as stored_changes
 from monitor.benchmarks.history import history as stored_history
@@ -55,10 +55,8 @@ def rank(
     Cells that cannot be read are left out with a warning. Uses no store or catalogue, and the settings only
     to look up a `cohort`.
     """
-    table = scores.reset_index(drop=not any(scores.index.names))
-    options = ReadOptions(scale=scale, encoding="utf-8")
     try:
-        batch = read_bytes(table.to_csv(index=False).encode(), "scores.csv", options)
+        batch = read_frame(scores, ReadOptions(scale=scale))
     except SourceError as error:
         raise UserError(str(error)) from None
     if batch.rejects:

@@ -24,6 +24,7 @@ from collectors.leaderboards.reading import (
 )
 from collectors.rows import Batch, Exclusion, Tier, Unit
 from collectors.source import Source, Visit
+from collectors.text import letters
 from collectors.unpack import load_yaml
 
 HUB = "https://huggingface.co"
@@ -77,11 +78,11 @@ def _boards(visit: Visit, dataset: str, headers: dict[str, str]) -> dict[str, st
     """The tasks to read, each with its benchmark's name. A dataset's main task stands for its others."""
     name = dataset.rpartition("/")[2]
     tasks = _declared_tasks(visit, dataset, headers)
-    main = [task for task in tasks if _letters(task) in (_letters(name), _letters(dataset), *_MAIN_TASKS)]
+    main = [task for task in tasks if letters(task) in (letters(name), letters(dataset), *_MAIN_TASKS)]
     if main or len(tasks) == 1:
         return {(main or tasks)[0]: name}
     return {
-        task: task if _letters(task).startswith(_letters(name)) else f"{name} {task}"
+        task: task if letters(task).startswith(letters(name)) else f"{name} {task}"
         for task in tasks or _GATED_TASKS.get(dataset, [])
     } or {"": name}
 
@@ -97,10 +98,6 @@ def _declared_tasks(visit: Visit, dataset: str, headers: dict[str, str]) -> list
         return []
     tasks = items(fields(load_yaml(reply.body)).get("tasks")) if reply else []
     return [name for task in tasks if (name := text(fields(task).get("id")))]
-
-
-def _letters(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.lower())
 
 
 def _read_board(benchmark: str, entries: list[Record], batch: Batch) -> None:
@@ -141,7 +138,7 @@ def _read_board(benchmark: str, entries: list[Record], batch: Batch) -> None:
 def _file_hint(filename: str, benchmark: str) -> str:
     """What the result file's name adds to the benchmark's, such as "hle with tools"."""
     stem = PurePosixPath(filename).stem
-    return "" if _letters(stem) in _letters(benchmark) else re.sub("[_-]", " ", stem)
+    return "" if letters(stem) in letters(benchmark) else re.sub("[_-]", " ", stem)
 
 
 SOURCE = Source(

@@ -11,7 +11,7 @@ from typing import Any
 from collectors.fetch import Fetcher, FetchError, NotMirrored, Reply
 from collectors.rows import MAX_PARAMS, Batch, Exclusion, SourceError, Tier
 from collectors.source import Visit
-from collectors.text import decode, is_missing, parse_number
+from collectors.text import decode, is_missing, parse_number, printable
 
 Record = Mapping[str, Any]
 
@@ -67,8 +67,7 @@ def text(value: object) -> str:
     """A field as one line of text. Lists, objects, flags and nulls give none."""
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         return ""
-    # JSON can spell a NUL or half a surrogate pair, which no database takes.
-    return " ".join(str(value).replace("\0", " ").encode(errors="replace").decode().split())
+    return " ".join(printable(str(value)).replace("\0", " ").split())  # PostgreSQL takes no NUL.
 
 
 def number(value: object) -> float | None:

@@ -20,15 +20,14 @@ from collectors.reports.metadata import model_index_tables, split_front_matter
 from collectors.reports.reader import Reader, Reading
 from collectors.reports.tables import MAX_CELLS, Report
 from collectors.rows import Batch, Document, Exclusion, SourceError
-from collectors.text import decode, parse_date
+from collectors.text import decode, decode_with_notes, parse_date
 from monitor.catalog import BenchmarkCatalog
-
-__all__ = ["VERSION", "Subject", "extract", "is_report", "score_report"]
 
 VERSION = 2  # Raise it when the same document would give other rows: the sources then read theirs again.
 MAX_PDF_BYTES = 64 * 2**20
 MAX_TEXT_BYTES = 10 * 2**20
 
+_SNIFFED = 100_000  # How much of a text is searched for signs of its format.
 _SHORT_TEXT = 40_000  # Characters. Parsing so few cannot take long, and is not worth a process.
 
 _FORMATS = {".pdf": "pdf", ".html": "html", ".htm": "html", ".xhtml": "html"}
@@ -42,16 +41,23 @@ _SAME_SCORE = 0.02  # Two printings of one result differ by no more than this sh
 
 def is_report(data: bytes, name: str) -> bool:
     """Whether this is Markdown, HTML or a PDF, rather than a table of scores."""
-    return bool(_format(data, name))
+    suffix = _suffix(name)
+    if _is_pdf(data) or suffix in _FORMATS:
+        return True
+    return suffix not in _DATA_SUFFIXES and bool(_markup_in(decode(data[:_SNIFFED]), suffix))
 
 
-def _format(data: bytes, name: str) -> str:
-    suffix = PurePosixPath(re.split(r"[?#]", name)[0] if "://" in name else name).suffix.lower()
-    if data[:1024].lstrip().startswith(b"%PDF-"):
-        return "pdf"
-    if suffix in _DATA_SUFFIXES:
-        return ""
-    start = decode(data[:100_000]).lstrip().lower()
+def _suffix(name: str) -> str:
+    return PurePosixPath(re.split(r"[?#]", name)[0] if "://" in name else name).suffix.lower()
+
+
+def _is_pdf(data: bytes) -> bool:
+    return data[:1024].lstrip().startswith(b"%PDF-")
+
+
+def _markup_in(text: str, suffix: str) -> str:
+    """The format that the text's start or else the suffix shows: "html", "markdown", "pdf" or none."""
+    start = text[:_SNIFFED].lstrip().lower()
     if re.match(r"<!doctype html|<html", start):
         return "html"
     if suffix in _FORMATS or start.startswith(("{", "[{", "pk")):
@@ -61,21 +67,23 @@ def _format(data: bytes, name: str) -> str:
     return "markdown" if re.search(r"(?m)^ {0,3}\|?[ :]{0,9}-++[ :]{0,9}\|[-|: ]*+\r?$|<table", start) else ""
 
 
-def _parse(data: bytes, name: str) -> Report:
-    kind = _format(data, name)
-    if len(data) > (limit := MAX_PDF_BYTES if kind == "pdf" else MAX_TEXT_BYTES):
+def _parse(data: bytes, name: str, encoding: str | None) -> tuple[Report, list[str]]:
+    """The document's tables and text, and any note on its encoding."""
+    if len(data) > (limit := MAX_PDF_BYTES if _is_pdf(data) else MAX_TEXT_BYTES):
         raise SourceError(f"the document is larger than {limit // 2**20} MiB")
     if not data.strip():
         raise SourceError("the document is empty")
+    text, notes = ("", []) if _is_pdf(data) else decode_with_notes(data, encoding)
+    kind = "pdf" if _is_pdf(data) else _markup_in(text, _suffix(name)) or "markdown"
     if kind == "pdf":
-        return parse_apart(kind, data)
-    if "\0" in (text := decode(data))[:4096]:
+        return parse_apart(kind, data), []
+    if "\0" in text[:4096]:
         raise SourceError("the document is not Markdown, HTML or a PDF")
     front_matter, body = ("", text) if kind == "html" else split_front_matter(text)
     parser = parse if len(body) <= _SHORT_TEXT else parse_apart
-    report = parser(kind or "markdown", body.encode(errors="replace"))
+    report = parser(kind, body.encode(errors="replace"))
     report.tables += model_index_tables(front_matter)
-    return report
+    return report, notes
 
 
 def extract(
@@ -84,9 +92,13 @@ def extract(
     *,
     subject: Subject | None = None,
     catalog: BenchmarkCatalog | None = None,
+    encoding: str | None = None,
 ) -> Batch:
     """The scores in a document called `name`."""
-    return score_report(_parse(data, name), name, subject or Subject(), catalog or BenchmarkCatalog())
+    report, notes = _parse(data, name, encoding)
+    batch = score_report(report, name, subject or Subject(), catalog or BenchmarkCatalog())
+    batch.notes += notes
+    return batch
 
 
 def score_report(report: Report, name: str, subject: Subject, catalog: BenchmarkCatalog) -> Batch:

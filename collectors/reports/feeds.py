@@ -9,10 +9,9 @@ from urllib.parse import urlencode, urljoin
 
 import feedparser
 
+from collectors.fields import objects_at, text_at
 from collectors.reports.announcements import announced_name
-from collectors.reports.extract import Subject
-from collectors.reports.makers import maker_of, squeezed
-from collectors.reports.metadata import records, text_at
+from collectors.reports.makers import Subject, maker_of, squeezed
 from collectors.reports.watch import Lead, Watch, texts, whole_number
 from collectors.rows import Announcement, Batch, SourceError
 from collectors.source import Visit
@@ -95,10 +94,10 @@ def _arxiv_page(visit: Visit, query: str, start: int) -> tuple[list[Any], int]:
 
 def _paper(visit: Visit, entry: Mapping[str, Any]) -> Lead | None:
     found = _ABSTRACT_PAGE.search(text_at(entry, "id"))
-    links = [text_at(link, "href") for link in records(entry.get("links")) if link.get("title") == "pdf"]
+    links = [text_at(link, "href") for link in objects_at(entry, "links") if link.get("title") == "pdf"]
     if not found or not links:
         return None
-    authors = [text_at(author, "name") for author in records(entry.get("authors"))]
+    authors = [text_at(author, "name") for author in objects_at(entry, "authors")]
     return Lead(
         address=f"https://arxiv.org/abs/{found[1]}",
         stamp=found[2] or "v1",

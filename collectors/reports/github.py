@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
 
-from collectors.reports.extract import Subject
-from collectors.reports.makers import maker_of
-from collectors.reports.metadata import records, text_at
+from collectors.fields import objects_at
+from collectors.reports.makers import Subject, maker_of
+from collectors.reports.metadata import text_at
 from collectors.reports.watch import Lead, Watch, authorization, texts
 from collectors.rows import Batch, SourceError
 from collectors.source import Visit
@@ -84,8 +84,7 @@ class _GitHub:
         reply = self._visit.fetcher.get_optional(url, headers=self._headers, keep=False)
         if reply is None:
             return [self._readme(name, subject)]
-        tree = reply.json()
-        files = records(tree.get("tree") if isinstance(tree, dict) else None)
+        files = objects_at(reply.json(), "tree")
         files = [file for file in files if _REPORT_PATH.fullmatch(text_at(file, "path"))]
         files.sort(key=lambda file: text_at(file, "path").count("/"))
         return [self._file(name, branch, file, subject) for file in files[:_MOST_FILES]]

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
 
-from collectors.reports.extract import Subject, score_report
-from collectors.reports.metadata import eval_results_table, records, text_at
+from collectors.fields import objects_at, text_at
+from collectors.reports.extract import score_report
+from collectors.reports.makers import Subject
+from collectors.reports.metadata import eval_results_table
 from collectors.reports.tables import Report
 from collectors.reports.watch import Lead, Watch, authorization, texts
 from collectors.rows import Announcement, Batch
@@ -123,7 +125,7 @@ class _Hub:
         reply = self._visit.fetcher.get_optional(url, headers=self._headers, min_interval=_API_INTERVAL)
         return [
             self._result(repository, text_at(file, "path"), text_at(file, "oid"), subject)
-            for file in records(reply.json() if reply else None)
+            for file in objects_at(reply.json() if reply else None)
             if re.fullmatch(r"\.eval_results/[^/]+\.ya?ml", text_at(file, "path"))
         ]
 

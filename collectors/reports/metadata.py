@@ -1,8 +1,8 @@
 """Turns the scores that Hugging Face keeps as YAML into tables for the reader."""
 
 import re
-from typing import Any
 
+from collectors.fields import objects_at, text_at
 from collectors.reports.makers import squeezed
 from collectors.reports.tables import Cell, Table
 from collectors.rows import SourceError
@@ -10,17 +10,6 @@ from collectors.unpack import load_yaml
 
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\r?\n(.*?)\n---[ \t]*(?:\r?\n|\Z)", re.DOTALL)
 _WHOLE_TASK = re.compile(r"(?i)default|main|test|all|overall|full|.*(resolved|accuracy)")
-
-
-def records(value: Any) -> list[dict[str, Any]]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
-
-
-def text_at(record: Any, *path: str) -> str:
-    """The text or number at a path of keys, or "" if there is anything else."""
-    for key in path:
-        record = record.get(key) if isinstance(record, dict) else None
-    return str(record) if isinstance(record, str | int | float) and not isinstance(record, bool) else ""
 
 
 def split_front_matter(text: str) -> tuple[str, str]:
@@ -42,15 +31,15 @@ def model_index_tables(front_matter: str) -> list[Table]:
     except SourceError:
         return []  # The card's own tables are still good.
     tables = []
-    for number, model in enumerate(records(card.get("model-index") if isinstance(card, dict) else None), 1):
+    for number, model in enumerate(objects_at(card, "model-index"), 1):
         results = []
-        for result in records(model.get("results")):
+        for result in objects_at(model, "results"):
             # That board rescales its scores above chance, so they are not the benchmarks' own.
             if re.search(r"(?i)open.llm.leaderboard", str(result.get("source"))):
                 continue
             benchmark = text_at(result, "dataset", "name") or text_at(result, "dataset", "type")
             shots = text_at(result, "dataset", "args", "num_few_shot")
-            for metric in records(result.get("metrics")):
+            for metric in objects_at(result, "metrics"):
                 parts = [text_at(metric, "name") or text_at(metric, "type"), shots and f"{shots}-shot"]
                 results.append((benchmark, "; ".join(filter(None, parts)), text_at(metric, "value")))
         tables.append(_table(text_at(model, "name"), results, f"model-index {number}"))
@@ -62,7 +51,7 @@ def eval_results_table(data: bytes, model: str) -> Table:
     if not isinstance(entries := load_yaml(data), list):
         raise SourceError("expected a list of results")
     results = []
-    for entry in records(entries):
+    for entry in objects_at(entries):
         name, task = (text_at(entry, "dataset", key).rpartition("/")[2] for key in ("id", "task_id"))
         if squeezed(task) not in squeezed(name) and not _WHOLE_TASK.fullmatch(task):
             name = task if squeezed(task).startswith(squeezed(name)) else f"{name} ({task})"

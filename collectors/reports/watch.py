@@ -9,8 +9,9 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from collectors.fetch import FetchError, NotMirrored
-from collectors.reports.extract import VERSION, Subject, extract
-from collectors.reports.metadata import records
+from collectors.fields import objects_at
+from collectors.reports.extract import VERSION, extract
+from collectors.reports.makers import Subject
 from collectors.rows import MAX_NAME_LENGTH, Announcement, Batch, Document, SourceError
 from collectors.source import Visit
 
@@ -82,7 +83,7 @@ class Watch:
             reply = self._visit.fetcher.get(url, headers=headers, min_interval=min_interval)
             if not isinstance(listing := reply.json(), list):
                 raise SourceError(f"{first.netloc}{first.path} did not answer with a list")
-            yield from records(listing)
+            yield from objects_at(listing)
             if not reply.next_url:
                 return
             # The token goes to no other host, whatever the link says.

@@ -7,9 +7,10 @@ from contextlib import suppress
 from datetime import date, timedelta
 from typing import TypeVar
 
+from collectors.fields import day_at
 from collectors.rows import MAX_PARAMS, MAX_STEP, SourceError, Unit
-from collectors.tables.fields import day_at
 from collectors.text import is_missing, parse_date, parse_number
+from monitor.errors import option
 
 _T = TypeVar("_T")
 NUMBER_LIKE = re.compile(r"[\W_]*+\d[\d\W]*+([eE][+-]?\d+)?")
@@ -21,6 +22,10 @@ _GROUPED = {
 _AMOUNT = re.compile(
     r"(?:[a-z_]*step[ _-]?|checkpoint[ _-]?|[~≈] ?)?([\d.,' ]+?(?:e\+?\d\d?)?) ?([kmbt]?)(?:-a[\d.]+b)?"
 )
+_QUANTISED = re.compile(
+    r"\d[ -]?bits?|u?int[2-8]|(nv|mx)?(fp|nf|float)[48](_\w+)?|gptq|awq|i?q\d(_\w+)?|w\da\d+"
+)
+UNSET = ("", "false", "none", "null", "no", "0")
 _FACTORS = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "t": 10**12}
 _EXCEL_EPOCH, _EXCEL_SERIAL = date(1899, 12, 30), re.compile(r"[3-6]\d{4}([.,]\d+)?")
 
@@ -45,6 +50,14 @@ def holds_numbers(cells: Iterable[str]) -> bool:
     """Whether at least half of a column's distinct values are numbers."""
     filled = [cell for cell in set(cells) if not is_missing(cell)]
     return 0 < len(filled) <= 2 * sum(1 for cell in filled if NUMBER_LIKE.fullmatch(cell))
+
+
+def is_quantised(precision: str) -> bool:
+    return bool(_QUANTISED.fullmatch(precision.casefold().removeprefix("torch.")))
+
+
+def is_set(argument: str) -> bool:
+    return argument.casefold() not in UNSET
 
 
 def read_params(cell: str, *, in_millions: bool = False) -> float | None:
@@ -157,5 +170,6 @@ def judge_unit(scores: Iterable[tuple[int, str, str, float, bool]], where: Calla
     row, _, _, value = (stray or low)[0]
     raise SourceError(
         f"the scores seem to mix fractions ({value:g} on {where(row)}) and percentages ({first_high[1]:g} on "
-        f"{where(first_high[0])}); give them one unit, or declare the scale as fraction or percent (--scale)"
+        f"{where(first_high[0])}); give them one unit, or declare the scale as fraction or percent "
+        f"({option('scale')})"
     )

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from collectors.text import letters
+
 # Each field's headings, without case or punctuation. Where a table has several, the earliest wins.
 HEADINGS = {
     "model": "model modelname modelid models modeladapter modelversion llm system checkpoint name",
@@ -80,7 +82,7 @@ _HOLDER = re.compile(r"^(metadata|model|features|config)[_.]", re.IGNORECASE)
 
 @lru_cache(maxsize=4096)
 def key_of(heading: str) -> str:
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", without_percent(heading))).casefold()
+    return letters(unicodedata.normalize("NFKC", without_percent(heading)))
 
 
 def inner_key_of(heading: str) -> str:

@@ -13,20 +13,21 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from collectors.rows import Batch, Document, Reject, SourceError, Tier
 from collectors.source import Source, Visit
 from collectors.tables.columns import HEADINGS, field_of, is_qualifier
+from collectors.tables.content import read_text
 from collectors.tables.grid import (
     Grid,
     NotResultsError,
     column_headed,
     grid_under,
     missing_column,
-    model_heading_test,
-    read_delimited,
+    score_schema,
 )
-from collectors.tables.json_grid import cell_text, grid_of_json, parse_json
+from collectors.tables.json_grid import cell_text, grid_of_json
 from collectors.tables.options import ReadOptions, Scale
-from collectors.tables.scores import candidate_files, is_json, read_file, text_of, with_rows
+from collectors.tables.scores import candidate_files, read_file, with_rows
 from collectors.tables.table import read_table
-from collectors.text import encoding_notes
+from collectors.text import NOT_UTF_8
+from monitor.errors import option, options_as_parameters
 
 _SERVICE_KEYS = ("enabled", "every_hours", "cron")
 _URL_KEYS = ("columns", "rows", "benchmark", "headers")
@@ -104,27 +105,26 @@ def _problem(error: Mapping[str, Any]) -> str:
     return f"{key}: {message}" if key else str(message)
 
 
+@options_as_parameters()
 def _collect_address(options: _Options, visit: Visit) -> Batch:
     # A mirror needs no key, so an air-gapped site need not have one.
     headers = {} if visit.fetcher.mirrored else {k: _expanded(k, v) for k, v in options.headers.items()}
     body = visit.fetcher.get(options.url, headers=headers).body
-    text = text_of(body, options.encoding)
-    if is_json(text):
-        grid = _json_grid(parse_json(text), options)
-    else:
-        grid = read_delimited(text, model_heading_test(options.columns))
-    grid = _mapped(grid, options.columns)
+    content = read_text(body, score_schema(options.columns), options.encoding)
+    grid = _mapped(
+        content.grids[0] if content.grids else _json_grid(content.document, options), options.columns
+    )
     batch = with_rows(read_table(grid, options.for_reader(visit), options.tier or Tier.REPORTED))
-    batch.rejects += _encoding_warnings(encoding_notes(body, options.encoding), "the reply")
+    batch.rejects += _encoding_warnings(content.notes, "the reply")
     return batch
 
 
 def _encoding_warnings(notes: Iterable[str], where: str) -> list[Reject]:
     """A scheduled run has no receipt, so a guessed encoding is reported with its rejects."""
     return [
-        Reject(where, note.replace("--encoding", "encoding in bhi.toml"))
+        Reject(where, note.replace(option("encoding"), "encoding in bhi.toml"))
         for note in notes
-        if "--encoding" in note
+        if note.startswith(NOT_UTF_8)
     ]
 
 
@@ -197,6 +197,7 @@ def _mapped(grid: Grid, mapping: Mapping[str, str]) -> Grid:
     return replace(grid, headings=[grid.headings[c] for c in kept], columns=[grid.columns[c] for c in kept])
 
 
+@options_as_parameters()
 def _collect_folder(options: _Options, visit: Visit) -> Batch:
     folder = Path(options.folder).expanduser()
     if not os.access(folder, os.R_OK) or not folder.is_dir():

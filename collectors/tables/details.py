@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
+from collectors.fields import setting_of
 from collectors.rows import Exclusion, Tier, Unit
 from collectors.tables.cells import read_dates, read_each, read_params, read_step
 from collectors.tables.columns import inner_key_of, is_qualifier, is_setup, key_of
-from collectors.tables.fields import setting_of
 from collectors.tables.grid import Grid
 from collectors.tables.layout import Layout
 from collectors.text import is_missing

@@ -25,6 +25,7 @@ from collectors.tables.items import (
 )
 from collectors.tables.options import DEFAULTS, ReadOptions
 from collectors.text import is_missing, parse_number
+from monitor.errors import option
 
 Cells: TypeAlias = "pd.Categorical[Any]"  # A column of text.
 
@@ -56,7 +57,7 @@ def checked_results(
         "subject": _texts(cells["subject"], partial(checked_name, field="subject"), faults),
     }
     known = np.isfinite(score) & (trials > 0)
-    for column, advice in (("item_id", ""), ("model", "; give one with --model")):
+    for column, advice in (("item_id", ""), ("model", f"; give one with {option('model')}")):
         for row in np.flatnonzero(known & (names[column] == "")).tolist():
             faults.setdefault(row, f"its result names no {column}{advice}")
     known[list(faults)] = False
@@ -87,7 +88,7 @@ def _numbers(cells: Cells, parse: Callable[[str], Any], faults: dict[int, str]) 
 
 
 def _texts(cells: Cells, parse: Callable[[str], str], faults: dict[int, str]) -> Cells:
-    return recoded(cells, _parsed(cells, parse, "", faults))
+    return _recoded(cells, _parsed(cells, parse, "", faults))
 
 
 def _one_spelling(cells: Cells) -> Cells:
@@ -98,10 +99,10 @@ def _one_spelling(cells: Cells) -> Cells:
         return cells
     rarest_first = np.argsort(np.bincount(cells.codes, minlength=len(names)), kind="stable").tolist()
     commonest = {keys[code]: names[code] for code in rarest_first}
-    return recoded(cells, [commonest[key] for key in keys])
+    return _recoded(cells, [commonest[key] for key in keys])
 
 
-def recoded(cells: Cells, texts: list[str]) -> Cells:
+def _recoded(cells: Cells, texts: list[str]) -> Cells:
     """The column with each category replaced by its text. Several may become one."""
     if texts == cells.categories.tolist():
         return cells
@@ -147,7 +148,7 @@ _MAX_TEXT = 1_000_000
 
 
 class Gatherer:
-    """`name` is the suite of rows that state none."""
+    """Collects the items, results and rejects of one file. `name` is the suite of rows that state none."""
 
     def __init__(self, name: str, options: ReadOptions = DEFAULTS) -> None:
         self.name, self.options = name, options
@@ -205,7 +206,7 @@ class Gatherer:
         columns = dict.fromkeys(items.RESULT_COLUMNS, blank) | dict(cells)
         for column, given, default in (("suite", self.suite, self.name), ("model", self.model, "")):
             stated = columns[column].categories.tolist()
-            columns[column] = recoded(columns[column], [given or each or default for each in stated])
+            columns[column] = _recoded(columns[column], [given or each or default for each in stated])
         table, rejects = checked_results(columns, where)
         self._tables.append(table)
         self.rejects += rejects

@@ -1,4 +1,4 @@
-"""Delimited text and worksheets as columns of text under their headings."""
+"""Delimited text, worksheets and data frames as columns of text under their headings."""
 
 import csv
 import re
@@ -6,13 +6,16 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
+from typing import TYPE_CHECKING
 
 from collectors.rows import Reject, SourceError
 from collectors.tables.cells import NUMBER_LIKE
 from collectors.tables.columns import field_of, key_of
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 MAX_ROWS = 2_000_000
-MAX_CELLS = 20_000_000
 MAX_COLUMNS = 50_000
 _DELIMITERS = ",\t;|"
 _HEADER_WITHIN = 50
@@ -65,10 +68,28 @@ def is_model_heading(heading: str) -> bool:
     return field_of(heading) == "model"
 
 
-def model_heading_test(mapping: Mapping[str, str]) -> HeadingTest:
-    """What marks the line of headings: the user's heading for the models, or else any of ours."""
-    wanted = mapping.get("model", "").casefold()
-    return (lambda heading: heading.casefold() == wanted) if wanted else is_model_heading
+@dataclass(frozen=True, slots=True)
+class Schema:
+    """What must be known of a kind of table to read it as a grid."""
+
+    marks_headings: HeadingTest = is_model_heading  # Whether a cell makes its line the line of headings.
+    is_prose: HeadingTest | None = None  # Such columns keep their line breaks and indentation.
+    max_rows: int = MAX_ROWS
+
+    def check_size(self, rows: int, cells: int) -> None:
+        if rows > self.max_rows or cells > 10 * self.max_rows:
+            raise SourceError(
+                f"the table is over the limit of {self.max_rows:,} rows or {10 * self.max_rows:,} cells"
+            )
+
+
+SCORES = Schema()
+
+
+def score_schema(columns: Mapping[str, str]) -> Schema:
+    """The line of headings is the one with the user's heading for the models, if there is such a heading."""
+    wanted = columns.get("model", "").casefold()
+    return Schema(lambda heading: heading.casefold() == wanted) if wanted else SCORES
 
 
 def missing_column(grid: Grid, field: str) -> str:
@@ -90,14 +111,14 @@ def column_headed(grid: Grid, heading: str) -> int:
     raise SourceError(missing_column(grid, repr(heading)))
 
 
-def grid_under(
-    headings: Sequence[str], lines: Iterable[Line], noun: str, is_prose: HeadingTest | None = None
-) -> Grid:
-    """Columns of prose keep their line breaks and indentation."""
+def grid_under(headings: Sequence[str], lines: Iterable[Line], noun: str, schema: Schema = SCORES) -> Grid:
+    """The lines as a grid, without blank ones and repeated headings. `noun` is what a line is called."""
     headings = [clean(heading) for heading in headings]
     width, cleaned = len(headings), _Cleaned()
     grid = Grid(headings, [], noun=noun)
-    prose = [column for column, heading in enumerate(headings) if is_prose and is_prose(heading)]
+    prose = [
+        column for column, heading in enumerate(headings) if schema.is_prose and schema.is_prose(heading)
+    ]
     cells: list[str] = []
     for number, line in lines:
         row = [*map(cleaned.__getitem__, line)]
@@ -114,28 +135,30 @@ def grid_under(
                 row[column] = unicodedata.normalize("NFC", _INVISIBLE.sub("", line[column])).rstrip()
         cells += row
         grid.numbers.append(number)
-        if len(grid.numbers) > MAX_ROWS or len(cells) > MAX_CELLS:
-            raise SourceError(f"the table is over the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells")
+        schema.check_size(len(grid.numbers), len(cells))
     grid.columns = [cells[column::width] for column in range(width)]
     return grid
 
 
-def grid_of(
-    lines: Iterator[Line],
-    noun: str,
-    is_model: HeadingTest = is_model_heading,
-    is_prose: HeadingTest | None = None,
-) -> Grid:
+def grid_of(lines: Iterator[Line], noun: str, schema: Schema = SCORES) -> Grid:
     """The table among `lines`, past any title above its headings."""
     top = list(islice(lines, _HEADER_WITHIN))
     if not top:
         raise NotResultsError("the file is empty")
-    header = max(range(len(top)), key=lambda index: _likeness(top[index][1], is_model))
+    header = max(range(len(top)), key=lambda index: _likeness(top[index][1], schema))
     headings, below = [*map(clean, top[header][1])], top[header + 1 :]
     # A last column without a heading is an index if every row fills it. Or else it catches split cells.
     while headings and not headings[-1] and not _is_filled(below, len(headings) - 1):
         headings.pop()
-    return grid_under(headings, chain(below, lines), noun, is_prose)
+    return grid_under(headings, chain(below, lines), noun, schema)
+
+
+def grid_of_frame(frame: "pd.DataFrame", schema: Schema = SCORES) -> Grid:
+    """A data frame, with its index if that has a name. Its rows are numbered from 1."""
+    frame = frame.reset_index(drop=not any(frame.index.names))
+    headings = [(0, [*map(str, frame.columns.get_level_values(n))]) for n in range(frame.columns.nlevels)]
+    rows = frame.astype("str").fillna("").itertuples(index=False, name=None)
+    return grid_of(chain(headings, enumerate(rows, 1)), "row", schema)
 
 
 def _is_filled(lines: Iterable[Line], column: int) -> bool:
@@ -143,11 +166,11 @@ def _is_filled(lines: Iterable[Line], column: int) -> bool:
     return bool(rows) and all("".join(row[column : column + 1]).strip() for row in rows)
 
 
-def _likeness(line: Sequence[str], is_model: HeadingTest) -> tuple[bool, bool, int, int]:
+def _likeness(line: Sequence[str], schema: Schema) -> tuple[bool, bool, int, int]:
     """How much a line looks like the headings."""
     cells = [cell for cell in map(clean, line) if cell]
     words = [cell for cell in cells if not NUMBER_LIKE.fullmatch(cell)]
-    named = len(cells) > 1 and any(map(is_model, cells))
+    named = len(cells) > 1 and any(map(schema.marks_headings, cells))
     of_benchmarks = len(cells) > 1 and "benchmark" in map(field_of, cells) and (named or words == cells)
     if named or of_benchmarks:
         return named, of_benchmarks, len(cells), 0
@@ -167,36 +190,39 @@ def is_summary(name: str) -> bool:
     return name.casefold().rstrip(":") in ("total", "grand total", "average", "avg", "mean", "median", "sum")
 
 
-def split_lines(text: str) -> list[str]:
+def split_lines(text: str, most: int = MAX_ROWS) -> list[str]:
     # Not `splitlines`, which also splits at characters that no editor counts as a line's end.
-    lines = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n").split("\n", 2 * MAX_ROWS)
-    if len(lines) > 2 * MAX_ROWS:
-        raise SourceError(f"the table is over the limit of {MAX_ROWS:,} rows")
+    lines = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n").split("\n", 2 * most)
+    if len(lines) > 2 * most:
+        raise SourceError(f"the table is over the limit of {most:,} rows")
     return lines
 
 
-def read_delimited(
-    text: str, is_model: HeadingTest = is_model_heading, is_prose: HeadingTest | None = None
-) -> Grid:
-    lines = split_lines(text)
+def read_delimited(text: str, schema: Schema) -> Grid:
+    lines = split_lines(text, schema.max_rows)
     long_lines = (line for line in lines if len(line) > MAX_COLUMNS)
     if any(line.count(delimiter) > MAX_COLUMNS for line in long_lines for delimiter in _DELIMITERS):
         raise SourceError(f"the table is over the limit of {MAX_COLUMNS:,} columns")
+    if schema.is_prose and schema.is_prose(lines[0]):
+        # One column has no separator to find, and its texts are full of commas.
+        heading, lines[0] = lines[0], ""
+        return grid_under([heading], _split(lines, "\x1f", schema), "line", schema)
 
     def best_header(delimiter: str) -> tuple[bool, bool, int, int]:
-        top = islice(_split(lines, delimiter), _HEADER_WITHIN)
-        return max((_likeness(line, is_model) for _, line in top), default=(False, False, 0, 0))
+        top = islice(_split(lines, delimiter, schema), _HEADER_WITHIN)
+        return max((_likeness(line, schema) for _, line in top), default=(False, False, 0, 0))
 
     if declared := re.fullmatch(r'"?sep=([^"])"?', lines[0].strip(" "), re.IGNORECASE):
         delimiter, lines[0] = declared[1], ""
     else:
         delimiter = max(_DELIMITERS, key=best_header)
-    grid = grid_of(_split(lines, delimiter), "line", is_model, is_prose)
+    grid = grid_of(_split(lines, delimiter, schema), "line", schema)
     grid.delimiter = delimiter
     return grid
 
 
-def _split(lines: list[str], delimiter: str) -> Iterator[Line]:
+def _split(lines: list[str], delimiter: str, schema: Schema) -> Iterator[Line]:
+    """The cells of each line that is not a comment."""
     done = 0
     while done < len(lines):
         start = done
@@ -204,7 +230,8 @@ def _split(lines: list[str], delimiter: str) -> Iterator[Line]:
         reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
         try:
             for cells in reader:
-                if cells and not cells[0].startswith("# "):
+                # Code often opens with "# ", so in a table of prose a quoted cell is no comment.
+                if cells and (not cells[0].startswith("# ") or (schema.is_prose and lines[done][0] == '"')):
                     yield done + 1, cells
                 done = start + reader.line_num
         except csv.Error:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from collectors.rows import Reject
+from collectors.text import printable
 
 Record = Mapping[str, Any]
 Placed = tuple[str, Any]  # Where in the file a record is, and the record.
@@ -126,11 +127,6 @@ class Reading:
     items: list[Item]
     results: pd.DataFrame  # A row for each known result: suite item_id model score trials choice subject.
     rejects: list[Reject]
-
-
-def printable(text: str) -> str:
-    """The text without lone surrogates, which no encoder or tokenizer takes."""
-    return text.encode(errors="replace").decode()
 
 
 def digest(text: str) -> bytes:

@@ -7,8 +7,8 @@ from typing import Any
 from collectors.rows import Reject, SourceError
 from collectors.tables.columns import field_of, key_of
 from collectors.tables.grid import Grid, NotResultsError, grid_of, grid_under, is_model_heading, split_lines
-from collectors.tables.options import Place
-from collectors.text import decode
+from collectors.tables.options import FileLocation
+from collectors.text import decode, printable
 from collectors.unpack import load_json
 
 Numbered = Iterable[tuple[int, Any]]
@@ -42,9 +42,9 @@ def parse_json(text: str) -> Any:
     return JsonLines(split_lines(text))
 
 
-def sibling_json(place: Place, name: str) -> Any:
+def sibling_json(location: FileLocation, name: str) -> Any:
     """The content of a JSON file beside this one, or None if there is none."""
-    if (data := place.sibling(name)) is None:
+    if (data := location.sibling(name)) is None:
         return None
     try:
         return parse_json(decode(data))
@@ -55,7 +55,7 @@ def sibling_json(place: Place, name: str) -> Any:
 def cell_text(value: Any) -> str:
     if isinstance(value, dict | list):
         return "{…}" if value else ""
-    return "" if value is None else str(value).encode(errors="replace").decode()
+    return "" if value is None else printable(str(value))
 
 
 def grid_of_records(records: Numbered, noun: str) -> Grid:

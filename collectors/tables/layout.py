@@ -24,6 +24,7 @@ from collectors.tables.columns import (
 from collectors.tables.grid import Grid, NotResultsError, column_headed, missing_column
 from collectors.tables.metrics import is_attempts, is_usual_metric
 from collectors.tables.options import ReadOptions
+from monitor.errors import option
 
 _RAW = re.compile(r"(?:evaluations_)?(.+?)[ _.](?:raw|value|\(raw\))", re.IGNORECASE)
 _NORMALISED = re.compile(r"(.+?)[ _.(]+normali[sz]ed\)?", re.IGNORECASE)
@@ -31,9 +32,7 @@ _RESCALED = ("", "normalizedscore", "normalisedscore", "normalized", "normalised
 _ERROR_OF = re.compile(r"(.+?)[ _.(]+(?:stderr|std[ _]err(?:or)?|se|sem)\)?", re.IGNORECASE)
 
 
-class Scores(NamedTuple):
-    """A column of scores."""
-
+class ScoreColumn(NamedTuple):
     column: int
     benchmarks: list[str]
     models: list[str]
@@ -45,7 +44,7 @@ class Scores(NamedTuple):
 @dataclass(frozen=True)
 class Layout:
     fields: dict[str, int]
-    scores: list[Scores]
+    scores: list[ScoreColumn]
 
 
 def renamed(grid: Grid, mapping: Mapping[str, str]) -> Grid:
@@ -54,7 +53,7 @@ def renamed(grid: Grid, mapping: Mapping[str, str]) -> Grid:
     for ours, column in zip(mapping, sources, strict=True):
         if ours not in HEADINGS and not is_qualifier(ours) and not holds_numbers(grid.columns[column]):
             raise SourceError(
-                f"--column {ours}: that is none of {', '.join(HEADINGS)}, "
+                f"{option('column', ours)}: that is none of {', '.join(HEADINGS)}, "
                 f"and {grid.headings[column]!r} holds no scores for a benchmark of that name"
             )
     others = [
@@ -112,7 +111,7 @@ def _find_fields(grid: Grid) -> dict[str, int]:
             ):
                 raise SourceError(
                     f"two columns are headed {heading!r}; remove or rename one, "
-                    f"or choose with --column {field}=HEADING"
+                    f"or choose with {option('column', f'{field}=HEADING')}"
                 )
             best[field] = min(best.get(field, (rank, column)), (rank, column))
     return {field: column for field, (_, column) in best.items()}
@@ -134,7 +133,8 @@ def _models(grid: Grid, fields: dict[str, int], options: ReadOptions) -> list[st
     if options.model:
         return [options.model] * len(grid.numbers)
     raise NotResultsError(
-        missing_column(grid, "model") + "; name it with --column model=HEADING, or the one model with --model"
+        f"{missing_column(grid, 'model')}; name it with {option('column', 'model=HEADING')}, "
+        f"or the one model with {option('model')}"
     )
 
 
@@ -167,9 +167,9 @@ def _benchmarks_down_the_side(grid: Grid, fields: dict[str, int], options: ReadO
     )
 
 
-def _model_columns(grid: Grid, labels: int, options: ReadOptions) -> list[Scores]:
+def _model_columns(grid: Grid, labels: int, options: ReadOptions) -> list[ScoreColumn]:
     columns = [
-        Scores(column, grid.columns[labels], [name] * len(grid.numbers), name)
+        ScoreColumn(column, grid.columns[labels], [name] * len(grid.numbers), name)
         for column, heading in enumerate(grid.headings)
         if column != labels and may_hold_scores(heading, options) and holds_numbers(grid.columns[column])
         if (name := without_percent(heading))
@@ -179,10 +179,10 @@ def _model_columns(grid: Grid, labels: int, options: ReadOptions) -> list[Scores
 
 def _long_columns(
     grid: Grid, fields: dict[str, int], models: list[str], options: ReadOptions
-) -> list[Scores]:
+) -> list[ScoreColumn]:
     names = grid.columns[fields["benchmark"]] if "benchmark" in fields else [options.benchmark] * len(models)
     if "score" in fields:
-        return [Scores(fields["score"], names, models, stderr=fields.get("stderr"))]
+        return [ScoreColumn(fields["score"], names, models, stderr=fields.get("stderr"))]
     metrics = {
         column: metric
         for column, heading in enumerate(grid.headings)
@@ -190,19 +190,23 @@ def _long_columns(
         if not describes_model(heading) and holds_numbers(grid.columns[column])
     }
     if not metrics:
-        raise SourceError(missing_column(grid, "score") + "; name it with --column score=HEADING")
+        raise SourceError(
+            f"{missing_column(grid, 'score')}; name it with {option('column', 'score=HEADING')}"
+        )
     if len(metrics) == 1 and not is_attempts(*metrics.values()):
-        return _with_errors(grid, [Scores(min(metrics), names, models, stderr=fields.get("stderr"))])
-    return _with_errors(grid, [Scores(column, names, models, metric=m) for column, m in metrics.items()])
+        return _with_errors(grid, [ScoreColumn(min(metrics), names, models, stderr=fields.get("stderr"))])
+    return _with_errors(grid, [ScoreColumn(column, names, models, metric=m) for column, m in metrics.items()])
 
 
 def _benchmark_columns(
     grid: Grid, fields: dict[str, int], models: list[str], options: ReadOptions
-) -> list[Scores]:
+) -> list[ScoreColumn]:
     others = [c for c, heading in enumerate(grid.headings) if may_hold_scores(heading, options)]
     names = _without_rescaled(grid, [c for c in others if holds_numbers(grid.columns[c])])
     counts = _counts(grid, list(names), options)
-    columns = [Scores(c, [name] * len(models), models, name) for c, name in names.items() if c not in counts]
+    columns = [
+        ScoreColumn(c, [name] * len(models), models, name) for c, name in names.items() if c not in counts
+    ]
     # Models that repeat beside a column of text are a long table whose benchmark heading is unknown.
     repeats = len(set(models)) <= 0.75 * len(models) and any(
         not (holds_numbers(grid.columns[column]) or is_setup(grid.headings[column])) for column in others
@@ -216,7 +220,8 @@ def _benchmark_columns(
         kind = SourceError if columns or "score" in fields or others else NotResultsError
         raise kind(
             f"{missing_column(grid, 'benchmark')}, and no column of scores is named for one; "
-            "name it with --column benchmark=HEADING, or the one benchmark with --benchmark"
+            f"name it with {option('column', 'benchmark=HEADING')}, "
+            f"or the one benchmark with {option('benchmark')}"
         )
     return _with_errors(grid, columns)
 
@@ -253,7 +258,9 @@ def _counts(grid: Grid, columns: list[int], options: ReadOptions) -> set[int]:
             whole.add(column)
     large = {column for column in columns if medians[column] > 100}
     if columns and len(large) == len(columns):
-        raise SourceError("the scores are over 100; for ratings or amounts, give --scale unbounded")
+        raise SourceError(
+            f"the scores are over 100; for ratings or amounts, give {option('scale', 'unbounded')}"
+        )
     others = [medians[column] for column in columns if column not in whole | large]
     beside_fractions = bool(others) and max(others) <= 1 and options.scale != "percent"
     return large | {
@@ -264,7 +271,7 @@ def _counts(grid: Grid, columns: list[int], options: ReadOptions) -> set[int]:
     }
 
 
-def _with_errors(grid: Grid, columns: list[Scores]) -> list[Scores]:
+def _with_errors(grid: Grid, columns: list[ScoreColumn]) -> list[ScoreColumn]:
     """The columns, each with the column that is named as its standard error."""
     name, count = Counter((column.name, column.metric) for column in columns).most_common(1)[0]
     if count > 1:

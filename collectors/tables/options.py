@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from collectors.rows import SourceError, Unit
 from monitor.catalog import BenchmarkCatalog
+from monitor.errors import option
 
 Scale = Literal["fraction", "percent", "unbounded"]
 
@@ -30,15 +31,15 @@ class ReadOptions:
     def model_or(self, stated: str, problem: str) -> str:
         """The model that the file states, or else the one given."""
         if not (stated or self.model):
-            raise SourceError(f"{problem}; give its name with --model")
+            raise SourceError(f"{problem}; give its name with {option('model')}")
         return stated or self.model
 
 
-class Place(NamedTuple):
+class FileLocation(NamedTuple):
     """Where a file is. Some tools name the model only in the path, or in a file beside it."""
 
     path: PurePath = PurePath()
     sibling: Callable[[str], bytes | None] = lambda _: None
 
 
-DEFAULTS, NOWHERE = ReadOptions(), Place()
+DEFAULTS = ReadOptions()

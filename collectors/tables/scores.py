@@ -4,25 +4,21 @@ import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from io import BytesIO
 from pathlib import Path, PurePath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from collectors.rows import Batch, Reject, SourceError, Tier
-from collectors.tables.archive import ZIP, archived_log
+from collectors.tables.content import ZIP, archived_log, read_content
 from collectors.tables.grid import (
     Grid,
     NotResultsError,
-    model_heading_test,
-    read_delimited,
+    grid_of_frame,
+    score_schema,
     without_summaries,
 )
-from collectors.tables.json_grid import JsonLines, grid_of_json, parse_json
-from collectors.tables.options import DEFAULTS, Place, ReadOptions
+from collectors.tables.json_grid import JsonLines, grid_of_json
+from collectors.tables.options import DEFAULTS, FileLocation, ReadOptions
 from collectors.tables.table import read_table
-from collectors.tables.tasks import totals_across_files
-from collectors.tables.workbook import read_sheets
-from collectors.text import decode, encoding_notes
 from collectors.tools import (
     evalscope,
     every_eval_ever,
@@ -36,11 +32,16 @@ from collectors.tools import (
     promptfoo,
     trackers,
 )
+from collectors.tools.tasks import totals_across_files
+from monitor.errors import option
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MAX_FILE_BYTES = 128 * 2**20
 
 # Each tool's test and reader. The first that recognises the content reads it.
-_JSON_TOOLS: Sequence[tuple[Callable[[object], bool], Callable[[Any, ReadOptions, Place], Batch]]] = (
+_JSON_TOOLS: Sequence[tuple[Callable[[object], bool], Callable[[Any, ReadOptions, FileLocation], Batch]]] = (
     (lighteval.is_results, lighteval.read_results),
     (harness.is_results, harness.read_results),
     (inspect_log.is_log, inspect_log.read_log),
@@ -61,14 +62,6 @@ _SIDE_FILE = re.compile(
     r"|(run_spec|scenario|scenario_state|per_instance_stats|instances|display_(predictions|requests))\.json"
 )
 _SUFFIXES = {".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".ndjson", ".eval"}
-_FOREIGN = {
-    b"\xd0\xcf\x11\xe0": "an old or password-protected Excel workbook; save it as xlsx or CSV",
-    b"\x1f\x8b": "compressed with gzip; unpack it first",
-    b"PAR1": "Parquet; save it as CSV",
-    b"%PDF": "a PDF, not a table",
-}
-_PREAMBLE = re.compile(r"(\s*+(```|//).*\n)+")
-_JSON_START = re.compile(r"\s*(\{|\[\s*[\[{\]\"\d]|\[\s*$)")
 
 
 def read_file(path: Path, options: ReadOptions = DEFAULTS) -> Batch:
@@ -104,19 +97,21 @@ def read_bytes(
     """Read a file's content, which decides the format. `sibling` gives the files beside it, by name."""
     if len(data) > MAX_FILE_BYTES:
         raise SourceError(f"the file is over the limit of {MAX_FILE_BYTES // 2**20} MiB")
-    if data.startswith(ZIP):
-        log = archived_log(BytesIO(data))
-        return with_rows(_read_sheets(data, options) if log is None else inspect_log.read_log(log, options))
-    text = text_of(data, options.encoding)
-    if not is_json(text) and not (name.lower().endswith((".json", ".jsonl")) and text.lstrip()[:1] in "[{"):
-        grid = read_delimited(text, model_heading_test(options.columns))
-        del text  # As large as the file, and the rows need the room.
-        batch = _read_grid(grid, options)
+    content = read_content(data, score_schema(options.columns), options.encoding, name)
+    if content.is_archived_log:
+        batch = inspect_log.read_log(content.document, options)
+    elif content.document is None:
+        batch = _read_grids(content.grids, options)
     else:
-        place = Place(PurePath(name), sibling) if sibling else Place(PurePath(name))
-        batch = _read_json(parse_json(text), options, place)
-    batch.notes += encoding_notes(data, options.encoding)
+        location = FileLocation(PurePath(name), sibling) if sibling else FileLocation(PurePath(name))
+        batch = _read_json(content.document, options, location)
+    batch.notes += content.notes
     return with_rows(batch)
+
+
+def read_frame(frame: "pd.DataFrame", options: ReadOptions = DEFAULTS) -> Batch:
+    """Read a data frame as the same table in a file would be."""
+    return with_rows(_read_grid(grid_of_frame(frame, score_schema(options.columns)), options))
 
 
 def combine(batches: Sequence[tuple[str, Batch]], options: ReadOptions) -> Batch:
@@ -135,8 +130,9 @@ def _under_name(batch: Batch, name: str) -> Batch:
         return batch
     if len(stated) > 1:
         raise SourceError(
-            f"--model would make one model of {len(stated)}, such as {' and '.join(sorted(stated)[:2])}. "
-            "Leave it out, or count them as one with --family."
+            f"{option('model')} would make one model of {len(stated)}, "
+            f"such as {' and '.join(sorted(stated)[:2])}. "
+            f"Leave it out, or count them as one with {option('family')}."
         )
     batch.rows = [replace(row, model=name) for row in batch.rows]
     batch.unread = {(name if model in stated else model, benchmark) for model, benchmark in batch.unread}
@@ -177,27 +173,6 @@ def files_beside(path: Path) -> Callable[[str], bytes | None]:
     return read
 
 
-def text_of(data: bytes, encoding: str | None = None) -> str:
-    for start, kind in _FOREIGN.items():
-        if data.startswith(start):
-            raise SourceError(f"the file is {kind}")
-    text = decode(data, encoding)
-    if not text or text.isspace():
-        raise SourceError("the file is empty")
-    if re.match(r"\s*<(!doctype|html|\?xml)", text, re.IGNORECASE):
-        raise SourceError("the content is a web page or XML, not a table")
-    if "\0" in text.partition("\n")[0].rstrip("\0"):
-        raise SourceError("the file is binary, and none of CSV, TSV, xlsx, JSON, JSON Lines or .eval")
-    # A table pasted from a chat or a README may still have its code fence.
-    if opening := _PREAMBLE.match(text):
-        return "\n" * opening[0].count("\n") + text[opening.end() :].rstrip().removesuffix("```")
-    return text
-
-
-def is_json(text: str) -> bool:
-    return bool(_JSON_START.match(text))
-
-
 def with_rows(batch: Batch, otherwise: str = "there is no valid score") -> Batch:
     if not batch.rows:
         causes = "; ".join(f"{reject.where}: {reject.reason}" for reject in batch.rejects[:3])
@@ -220,10 +195,11 @@ def _read_path(path: Path, options: ReadOptions) -> Batch:
     return read_bytes(data, str(path.absolute()), options, files_beside(path))
 
 
-def _read_sheets(data: bytes, options: ReadOptions) -> Batch:
+def _read_grids(grids: Sequence[Grid], options: ReadOptions) -> Batch:
+    """A sheet that cannot be read is a reject, unless no other has scores."""
     batch = Batch()
     errors: list[SourceError] = []
-    for grid in read_sheets(data, model_heading_test(options.columns)):
+    for grid in grids:
         try:
             batch.extend(_read_grid(grid, options))
         except NotResultsError as error:
@@ -252,11 +228,11 @@ def _with_rejects(lines: Sequence[Reject], batch: Batch) -> Batch:
     return broken
 
 
-def _read_json(document: Any, options: ReadOptions, place: Place) -> Batch:
+def _read_json(document: Any, options: ReadOptions, location: FileLocation) -> Batch:
     broken = document.rejects if isinstance(document, JsonLines) else []
     for recognises, read in _JSON_TOOLS:
         if recognises(document):
-            return _with_rejects(broken, read(document, options, place))
+            return _with_rejects(broken, read(document, options, location))
     records = document if isinstance(document, list) else [document]
     if not any(map(every_eval_ever.is_record, records)):
         return _read_grid(grid_of_json(document, options.model), options)

@@ -9,17 +9,17 @@ from functools import lru_cache
 from itertools import chain
 from typing import Any
 
+from collectors.fields import setting_of
 from collectors.rows import FULL_MARKS, Batch, Exclusion, Reject, ScoreRow, Tier, Unit
-from collectors.tables.builds import is_quantised, is_set
-from collectors.tables.cells import NUMBER_LIKE, holds_numbers, judge_unit, read_numbers
+from collectors.tables.cells import NUMBER_LIKE, holds_numbers, is_quantised, is_set, judge_unit, read_numbers
 from collectors.tables.columns import is_average, is_precision, is_weights, without_percent
 from collectors.tables.details import ESSENTIAL, Detail, read_details
-from collectors.tables.fields import setting_of
 from collectors.tables.grid import Grid, column_keyed, is_summary
-from collectors.tables.layout import Layout, Scores, find_layout, may_hold_scores, renamed
+from collectors.tables.layout import Layout, ScoreColumn, find_layout, may_hold_scores, renamed
 from collectors.tables.metrics import best_metric, is_attempts
 from collectors.tables.options import ReadOptions
 from collectors.text import is_missing
+from monitor.errors import option
 
 _WHOLE = {"", "-", "all", "overall", "total", "default", "main", "full"}
 _LINK = re.compile(r"<a\s[^>]*>([^<]+)</a>.*|\[([^\]]+)\]\(https?://\S+\).*")
@@ -58,7 +58,7 @@ def read_table(grid: Grid, options: ReadOptions, tier: Tier = Tier.OWN) -> Batch
     return batch
 
 
-def _with_full_names(grid: Grid, columns: list[Scores]) -> tuple[list[Scores], list[int]]:
+def _with_full_names(grid: Grid, columns: list[ScoreColumn]) -> tuple[list[ScoreColumn], list[int]]:
     """Model names without the link around them and with their build, and the columns that gave the build."""
     builds = {
         column: marks
@@ -186,7 +186,7 @@ def _assume_unit(
 
     unit = judge_unit(cells(), grid.where)
     if batch.unit_assumed:
-        batch.notes.append(f"Unit assumed from the values: {_UNIT_NAMES[unit]}. --scale states it.")
+        batch.notes.append(f"Unit assumed from the values: {_UNIT_NAMES[unit]}. {option('scale')} states it.")
     return unit
 
 
@@ -220,9 +220,10 @@ def _report_columns(batch: Batch, grid: Grid, layout: Layout, used: set[int], op
                     f"column {heading}", "most of its cells are text, so it is not read as scores", *names
                 )
     if doubtful:
+        mapping = option("column", f'"{doubtful[0]}={doubtful[0]}"')
         batch.notes.append(
             f"Taken for counts, ratings or rescaled copies: {', '.join(doubtful)}. "
-            f'To read one as a benchmark, give --column "{doubtful[0]}={doubtful[0]}".'
+            f"To read one as a benchmark, give {mapping}."
         )
 
 
@@ -231,7 +232,7 @@ def _add_details(
     details: Sequence[Detail],
     row: int,
     grid: Grid,
-    columns: Sequence[Scores],
+    columns: Sequence[ScoreColumn],
     batch: Batch,
 ) -> bool:
     """Add the row's dates, links and other details. False if a bad cell makes its scores unusable."""
@@ -251,7 +252,7 @@ def _add_details(
 
 
 def _add_score(
-    batch: Batch, grid: Grid, shared: dict[str, Any], scores: Scores, row: int, numbers: _Numbers
+    batch: Batch, grid: Grid, shared: dict[str, Any], scores: ScoreColumn, row: int, numbers: _Numbers
 ) -> None:
     model, benchmark, cell = scores.models[row], scores.benchmarks[row], grid.columns[scores.column][row]
     value, where = numbers[cell], scores.name or scores.metric

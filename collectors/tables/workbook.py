@@ -9,25 +9,14 @@ from typing import IO, Any
 from xml.parsers import expat
 
 from collectors.rows import SourceError
-from collectors.tables.grid import (
-    MAX_CELLS,
-    MAX_ROWS,
-    Grid,
-    HeadingTest,
-    Line,
-    NotResultsError,
-    grid_of,
-    is_model_heading,
-)
+from collectors.tables.grid import SCORES, Grid, Line, NotResultsError, Schema, grid_of
 from collectors.unpack import MAX_DEPTH
 
 _MAX_ELEMENTS = 1_000_000  # That openpyxl holds at once.
 _STREAMED = ("row", "si")  # It lets go of each row and each shared string once it has read it.
 
 
-def read_sheets(
-    data: bytes, is_model: HeadingTest = is_model_heading, is_prose: HeadingTest | None = None
-) -> list[Grid]:
+def read_sheets(data: bytes, schema: Schema = SCORES) -> list[Grid]:
     """A grid for each visible sheet that has any cell."""
     from openpyxl import load_workbook  # Slow to import, and most runs never need it.
 
@@ -43,7 +32,7 @@ def read_sheets(
                 if sheet.sheet_state == "visible":
                     noun = "row" if len(book.worksheets) == 1 else f"sheet {sheet.title}, row"
                     try:
-                        grids.append(grid_of(_lines(sheet), noun, is_model, is_prose))
+                        grids.append(grid_of(_lines(sheet), noun, schema))
                     except NotResultsError:
                         continue
     except SourceError:
@@ -84,8 +73,7 @@ def _lines(sheet: Any) -> Iterator[Line]:
     cells = 0
     for number, row in enumerate(sheet.iter_rows(), 1):
         cells += len(row)
-        if number > MAX_ROWS or cells > MAX_CELLS:
-            raise SourceError(f"the sheet is over the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells")
+        SCORES.check_size(number, cells)  # The lower limit for every schema, as openpyxl is slow.
         if any(line := [_text(cell) for cell in row]):
             yield number, line
 

@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from collectors.fields import field_at, list_at, number_at, object_at, text_at
 from collectors.rows import Batch
-from collectors.tables.fields import field_at, list_at, number_at, object_at, text_at
-from collectors.tables.options import Place, ReadOptions
-from collectors.tables.tasks import LEAST_COMPLETED, Measure, Run, Task, read_run
+from collectors.tables.options import FileLocation, ReadOptions
+from collectors.tools.tasks import LEAST_COMPLETED, Measure, Run, Task, read_run
 
 # A report does not say whether `limit` was set. Of a dataset of unknown size, fewer samples are a trial.
 _FEWEST_SAMPLES = 21
@@ -17,7 +17,7 @@ def is_report(document: object) -> bool:
     )
 
 
-def read_report(report: dict[str, Any], options: ReadOptions, _: Place) -> Batch:
+def read_report(report: dict[str, Any], options: ReadOptions, _: FileLocation) -> Batch:
     names = [text_at(report, key) for key in ("dataset_pretty_name", "dataset_name")]
     name = next((name for name in names if name and options.catalog.look_up(name).id), names[1])
     metrics = list_at(report, "metrics")

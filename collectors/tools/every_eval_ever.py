@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from typing import Any, NamedTuple
 
+from collectors.fields import day_at, field_at, list_at, number_at, object_at, setting_of, text_at
 from collectors.rows import FULL_MARKS, MAX_NAME_LENGTH, Batch, Exclusion, Tier, Unit
-from collectors.tables.fields import day_at, field_at, list_at, number_at, object_at, setting_of, text_at
-from collectors.text import is_missing, parse_number
+from collectors.text import is_missing, letters, parse_number
 
 _MISSING_SCORE = -1
 _AVERAGE = re.compile(r"(mean|average|avg)\b", re.IGNORECASE)
@@ -71,7 +71,7 @@ def read_record(record: dict[str, Any], batch: Batch, where: str, tier: Tier | N
             exclusion=meaning.exclusion or _exclusion(result, other_metric),
             part_of=meaning.part_of,
             # Boards file several runs under one id, and only the printed name tells them apart.
-            run="" if _letters(printed) in _letters(model) else printed,
+            run="" if letters(printed) in letters(model) else printed,
         )
 
 
@@ -87,7 +87,7 @@ def _meanings(results: list[Any], board: str) -> list[_Meaning]:
 def _total_name(name: str, dataset: str) -> str:
     if found := _TOTAL.fullmatch(name[:MAX_NAME_LENGTH]):
         return found[1] or dataset
-    return name if _letters(name) == _letters(dataset) else ""
+    return name if letters(name) == letters(dataset) else ""
 
 
 def _meaning(name: str, dataset: str, total: str, board: str) -> _Meaning:
@@ -102,10 +102,6 @@ def _meaning(name: str, dataset: str, total: str, board: str) -> _Meaning:
     if total and dataset and name:
         return _Meaning(name if name.startswith(total) else f"{total} - {name}", Exclusion.PART, total)
     return _Meaning(name)
-
-
-def _letters(name: str) -> str:
-    return re.sub(r"[\W_]", "", name).casefold()
 
 
 def _unit(metric: dict[str, Any]) -> Unit:

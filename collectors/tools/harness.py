@@ -5,11 +5,11 @@ from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
+from collectors.fields import day_at, field_at, list_at, number_at, object_at, setting_of, text_at
 from collectors.rows import MAX_PARAMS, Batch
-from collectors.tables.builds import build_name, configuration_id, parse_arguments, reasoning_in, stated_name
-from collectors.tables.fields import day_at, field_at, list_at, number_at, object_at, setting_of, text_at
-from collectors.tables.options import DEFAULTS, NOWHERE, Place, ReadOptions
-from collectors.tables.tasks import Measure, Run, Task, measures_in, read_run, shots_setting
+from collectors.tables.options import DEFAULTS, FileLocation, ReadOptions
+from collectors.tools.builds import build_name, configuration_id, parse_arguments, reasoning_in, stated_name
+from collectors.tools.tasks import Measure, Run, Task, measures_in, read_run, shots_setting
 
 _NOT_METRICS = ("alias", "name", "samples", "sample_len")
 _NOT_RUN = -1  # RULER's score for a context length that was left out.
@@ -28,7 +28,7 @@ def is_results(document: object) -> bool:
     )
 
 
-def read_results(document: dict[str, Any], options: ReadOptions = DEFAULTS, _: Place = NOWHERE) -> Batch:
+def read_results(document: dict[str, Any], options: ReadOptions, _: FileLocation) -> Batch:
     config, groups = object_at(document, "config"), _groups(document)
     arguments, generation = parse_arguments(config.get("model_args")), config.get("gen_kwargs")
     params = (number_at(config, "model_num_parameters") or 0) / 1e9

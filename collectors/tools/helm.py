@@ -2,13 +2,13 @@
 
 from typing import Any
 
+from collectors.fields import field_at, number_at, object_at, setting_of, text_at
 from collectors.rows import Batch, SourceError
-from collectors.tables.builds import parse_arguments
-from collectors.tables.fields import field_at, number_at, object_at, setting_of, text_at
 from collectors.tables.json_grid import sibling_json
 from collectors.tables.metrics import is_usual_metric
-from collectors.tables.options import Place, ReadOptions
-from collectors.tables.tasks import Measure, Run, Task, read_run, shots_setting
+from collectors.tables.options import FileLocation, ReadOptions
+from collectors.tools.builds import parse_arguments
+from collectors.tools.tasks import Measure, Run, Task, read_run, shots_setting
 
 # The `main_name` of scenarios in HELM's schemas. Where a scenario has several, the earliest is its score.
 _MAIN_METRICS = (
@@ -26,10 +26,10 @@ def is_stats(document: object) -> bool:
     return bool(text_at(first, "name", "name")) and field_at(first, "count") is not None
 
 
-def read_stats(stats: list[Any], options: ReadOptions, place: Place) -> Batch:
-    spec = sibling_json(place, "run_spec.json")
+def read_stats(stats: list[Any], options: ReadOptions, location: FileLocation) -> Batch:
+    spec = sibling_json(location, "run_spec.json")
     # A run's folder is named like the run: `scenario:key=value,model=maker_name`.
-    scenario, _, rest = (text_at(spec, "name") or place.path.parent.name).partition(":")
+    scenario, _, rest = (text_at(spec, "name") or location.path.parent.name).partition(":")
     arguments, adapter = parse_arguments(rest), object_at(spec, "adapter_spec")
     if not spec and "model" not in arguments:
         raise SourceError("HELM's stats.json names no model or scenario; give its run_spec.json with it")

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from collectors.fields import day_at, field_at, list_at, number_at, object_at, setting_of, text_at
 from collectors.rows import Batch, SourceError, Unit
-from collectors.tables.builds import build_name, configuration_id, reasoning_in
-from collectors.tables.fields import day_at, field_at, list_at, number_at, object_at, setting_of, text_at
 from collectors.tables.metrics import is_spread
-from collectors.tables.options import DEFAULTS, NOWHERE, Place, ReadOptions
-from collectors.tables.tasks import LEAST_COMPLETED, Measure, Run, Task, read_run
+from collectors.tables.options import FileLocation, ReadOptions
+from collectors.tools.builds import build_name, configuration_id, reasoning_in
+from collectors.tools.tasks import LEAST_COMPLETED, Measure, Run, Task, read_run
 from monitor.catalog import BenchmarkCatalog, Listing
 
 _HEADLINES = ("accuracy", "mean", "final_acc", "all", "correct")
@@ -21,7 +21,7 @@ def is_log(document: object) -> bool:
     return bool(text_at(document, "eval", "task") and text_at(document, "eval", "model"))
 
 
-def read_log(log: dict[str, Any], options: ReadOptions = DEFAULTS, _: Place = NOWHERE) -> Batch:
+def read_log(log: dict[str, Any], options: ReadOptions, _: FileLocation | None = None) -> Batch:
     if (status := text_at(log, "status") or "started") != "success":
         raise SourceError(f"the Inspect run did not finish (its status is {status!r})")
     scores = sorted(list_at(log, "results", "scores"), key=_preference)
@@ -44,7 +44,7 @@ def read_log(log: dict[str, Any], options: ReadOptions = DEFAULTS, _: Place = NO
     return read_run(run, [task], options.catalog)
 
 
-def model_of(log: dict[str, Any], options: ReadOptions = DEFAULTS) -> str:
+def model_of(log: dict[str, Any], options: ReadOptions) -> str:
     """The model's name, with its revision and build."""
     name, arguments = text_at(log, "eval", "model"), object_at(log, "eval", "model_args")
     if name.endswith("/local"):

@@ -4,12 +4,12 @@ import re
 from collections import defaultdict
 from typing import Any
 
+from collectors.fields import number_at, object_at, text_at
 from collectors.rows import Batch
-from collectors.tables.builds import build_name, configuration_id, reasoning_in
-from collectors.tables.fields import number_at, object_at, text_at
-from collectors.tables.options import Place, ReadOptions
-from collectors.tables.tasks import Run, Task, measures_in, read_run
+from collectors.tables.options import FileLocation, ReadOptions
 from collectors.text import parse_date
+from collectors.tools.builds import build_name, configuration_id, reasoning_in
+from collectors.tools.tasks import Run, Task, measures_in, read_run
 
 # `suite|task:subset|shots`. Newer versions have no suite, and the oldest add a truncation flag.
 _TASK_KEY = re.compile(r"(?:[^|]*\|)??([^|]+)\|(\d+)(?:\|\d)?")
@@ -19,14 +19,14 @@ def is_results(document: object) -> bool:
     return bool(object_at(document, "config_general") and object_at(document, "results"))
 
 
-def read_results(document: dict[str, Any], options: ReadOptions, place: Place) -> Batch:
+def read_results(document: dict[str, Any], options: ReadOptions, location: FileLocation) -> Batch:
     general = object_at(document, "config_general")
     arguments = object_at(general, "model_config")
     name = text_at(general, "model_name") or text_at(arguments, "model_name")
     run = Run(
         build_name(options.model_or(name.rstrip("/"), "config_general names no model"), arguments),
         # `start_time` is a performance counter, so only the file's name has the day.
-        parse_date(place.path.name.removeprefix("results_")[:10]),
+        parse_date(location.path.name.removeprefix("results_")[:10]),
         reasoning_in(arguments),
         configuration_id(arguments),
     )

@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from collectors.fields import day_at, list_at, number_at, object_at, text_at
 from collectors.rows import Batch, Unit
-from collectors.tables.fields import day_at, list_at, number_at, object_at, text_at
 from collectors.tables.json_grid import sibling_json
-from collectors.tables.options import Place, ReadOptions
-from collectors.tables.tasks import Measure, Run, Task, read_run
+from collectors.tables.options import FileLocation, ReadOptions
+from collectors.tools.tasks import Measure, Run, Task, read_run
 
 
 def is_result(document: object) -> bool:
@@ -15,7 +15,7 @@ def is_result(document: object) -> bool:
     )
 
 
-def read_result(result: dict[str, Any], options: ReadOptions, place: Place) -> Batch:
+def read_result(result: dict[str, Any], options: ReadOptions, location: FileLocation) -> Batch:
     """A split's score is the mean `main_score` of its subsets. The test split counts, if there is one."""
     measures = []
     for split in object_at(result, "scores"):
@@ -24,14 +24,14 @@ def read_result(result: dict[str, Any], options: ReadOptions, place: Place) -> B
         if values and len(values) == len(subsets):
             measures.append(Measure(split, sum(values) / len(values), unit=Unit.FRACTION))
     model = options.model_or(
-        _model(place), "an MTEB result names no model, and has no model_meta.json beside it"
+        _model(location), "an MTEB result names no model, and has no model_meta.json beside it"
     )
     task = Task(text_at(result, "task_name"), measures, primary="test")
     return read_run(Run(model, day_at(result, "date")), [task], options.catalog)
 
 
-def _model(place: Place) -> str:
+def _model(location: FileLocation) -> str:
     """Results are kept in `MAKER__MODEL/REVISION/`, with the model's metadata."""
-    folder = place.path.parent.parent.name
+    folder = location.path.parent.parent.name
     from_path = folder.replace("__", "/", 1) if "__" in folder.strip("_") else ""
-    return text_at(sibling_json(place, "model_meta.json"), "name") or from_path
+    return text_at(sibling_json(location, "model_meta.json"), "name") or from_path

@@ -4,12 +4,12 @@ from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
+from collectors.fields import day_at, list_at, number_at, object_at, setting_of, text_at
 from collectors.rows import Batch
-from collectors.tables.builds import build_name, configuration_id, stated_name
-from collectors.tables.fields import day_at, list_at, number_at, object_at, setting_of, text_at
 from collectors.tables.metrics import is_usual_metric
-from collectors.tables.options import Place, ReadOptions
-from collectors.tables.tasks import Run, Task, groups_by_prefix, measures_in, read_run, shots_setting
+from collectors.tables.options import FileLocation, ReadOptions
+from collectors.tools.builds import build_name, configuration_id, stated_name
+from collectors.tools.tasks import Run, Task, groups_by_prefix, measures_in, read_run, shots_setting
 
 _PRIMARY = "primary_score"
 # What may follow a colon in a task's name and be a way to ask the questions, not a part of them.
@@ -21,7 +21,7 @@ def is_results(document: object) -> bool:
     return _PRIMARY in object_at(first, "metrics") and "task_config" in object_at(first)
 
 
-def read_results(document: Any, options: ReadOptions, _: Place) -> Batch:
+def read_results(document: Any, options: ReadOptions, _: FileLocation) -> Batch:
     batch = Batch()
     records = [record for record in _records(document) if isinstance(record, dict)]
     # A suite's line may lack the model that the lines of its tasks have.

@@ -9,7 +9,7 @@ from collectors.tables.columns import key_of
 from collectors.tables.grid import Grid, column_keyed
 from collectors.tables.metrics import is_loss
 from collectors.tables.options import ReadOptions
-from collectors.tables.tasks import Measure, Run, Task, groups_by_prefix, read_run
+from collectors.tools.tasks import Measure, Run, Task, groups_by_prefix, read_run
 
 _HEADINGS = ("dataset", "version", "metric", "mode")
 # Without an `abbr`, a model is named for its class and the last two folders of its path.

@@ -3,10 +3,11 @@
 import re
 from typing import Any
 
+from collectors.fields import day_at, list_at, number_at, object_at, text_at
 from collectors.rows import Batch, SourceError
-from collectors.tables.fields import day_at, list_at, number_at, object_at, text_at
-from collectors.tables.options import Place, ReadOptions
-from collectors.tables.tasks import LEAST_COMPLETED, Measure, Run, Task, read_run
+from collectors.tables.options import FileLocation, ReadOptions
+from collectors.tools.tasks import LEAST_COMPLETED, Measure, Run, Task, read_run
+from monitor.errors import option
 
 _PROVIDER = re.compile(r"(\w+):(?!//)(?:(?:chat|completion|messages|responses|converse):)?(.+)")
 
@@ -15,10 +16,12 @@ def is_output(document: object) -> bool:
     return any("testPassCount" in object_at(prompt, "metrics") for prompt in _prompts(document))
 
 
-def read_output(document: dict[str, Any], options: ReadOptions, _: Place) -> Batch:
+def read_output(document: dict[str, Any], options: ReadOptions, _: FileLocation) -> Batch:
     suite = options.benchmark or text_at(document, "config", "description")
     if not suite:
-        raise SourceError("the promptfoo configuration has no description; name the suite with --benchmark")
+        raise SourceError(
+            f"the promptfoo configuration has no description; name the suite with {option('benchmark')}"
+        )
     day, prompts = day_at(document, "results", "timestamp"), _prompts(document)
     providers = [text_at(prompt, "provider") for prompt in prompts]
     batch = Batch()

@@ -8,13 +8,14 @@ from pathlib import Path
 from string import ascii_uppercase
 from typing import Any
 
+from collectors.fields import field_at, list_at, number_at, object_at, text_at
 from collectors.rows import SourceError
-from collectors.tables.fields import field_at, list_at, number_at, object_at, text_at
 from collectors.tables.gatherer import Gatherer
 from collectors.tables.items import SUBJECT, Placed, name_in, named, text_in
 from collectors.tables.metrics import best_metric
 from collectors.tools import harness, inspect_log
 from collectors.unpack import load_json
+from monitor.errors import option
 
 _SAMPLES_NAME = re.compile(r"samples_(?P<task>.+)_(?P<run>\d{4}-\d\d-\d\dT[\d.-]+)")
 _SUCCESS_METRIC = re.compile(r"acc|match|pass|verify|^(em|f1|mc\d)$")
@@ -33,7 +34,9 @@ def add_harness_samples(gatherer: Gatherer, samples: Sequence[Placed], folder: P
     sound = [sample for _, sample in samples if is_harness_sample(sample)]
     metric, answer_filter = _headline(sound, gatherer.options.catalog.look_up(task).metrics)
     if metric and not model:
-        gatherer.reject("results", "no results_*.json beside the file names the model; give it with --model")
+        gatherer.reject(
+            "results", f"no results_*.json beside the file names the model; give it with {option('model')}"
+        )
     for where, sample in samples:
         try:
             if not is_harness_sample(sample):

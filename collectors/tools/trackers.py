@@ -14,7 +14,8 @@ from collectors.tables.columns import describes_model, is_average, key_of
 from collectors.tables.grid import Grid, NotResultsError, column_headed, column_keyed, missing_column
 from collectors.tables.metrics import best_metric
 from collectors.tables.options import ReadOptions
-from collectors.tables.tasks import Measure, Run, Task, read_run
+from collectors.tools.tasks import Measure, Run, Task, read_run
+from monitor.errors import option
 
 _METRIC_NAME = (
     r"acc(?:uracy)?(?:[_ ]norm)?|exact[_ ]match|em|f1|mcc|mc2|pass(?:@|_at_)\d+|math_verify"
@@ -29,6 +30,7 @@ _TRAINING = re.compile(
     r"(^|[\W_])(train(ing)?|loss|lr|rate|norm|brier|ece|reward|kl|entropy|average)($|[\W_])"
 )
 _CHART_SERIES = re.compile(r"(.+?) - (.+)")
+_ADD_A_COLUMN = "BENCHMARK=HEADING"
 _RUN_NAMES = ("tagsmlflowrunname", "name", "runname", "runid")
 _UNFINISHED = ("running", "crashed", "failed", "killed", "scheduled", "pending", "preempted")
 _WANDB_COLUMNS = {"state", "runtime", "created", "sweep", "user", "tags", "wandb"}
@@ -67,7 +69,9 @@ def read_runs(grid: Grid, options: ReadOptions) -> Batch:
     chosen = options.columns.get("model")
     names = grid.columns[column_headed(grid, chosen)] if chosen else _column(grid, *_RUN_NAMES)
     if not any(names) and not options.model:
-        raise SourceError(f"{missing_column(grid, 'run name')}; name it with --column model=HEADING")
+        raise SourceError(
+            f"{missing_column(grid, 'run name')}; name it with {option('column', 'model=HEADING')}"
+        )
     datasets = _column(grid, "benchmark", "dataset", "task", "paramsbenchmark", "paramsdataset", "paramstask")
     states, starts = _column(grid, "state", "status"), _column(grid, "created", "starttime")
     days = read_dates(starts, grid.where)
@@ -118,7 +122,7 @@ def _scores(
     series = list(_each_series(grid, logged, options, all_are_metrics))
     if not series:
         raise NotResultsError(
-            "no column of the export is plainly a score; name one with --column BENCHMARK=HEADING"
+            f"no column of the export is plainly a score; name one with {option('column', _ADD_A_COLUMN)}"
         )
     return series
 
@@ -175,7 +179,8 @@ def _batch_with_notes(grid: Grid, series: Sequence[_Series]) -> Batch:
     batch = Batch()
     batch.notes += [
         "Columns read as scores: " + ", ".join(f"{one.heading} ({one.unit})" for one in series) + ".",
-        f"Columns not read as scores: {', '.join(left_out)}. To add one, give --column BENCHMARK=HEADING.",
+        f"Columns not read as scores: {', '.join(left_out)}. "
+        f"To add one, give {option('column', _ADD_A_COLUMN)}.",
     ]
     return batch
 

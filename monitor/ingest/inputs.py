@@ -16,8 +16,7 @@ from collectors.tables.scores import (
     read_bytes,
     read_file,
 )
-from collectors.text import decode, encoding_notes
-from monitor.errors import UserError
+from monitor.errors import UserError, option
 from monitor.records import Record
 from monitor.settings import Settings
 
@@ -28,7 +27,7 @@ def parse_columns(pairs: Iterable[str]) -> dict[str, str]:
     for pair in pairs:
         ours, _, theirs = (part.strip() for part in pair.partition("="))
         if not (ours and theirs):
-            raise UserError(f"--column takes OURS=THEIRS, such as score=acc, and not {pair!r}.")
+            raise UserError(f"{option('column')} takes OURS=THEIRS, such as score=acc, and not {pair!r}.")
         columns[ours] = theirs
     return columns
 
@@ -90,13 +89,10 @@ def _read_input(settings: Settings, place: str, options: ReadOptions) -> Batch:
             return read_bytes(data, name, options, None if _is_address(place) else files_beside(Path(name)))
         except SourceError as error:
             raise SourceError(f"{place}: {error}") from None
-    is_text = not data.lstrip().startswith(b"%PDF")
-    content = decode(data, options.encoding).encode() if is_text and options.encoding else data
-    batch = extract(content, name, catalog=settings.benchmark_catalog())
+    batch = extract(data, name, catalog=options.catalog, encoding=options.encoding)
     if not batch.rows:
         unread = "; ".join(document.unread for document in batch.documents or () if document.unread)
         raise SourceError(f"No scores could be taken from {place}: {unread or 'it has no table of results'}")
-    batch.notes += encoding_notes(content, None) if is_text else []
     return batch
 
 

@@ -11,7 +11,7 @@ from typing import Any
 import httpx
 
 from collectors.rows import SourceError
-from collectors.tables.items import printable
+from collectors.text import printable
 from collectors.unpack import load_json
 from monitor.items.anchors import Anchors
 

@@ -10,9 +10,10 @@ import numpy as np
 
 from collectors.fetch import Fetcher
 from collectors.rows import SourceError
-from collectors.tables.items import Item, Reading, printable
+from collectors.tables.items import Item, Reading
 from collectors.tables.options import ReadOptions
 from collectors.tables.questions import read_file
+from collectors.text import printable
 from monitor.conditions import ADVICE
 from monitor.errors import NotFoundError, UserError
 from monitor.items import results

@@ -10,9 +10,10 @@ from pathlib import Path
 import pandas as pd
 
 from collectors.rows import Reject, SourceError
-from collectors.tables.items import Reading, printable
+from collectors.tables.items import Reading
 from collectors.tables.options import ReadOptions
 from collectors.tables.questions import log_files, read_file
+from collectors.text import printable
 from monitor.catalog import BenchmarkCatalog, ModelCatalog
 from monitor.errors import UserError
 from monitor.items.audit.answers import tabulate

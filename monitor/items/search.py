@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from collectors.tables.items import Item, printable
+from collectors.tables.items import Item
+from collectors.text import printable
 from monitor.errors import UserError
 from monitor.items.anchors import Anchors
 from monitor.items.copies import join_duplicates

@@ -6,7 +6,8 @@ import openpyxl
 import pytest
 
 from collectors.rows import SourceError
-from collectors.tables import archive, questions
+from collectors.tables import questions
+from collectors.tables.content import zipfile
 from collectors.tables.items import Item
 from collectors.tables.options import ReadOptions
 from collectors.tables.questions import read_file
@@ -121,7 +122,7 @@ def test_inspect_epochs_become_a_pass_rate(write, packed):
         {"id": 2, "input": "Where?", "scores": None},
     ]
     stream = io.BytesIO()
-    with archive.zipfile.ZipFile(stream, "w", archive.zipfile.ZIP_ZSTANDARD) as members:
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_ZSTANDARD) as members:
         members.writestr("header.json", json.dumps(header))
         for number, sample in enumerate(samples):
             members.writestr(f"samples/{number}.json", json.dumps(sample))
@@ -197,32 +198,36 @@ def test_trials_and_chosen_options_are_read(write):
 
 
 @pytest.mark.parametrize(
-    "line",
+    ("line", "added", "reject"),
     [
-        "",
-        ";;",
-        "# a; note",
-        "Item ID;Model;Correct",
-        "x;m;7",
-        "x;;1",
-        "x;m",
-        "x;m;1;more",
-        '"x;m;1',
-        '"x\ny";m;1',
-        " 7.0 ; m ; 0,5 ",
-        "NA;None;TRUE",
+        ("", {}, ""),
+        (";;", {}, ""),
+        ("# a; note", {}, ""),
+        ("Item ID;Model;Correct", {}, ""),
+        ("x;m;7", {}, "not between 0 and 1"),
+        ("x;;1", {}, "names no model"),
+        ("x;m", {}, ""),
+        ("x;m;1;more", {}, "more cells"),
+        ('"x;m;1', {}, ""),
+        ('"x\ny";m;1', {"m": {"x y": 1}}, ""),
+        (" 7.0 ; m ; 0,5 ", {"m": {"7": 0.5}}, ""),
+        ("NA;None;TRUE", {"None": {"NA": 1}}, ""),
     ],
 )
-def test_a_long_table_reads_the_same_through_pandas_as_through_the_grid(write, monkeypatch, line):
-    rows = [f"{n:03};m{n % 3};{n % 2}" for n in range(150)]
-    file = write(
-        "run.csv", "\r\n".join(["My run", "", "Item ID;Model;Correct", *rows[:120], line, *rows[120:]])
-    )
-    quick = read_file(file)
-    monkeypatch.setattr(questions, "add_long_table", lambda *_: False)
-    slow = read_file(file)
-    assert (scores_in(quick), quick.rejects) == (scores_in(slow), slow.rejects)
-    assert len(quick.results) >= 150
+def test_an_odd_line_among_results_costs_no_other_line(write, line, added, reject):
+    rows = [f"{n:03};alpha;{n % 2}" for n in range(150)]
+    lines = ["My run", "", "Item ID;Model;Correct", *rows[:120], line, *rows[120:]]
+    reading = read_file(write("run.csv", "\r\n".join(lines)))
+    assert scores_in(reading) == {"run": {"alpha": {f"{n:03}": n % 2 for n in range(150)}, **added}}
+    found = [(one.where, reject in one.reason) for one in reading.rejects]
+    assert found == ([("line 124", True)] if reject else [])
+
+
+def test_one_column_of_questions_keeps_its_commas_and_its_line_numbers(write):
+    lines = ["question", "One, two; three?", '"# Four, five"', "\x1f".join("ab")]
+    reading = read_file(write("quiz.csv", "\r\n".join(lines)))
+    assert [item.text for item in reading.items] == ["One, two; three?", "# Four, five"]
+    assert [one.where for one in reading.rejects] == ["line 4"]
 
 
 def test_a_model_typed_in_another_letter_case_is_the_same_model(write):

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from collectors.rows import SourceError
-from collectors.tables.questions import read_content
+from collectors.tables.questions import read_bytes
 from tests.items.conftest import scores_in
 from tests.support.product import as_csv
 
@@ -59,7 +59,7 @@ def attempts(answered):
 
 
 def assert_read_back(data, name, answered, prefix=""):
-    reading = read_content(data, Path("lab__alpha", name))
+    reading = read_bytes(data, Path("lab__alpha", name))
     texts = {f"{prefix}{id}": text for id, (text, _) in answered.items()}
     rates = {f"{prefix}{id}": sum(outcomes) / len(outcomes) for id, (_, outcomes) in answered.items()}
     assert reading.rejects == []
@@ -108,7 +108,7 @@ def test_an_inspect_log_gives_back_its_questions_and_pass_rates(answered):
 
 def check(data, name="quiz"):
     with contextlib.suppress(SourceError):
-        reading = read_content(data, Path("lab__alpha", name))
+        reading = read_bytes(data, Path("lab__alpha", name))
         assert all(item.item_id and item.text.strip() and item.content.encode() for item in reading.items)
         for models in scores_in(reading).values():
             assert all(0 <= score <= 1 for scores in models.values() for score in scores.values())

@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from collectors.fetch import Fetcher, Reply
-from collectors.reports.extract import Subject, extract, score_report
+from collectors.reports.extract import extract, score_report
+from collectors.reports.makers import Subject
 from collectors.reports.metadata import eval_results_table
 from collectors.reports.pdf import read_pdf
 from collectors.reports.sources import SOURCES

@@ -2,7 +2,8 @@ from datetime import date
 
 import pytest
 
-from collectors.reports.extract import Subject, extract, is_report
+from collectors.reports.extract import extract, is_report
+from collectors.reports.makers import Subject
 from collectors.rows import Exclusion, SourceError, Tier, Unit
 from monitor.catalog import BenchmarkCatalog
 from tests.reports.samples import accepted, card, rows_of, table

@@ -5,7 +5,7 @@ from io import BytesIO
 import pytest
 
 from collectors.rows import Batch, Exclusion, SourceError, Tier, Unit
-from collectors.tables.archive import zipfile
+from collectors.tables.content import zipfile
 from collectors.tables.scores import read_bytes, read_file
 from collectors.tools.every_eval_ever import read_record
 from collectors.unpack import tar_members

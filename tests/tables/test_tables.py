@@ -8,7 +8,8 @@ import pytest
 
 from collectors.rows import FULL_MARKS, Exclusion, SourceError, Tier, Unit
 from collectors.tables.options import ReadOptions
-from collectors.tables.scores import read_bytes, read_file
+from collectors.tables.scores import read_bytes, read_file, read_frame
+from monitor.errors import options_as_parameters
 
 CLEAN = (
     "model,benchmark,score,released\nOrión 4,Quiz,85.3,2025-03-14\nNA,Quiz,70,2024-11-02\n1e5,Exam,41.5,\n"
@@ -264,3 +265,36 @@ def test_published_tables_load_whole(shared, path, benchmarks):
         benchmarks,
         [],
     )
+
+
+@pytest.mark.parametrize("index", [None, "model", ["model", "benchmark"]])
+def test_a_data_frame_reads_as_the_same_table_in_a_file(index):
+    frame = pd.DataFrame(
+        {
+            "model": pd.Categorical(["a, the first", "b", "c"]),
+            "benchmark": "Quiz",
+            "score": pd.Series([0.1, 0.7, 0.3], dtype="float32"),
+            "released": pd.to_datetime(["2025-03-14", None, "2025-04-01"]),
+            "params": pd.array([7, None, 70], dtype="Int64"),
+        }
+    )
+    rows = read_frame(frame.set_index(index) if index else frame).rows
+    assert rows == read_bytes(frame.to_csv(index=False).encode()).rows
+    assert [(row.value, row.params) for row in rows] == [(0.1, 7), (0.7, None), (0.3, 70)]
+
+
+def test_a_bad_cell_of_a_data_frame_is_named_by_its_row():
+    batch = read_frame(pd.DataFrame({"model": ["a", "b", "c"], "Quiz": [0.5, "high", 0.7]}))
+    assert [reject.where for reject in batch.rejects] == ["row 2, column Quiz"]
+
+
+@pytest.mark.parametrize(
+    ("content", "advice"),
+    [
+        (b"who,Quiz\na,0.5\n", "`column=model=HEADING`, or the one model with `model`"),
+        (b"model,Quiz\na,1500\n", "`scale=unbounded`"),
+    ],
+)
+def test_messages_to_other_callers_than_commands_name_no_flag(content, advice):
+    with options_as_parameters(), pytest.raises(SourceError, match=advice):
+        read_bytes(content)

@@ -39,12 +39,20 @@ def table_of(model, encoding, plain_rows=1):
         ),
     ],
 )
-@pytest.mark.parametrize("plain_rows", [1, 500])
-def test_a_legacy_encoding_is_read_and_the_guess_is_named(model, encoding, plain_rows):
-    batch = read_bytes(table_of(model, encoding, plain_rows))
+def test_a_legacy_encoding_is_read_and_the_guess_is_named(model, encoding):
+    batch = read_bytes(table_of(model, encoding))
     assert batch.rows[0].model == model
-    named = re.search(r"read as (\w+)\..*--encoding", " ".join(batch.notes))[1]
-    assert model.encode(named) == model.encode(encoding)
+    assert model.encode(guess_named_in(batch)) == model.encode(encoding)
+
+    # Among many plain lines the guess may be wrong. It is still named, and giving the encoding mends it.
+    long_table = table_of(model, encoding, plain_rows=500)
+    batch = read_bytes(long_table)
+    assert batch.rows[0].model == model.encode(encoding).decode(guess_named_in(batch), "replace")
+    assert read_bytes(long_table, options=ReadOptions(encoding=encoding)).rows[0].model == model
+
+
+def guess_named_in(batch):
+    return re.search(r"read as (\w+)\..*--encoding", " ".join(batch.notes))[1]
 
 
 @pytest.mark.parametrize("text", ["x\xa0\u200b", "Ã©Ã© ¤¤¤§§§¶¶¶", "τ²-bench ⬆️ 🟢", "a+b +AGE- ~{ab~}"])

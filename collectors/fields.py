@@ -1,9 +1,9 @@
-"""Fields of JSON of unknown shape. A field of the wrong type counts as absent."""
+"""Fields of JSON or YAML of unknown shape. A field of the wrong type counts as absent."""
 
 from datetime import UTC, date, datetime
 from typing import Any
 
-from collectors.text import parse_date, parse_number
+from collectors.text import parse_date, parse_number, printable
 
 _SECONDS_IN_2001, _SECONDS_IN_2096 = 1e9, 4e9
 
@@ -24,11 +24,13 @@ def list_at(value: Any, *keys: str) -> list[Any]:
     return found if isinstance(found, list) else []
 
 
+def objects_at(value: Any, *keys: str) -> list[dict[str, Any]]:
+    return [item for item in list_at(value, *keys) if isinstance(item, dict)]
+
+
 def text_at(value: Any, *keys: str) -> str:
     found = field_at(value, *keys)
-    return (
-        str(found).strip().encode(errors="replace").decode() if isinstance(found, str | int | float) else ""
-    )
+    return printable(str(found).strip()) if isinstance(found, str | int | float) else ""
 
 
 def number_at(value: Any, *keys: str) -> float | None:

@@ -6,17 +6,14 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from collectors.tables.fields import setting_of, text_at
+from collectors.fields import setting_of, text_at
+from collectors.tables.cells import UNSET, is_quantised, is_set
 
 # An adapter or delta makes another model than the base that it is loaded over.
 _ADAPTERS = ("peft", "lora_local_path", "delta", "adapter_path", "adapter")
 _NAMES = ("pretrained", "model_path", "model", "model_name", "model_id", "path", "engine")
 _WEIGHTS = ("gguf_file", "subfolder", "quantization", "bnb_4bit_quant_type", "autogptq", "gptqmodel")
 _FLAG_NAMES = {"load_in_4bit": "4bit", "load_in_8bit": "8bit", "autogptq": "gptq", "gptqmodel": "gptq"}
-_QUANTISED = re.compile(
-    r"\d[ -]?bits?|u?int[2-8]|(nv|mx)?(fp|nf|float)[48](_\w+)?|gptq|awq|i?q\d(_\w+)?|w\da\d+"
-)
-_OFF = ("", "false", "none", "null", "no", "0")
 # Arguments that change where or how fast a run goes, and not its answers.
 _OPERATIONAL = re.compile(
     r"batch|device|parallel|gpu|memory|trust_remote|cache_dir|concurren|retries|timeout|url|key$|secret"
@@ -40,22 +37,16 @@ def stated_name(arguments: Mapping[str, Any]) -> str:
     return next((name.rstrip("/\\") for name in names if is_set(name)), "")
 
 
-def is_quantised(precision: str) -> bool:
-    return bool(_QUANTISED.fullmatch(precision.casefold().removeprefix("torch.")))
-
-
-def is_set(argument: str) -> bool:
-    return argument.casefold() not in _OFF
-
-
 def build_name(name: str, arguments: Mapping[str, Any]) -> str:
     """`name@revision (quantisation, weights file)`, as far as the arguments state those."""
     marks = [label for flag, label in _FLAG_NAMES.items() if text_at(arguments, flag).casefold() == "true"]
-    marks += [text for key in _WEIGHTS if (text := text_at(arguments, key)).casefold() not in (*_OFF, "true")]
+    marks += [
+        text for key in _WEIGHTS if (text := text_at(arguments, key)).casefold() not in (*UNSET, "true")
+    ]
     marks += [text for key in ("dtype", "precision") if is_quantised(text := text_at(arguments, key))]
     if not marks and arguments.get("quantization_config"):
         marks = ["quantised"]
-    if (revision := text_at(arguments, "revision")).casefold() not in (*_OFF, "main"):
+    if (revision := text_at(arguments, "revision")).casefold() not in (*UNSET, "main"):
         name = f"{name}@{revision}"
     return f"{name} ({', '.join(dict.fromkeys(marks))})" if marks else name
 

@@ -9,8 +9,8 @@ from datetime import date
 from statistics import fmean
 from typing import Any
 
+from collectors.fields import number_at, setting_of
 from collectors.rows import FULL_MARKS, Batch, Exclusion, ScoreRow, Tier, Unit
-from collectors.tables.fields import number_at, setting_of
 from collectors.tables.metrics import best_metric, is_attempts, is_lower_better, is_spread, unit_of
 from monitor.catalog import BenchmarkCatalog, Listing
 
