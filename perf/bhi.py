@@ -8,12 +8,12 @@ from functools import partial
 
 import numpy as np
 
-from monitor.scoring.assess import assess
 from monitor.scoring.bhi import health_index
 from monitor.scoring.history import reconstruct
 from monitor.scoring.ladder import Ladders
 from monitor.scoring.method import Method
 from monitor.scoring.panel import Floats, Panel
+from monitor.scoring.scorer import assess
 from perf.field import DAYS, LAST_DAY, field
 from perf.literal import literal_bhi
 

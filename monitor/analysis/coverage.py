@@ -7,9 +7,8 @@ from functools import cached_property
 import numpy as np
 import scipy
 
-from monitor.analysis.factors import completed
 from monitor.analysis.similarity import similarity
-from monitor.analysis.table import MIN_SHARED, Table
+from monitor.analysis.table import MIN_SHARED, Table, completed
 from monitor.scoring import Floats, Ints
 
 BY_COVERAGE = "coverage"

@@ -1,4 +1,4 @@
-"""Silent drift: a model that is run again under the same name and setting, and scores differently."""
+"""Drift: a model that is run again under the same name and setting, and scores differently."""
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ import pandas as pd
 
 from collectors.rows import Tier
 from monitor.analysis.regression import ASSUMED_ITEMS
+from monitor.scoring import ROUNDING
 
 # Two publishers within one source use two harnesses, so their runs are not repeats of each other.
 _SERIES = ["printed_model", "benchmark", "setting", "source", "tools", "publisher", "model"]
@@ -51,7 +52,7 @@ def find_drift(scores: pd.DataFrame, items: Mapping[str, int]) -> list[Drift]:
     pairs = pairs.assign(stderr=(pairs["variance"] + pairs["variance_before"]) ** 0.5)
     allowed = (errors * pairs["stderr"]).clip(lower=_MIN_GAP)
     pairs = pairs.assign(allowed=allowed, excess=(pairs["score"] - pairs["score_before"]).abs() / allowed)
-    drifted = pairs[pairs["excess"] > 1 + 1e-9].sort_values("excess", ascending=False, kind="stable")
+    drifted = pairs[pairs["excess"] > 1 + ROUNDING].sort_values("excess", ascending=False, kind="stable")
     falls_first = drifted.iloc[np.argsort(drifted["score"] > drifted["score_before"], kind="stable")]
     return [_describe(pair) for pair in falls_first.drop_duplicates(_SERIES).to_dict("records")]
 

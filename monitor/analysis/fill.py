@@ -11,13 +11,11 @@ import numpy as np
 import scipy
 from numpy.typing import NDArray
 
-from monitor.analysis.factors import standardise
-from monitor.analysis.pairwise import pairs_of
-from monitor.analysis.table import Table, TooFewScoresError
-from monitor.analysis.twin_scores import from_twins
+from monitor.analysis.likeness import pairs_of
+from monitor.analysis.table import MIN_SHARED, Table, TooFewScoresError, standardise
 from monitor.scoring import Bools, Capability, Cells, Floats, Ints, fit_capability, from_logit, to_logit
 
-LEVEL = 0.90
+_COVERED = 0.90  # The share of scores that the intervals should hold.
 _FOLDS = 5
 _SKILLS = 4
 _PREDICTORS = 3
@@ -26,6 +24,12 @@ _MIN_SCORES = 20
 _MIN_TAKERS = 2
 _MIN_LINE_POINTS = 5
 _MOST_PAIRED_COLUMNS = 1500  # Memory grows with the square of this.
+# Before any model has taken both, twins are held to be equally hard, give or take this many logits.
+_TWIN_SPREAD = 0.4
+_TWIN_PRIOR_MODELS = 2
+_TWIN_EXTRAPOLATION = 0.2  # For each logit beyond the scores of the models that took both.
+# Within this many logits of those scores, the other predictors have learnt the pair well enough.
+_TWIN_NEAR = 0.5
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -54,9 +58,9 @@ class HeldOut:
     weights: Floats
 
     def reach(self) -> float:
-        """How many spreads an interval must extend to hold LEVEL of the scores: the conformal quantile."""
+        """How many spreads an interval must extend to hold _COVERED of the scores: the conformal quantile."""
         misses = np.sort(np.abs(self.actual - self.expected) / self.spread)
-        return float(misses[min(int(np.ceil(LEVEL * (len(misses) + 1))), len(misses)) - 1])
+        return float(misses[min(int(np.ceil(_COVERED * (len(misses) + 1))), len(misses)) - 1])
 
 
 def fill(
@@ -113,7 +117,7 @@ class _Estimates:
 
 
 def _estimates(table: Table, twins: Iterable[tuple[str, str]]) -> _Estimates:
-    logits, checked, carried = to_logit(table.progress), held_out(table), from_twins(table, twins)
+    logits, checked, carried = to_logit(table.progress), held_out(table), _from_twins(table, twins)
     # Scores carried from a twin also show how the benchmark treats models unlike its own takers.
     informed = np.where(table.known, logits, carried.logits)
     guesses, spread, fit = _guesses(informed)
@@ -225,3 +229,48 @@ def _reasons(table: Table, cells: Cells) -> NDArray[np.object_]:
     reasons[unlinked] = "no chain of shared scores links this model to this benchmark"
     reasons[:, cells.per_benchmark() < _MIN_TAKERS] = "only one model has a score on this benchmark"
     return reasons
+
+
+@dataclass(frozen=True, eq=False)
+class _FromTwins:
+    """Scores carried over from twins, as models by benchmarks. Elsewhere NaN, with a `source` of -1."""
+
+    logits: Floats
+    spread: Floats
+    source: Ints  # The twin's column.
+
+
+def _from_twins(table: Table, twins: Iterable[tuple[str, str]]) -> _FromTwins:
+    """Empty cells whose model took a twin, unless enough models like it took both.
+
+    Of several twins, the one that agrees best is used.
+    """
+    logits, place = to_logit(table.progress), {name: column for column, name in enumerate(table.benchmarks)}
+    carried = _FromTwins(
+        np.full_like(logits, np.nan), np.full_like(logits, np.nan), np.full(logits.shape, -1)
+    )
+    pairs = {(place[one], place[other]) for one, other in twins if one in place and other in place}
+    for column, twin in sorted(pairs | {pair[::-1] for pair in pairs}):
+        expected, spread = _from_twin(logits[:, column], logits[:, twin])
+        better = np.isnan(logits[:, column]) & (spread < np.nan_to_num(carried.spread[:, column], nan=np.inf))
+        cells = better, column
+        carried.logits[cells], carried.spread[cells], carried.source[cells] = (
+            expected[better],
+            spread[better],
+            twin,
+        )
+    return carried
+
+
+def _from_twin(own: Floats, twin: Floats) -> tuple[Floats, Floats]:
+    """The twin's logits moved by the mean difference of the models that took both, and the likely miss."""
+    both = ~np.isnan(own + twin)
+    gaps, count = (own - twin)[both], both.sum()
+    shift = gaps.sum() / (count + 1)
+    variance = (((gaps - shift) ** 2).sum() + _TWIN_PRIOR_MODELS * _TWIN_SPREAD**2) / (
+        count + _TWIN_PRIOR_MODELS
+    )
+    beyond = np.abs(twin - twin.clip(twin[both].min(), twin[both].max())) if count else 0 * twin
+    spread = np.sqrt(variance * (1 + 1 / (count + 1)) + (_TWIN_EXTRAPOLATION * beyond) ** 2)
+    needed = (count < MIN_SHARED) | (beyond > _TWIN_NEAR)
+    return to_logit(from_logit(twin + shift)), np.where(needed, spread, np.nan)

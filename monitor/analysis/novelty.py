@@ -5,10 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from monitor.analysis.coverage import correlations, splits
-from monitor.analysis.factors import completed, standardise
-from monitor.analysis.likeness import Likeness
-from monitor.analysis.pairwise import pairs_of
-from monitor.analysis.table import MIN_SHARED, Table
+from monitor.analysis.likeness import Likeness, pairs_of
+from monitor.analysis.table import MIN_SHARED, Table, completed, standardise
 from monitor.scoring import Floats, from_logit, to_logit
 
 _REDUNDANT = 0.85  # The share of its variance that the others must predict.

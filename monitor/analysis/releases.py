@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from monitor.catalog import Facts
 from monitor.scoring import Bools
 
-MIN_RELEASES = 2  # One release without a benchmark is no silence.
+MIN_RELEASES = 2  # One release without a benchmark does not show that it was dropped.
 
 _MIN_BENCHMARKS = 5  # With fewer, we hold only a piece of the report.
 

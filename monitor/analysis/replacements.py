@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 
-from monitor.analysis.likeness import Likeness, Link
-from monitor.analysis.pairwise import correlation_interval
+from monitor.analysis.likeness import Likeness, Link, correlation_interval
 from monitor.analysis.table import Table
 from monitor.catalog import BenchmarkFacts, newer_editions, next_benchmarks
 from monitor.scoring import Panel

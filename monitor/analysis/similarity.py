@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import rel_entr
 
-from monitor.analysis.pairwise import pairs_of
+from monitor.analysis.likeness import pairs_of
 from monitor.scoring import Floats
 
 _MIN_PAIR = 4

@@ -90,7 +90,7 @@ def file_panel(
     """For `--file`: the table's panel, and the method of the user's settings. No cohort is the default."""
     from collectors.tables.options import ReadOptions
     from collectors.tables.scores import read_file
-    from monitor.dataset import impossible_dates, membership, of_population
+    from monitor.dataset import impossible_dates, of_population
     from monitor.settings import load_settings
     from monitor.state.table_file import dataset_of_rows
 
@@ -101,10 +101,10 @@ def file_panel(
         note(text)
     dataset = dataset_of_rows(batch.rows, settings.scoring_method())
     population = settings.population(FIELD if population == DEFAULT else population)
-    panel = of_population(dataset, population).panel
-    if population.is_cohort:
-        note(str(membership(dataset, population)))
-    return panel, dataset.method
+    dataset = of_population(dataset, population)
+    if dataset.cohort:
+        note(dataset.cohort)
+    return dataset.panel, dataset.method
 
 
 def name_population(service: "Service", view: "View") -> None:

@@ -2,23 +2,28 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
+from datetime import date
 
 import numpy as np
 import pandas as pd
 
 from collectors.rows import Exclusion, ScoreRow
-from monitor.catalog import BenchmarkCatalog, ModelCatalog, newer_editions
+from monitor.catalog import (
+    BenchmarkCatalog,
+    BenchmarkFacts,
+    BenchmarkName,
+    ModelCatalog,
+    ModelName,
+    Release,
+    newer_editions,
+    without_setting,
+)
 from monitor.choices import Scope
-from monitor.dataset.checkpoints import group_checkpoints
+from monitor.dataset.checkpoints import group_checkpoints, late_wobble
 from monitor.dataset.count import count, medians
-from monitor.dataset.curves import late_wobble
-from monitor.dataset.dates import first_runs, possible_days
-from monitor.dataset.decisions import Decided, accepted_in_review
-from monitor.dataset.field import mark_public
-from monitor.dataset.reasons import Uncounted
-from monitor.dataset.resolve import resolve
-from monitor.dataset.rules import invalid
-from monitor.dataset.written import WrittenBenchmarks, WrittenModels
+from monitor.dataset.dates import days_seen, first_runs, possible_days
+from monitor.dataset.exclusions import Decided, Uncounted, accepted_in_review, exclusion_reasons
+from monitor.dataset.resolve import counted_name, mark_public, model_facts, resolve
 from monitor.scoring import Edition, Method, Panel, day_numbers
 
 
@@ -32,6 +37,7 @@ class Dataset:
     benchmarks: BenchmarkCatalog
     models: ModelCatalog
     method: Method
+    today: date  # Dates far past it were dropped as impossible.
     revision: int = 0  # Of the store that it was read from.
     cohort: str | None = None  # If it was narrowed to one: its models, and how many were left out.
 
@@ -41,18 +47,19 @@ def build(
     benchmarks: BenchmarkCatalog,
     models: ModelCatalog,
     method: Method,
+    today: date,
     *,
     imports: Mapping[str, bool] = {},
     decisions: Iterable[Decided] = (),
     scope: Scope = Scope.ALL,
 ) -> Dataset:
     """`observations` come from `group_checkpoints`. `imports` says which imported sources are public."""
-    scores = resolve(mark_public(observations, imports), benchmarks, models)
+    scores = resolve(mark_public(observations, imports), benchmarks, models, today)
     scores["accepted"] = accepted_in_review(scores, decisions)
-    return _counted(scores, benchmarks, models, method, scope)
+    return _counted(scores, benchmarks, models, method, today, scope)
 
 
-def build_from_rows(rows: Iterable[ScoreRow], method: Method) -> Dataset:
+def build_from_rows(rows: Iterable[ScoreRow], method: Method, today: date) -> Dataset:
     """A dataset of rows that were never stored: names as written, chance 0, ceiling 1, stated dates only."""
     rows = list(rows)
     observations = pd.DataFrame(
@@ -63,32 +70,38 @@ def build_from_rows(rows: Iterable[ScoreRow], method: Method) -> Dataset:
     ).assign(source="file", key="", version="", evaluated=None, first_seen=None, backfilled=True)
     imports = {"file": False}
     observations = group_checkpoints(observations, imports)
-    return build(observations, WrittenBenchmarks(), WrittenModels(observations), method, imports=imports)
+    benchmarks, models = _BenchmarksAsWritten(), _ModelsAsWritten(observations, today)
+    return build(observations, benchmarks, models, method, today, imports=imports)
 
 
 def build_from_parts(dataset: Dataset, whole: str) -> Dataset:
     """A dataset in which the subjects or subtasks of one benchmark are the benchmarks."""
     parts = dataset.scores[dataset.scores["part_of"] == whole]
     parts = parts.assign(part_of="", exclusion=parts["exclusion"].mask(parts["exclusion"] == Exclusion.PART))
-    built = _counted(parts, dataset.benchmarks, dataset.models, dataset.method, Scope.ALL)
+    built = _counted(parts, dataset.benchmarks, dataset.models, dataset.method, dataset.today, Scope.ALL)
     chance = np.full(len(built.panel.benchmarks), dataset.benchmarks.facts(whole).chance or 0.0)
     return replace(built, panel=replace(built.panel, chance=chance, is_cohort=dataset.panel.is_cohort))
 
 
 def _counted(
-    scores: pd.DataFrame, benchmarks: BenchmarkCatalog, models: ModelCatalog, method: Method, scope: Scope
+    scores: pd.DataFrame,
+    benchmarks: BenchmarkCatalog,
+    models: ModelCatalog,
+    method: Method,
+    today: date,
+    scope: Scope,
 ) -> Dataset:
-    reason = invalid(scores, benchmarks, scope)
+    reason = exclusion_reasons(scores, benchmarks, scope)
     outranked, cells = count(scores[reason.isna()], method.doubtful_lead)
     scores["eligible"] = reason.isna() & (outranked.reindex(scores.index) != Uncounted.DOUBTFUL)
     scores["reason"] = reason.where(reason.notna(), outranked)
     scores["counted"] = scores["reason"].isna()
     scores[["median", "reports"]] = medians(scores[scores["counted"]]).reindex(scores.index)
-    return Dataset(scores, _panel(scores, cells, benchmarks), benchmarks, models, method)
+    return Dataset(scores, _panel(scores, cells, benchmarks, today), benchmarks, models, method, today)
 
 
-def _panel(scores: pd.DataFrame, cells: pd.DataFrame, catalog: BenchmarkCatalog) -> Panel:
-    seen = scores["first_seen"].dt.tz_localize(None).dt.floor("D")
+def _panel(scores: pd.DataFrame, cells: pd.DataFrame, catalog: BenchmarkCatalog, today: date) -> Panel:
+    seen = days_seen(scores)
     by_model, by_benchmark = scores.groupby("model"), scores.groupby("benchmark")
     # A model that was there when we first looked may be of any age.
     appeared = seen.groupby(scores["model"]).min().mask(by_model["backfilled"].any())
@@ -101,7 +114,7 @@ def _panel(scores: pd.DataFrame, cells: pd.DataFrame, catalog: BenchmarkCatalog)
         index=list(known),
         columns=["chance", "ceiling", "items", "released"],
     ).assign(bounded=by_benchmark["bounded"].first())
-    released = possible_days(facts["released"]).fillna(by_benchmark["benchmark_released"].min())
+    released = possible_days(facts["released"], today).fillna(by_benchmark["benchmark_released"].min())
 
     counted = scores["counted"]
     first_run = first_runs(scores[counted & scores["public"]]).reindex(released.index).where(released.isna())
@@ -121,3 +134,29 @@ def _panel(scores: pd.DataFrame, cells: pd.DataFrame, catalog: BenchmarkCatalog)
     since = np.fmax(panel.since, day_numbers(cells, "first_run"))
     # Whatever the dates say, a score was out by the day we saw it.
     return replace(panel, since=np.fmin(since, day_numbers(cells, "known")), editions=editions, twins=twins)
+
+
+class _BenchmarksAsWritten(BenchmarkCatalog):
+    """Every name is its own id, and nothing is known of it."""
+
+    def resolve(self, name: str, setting: str = "") -> BenchmarkName:
+        return BenchmarkName(name, (without_setting(name) or ("", ""))[1])
+
+    def facts(self, id: str) -> BenchmarkFacts:
+        return BenchmarkFacts(id=id, name=id)
+
+
+class _ModelsAsWritten(ModelCatalog):
+    """Every name is its own id, with the earliest release that its rows state."""
+
+    def __init__(self, observations: pd.DataFrame, today: date) -> None:
+        super().__init__(facts=model_facts(observations))
+        released = possible_days(observations["released"], today)
+        days = released.groupby(counted_name(observations)).min().dropna()
+        self._released = days.dt.date.to_dict()
+
+    def resolve(self, name: str, released: date | None = None, setting: str = "") -> ModelName:
+        return ModelName(name, super().resolve(name).variant)
+
+    def release(self, id: str) -> Release:
+        return Release(self._released.get(id))

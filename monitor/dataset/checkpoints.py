@@ -1,4 +1,4 @@
-"""Which observations are checkpoints of one training run, and in what order."""
+"""Which observations are checkpoints of one training run, their order, and the run's curves."""
 
 import re
 from collections import defaultdict
@@ -9,12 +9,15 @@ import pandas as pd
 
 from monitor.catalog import hyphenate, parse, size_in_name
 from monitor.dataset.checkpoint_names import Checkpoint, read_checkpoint, run_names, run_of_unnumbered
-from monitor.dataset.field import mark_public
+from monitor.dataset.dates import days_seen
+from monitor.dataset.resolve import mark_public
 
 _NUMBER = re.compile(r"(?<![\d.])(\d{1,18})(k?)(?![\da-z]|\.\d)", re.IGNORECASE)
 _LEAST_STEP = 10  # Smaller numbers are often versions, or rounds that were published as models.
 
 _Run = tuple[str, ...]
+_CURVE = ["family", "benchmark", "setting"]
+_LATE, _LEAST_LATE = 10, 5
 
 
 def group_checkpoints(observations: pd.DataFrame, imports: Mapping[str, bool]) -> pd.DataFrame:
@@ -47,7 +50,9 @@ def inferred_families(loose: pd.DataFrame, published: Collection[str] = ()) -> d
         found = read_checkpoint(name) if pd.isna(step) else _at_stated_step(name, step)
         if found and not (pd.isna(step) and parse(name).line in published):
             members[found.run].append((name, found))
-    called = _call([run for run, named in members.items() if _is_run([one for _, one in named])], published)
+    called = _name_runs(
+        [run for run, named in members.items() if _is_run([one for _, one in named])], published
+    )
     family = {name: called[run] for run in called for name, _ in members[run]}
     for name in loose["model"].unique():
         run, is_final = run_of_unnumbered(name)
@@ -69,8 +74,8 @@ def _is_run(checkpoints: Sequence[Checkpoint]) -> bool:
     return any(one.is_certain for one in checkpoints) or (len(steps) > 1 and is_counted)
 
 
-def _call(runs: Sequence[_Run], published: Collection[str]) -> dict[_Run, str]:
-    """Each run's shortest name that no earlier run has. None passes for a published model."""
+def _name_runs(runs: Sequence[_Run], published: Collection[str]) -> dict[_Run, str]:
+    """Each run's shortest name that neither an earlier run nor a published model has."""
     called: dict[_Run, str] = {}
     taken: set[str] = set()
     for run in runs:
@@ -124,3 +129,34 @@ def _by_day(rows: pd.DataFrame) -> pd.Series:
             if has_order and rows.groupby(column)["model"].nunique().max() == 1:
                 return moments.rank(method="dense")
     return pd.Series(np.nan, index=rows.index)
+
+
+def curve_points(scores: pd.DataFrame) -> pd.DataFrame:
+    """One row for each curve and checkpoint, in order. Of repeated evaluations, the newest day's count."""
+    rows = scores[scores["position"].notna() & scores["eligible"] & scores["bounded"].astype(bool)]
+    # A table's `step` column is also written into the setting, where it would give each checkpoint a curve.
+    rows = rows.assign(setting=rows["setting"].str.replace(r"^step=[^;]*(; )?|; step=[^;]*", "", regex=True))
+    point = [*_CURVE, "position"]
+    rows = rows.assign(day=rows["evaluated"].fillna(days_seen(rows)))
+    newest = rows[rows["day"] == rows.groupby(point)["day"].transform("max")]
+    return newest.groupby(point, as_index=False).agg(
+        model=("model", "first"),
+        checkpoint=("printed_model", "first"),
+        step=("step", "first"),
+        score=("score", "median"),
+        stderr=("stderr", "median"),
+        first_seen=("first_seen", "max"),
+    )
+
+
+def late_wobble(scores: pd.DataFrame) -> pd.Series:
+    """By benchmark and model: the spread of a run's last five to ten checkpoints about their trend."""
+    wobbles = {}
+    for (_, benchmark, _), points in curve_points(scores).groupby(_CURVE):
+        late = points["score"].to_numpy()[-min(_LATE, max(_LEAST_LATE, len(points) // 2)) :]
+        if len(late) >= _LEAST_LATE:
+            places = np.arange(len(late))
+            misses = late - np.polyval(np.polyfit(places, late, 1), places)
+            wobbles[benchmark, points["model"].iloc[0]] = round(np.sqrt(misses @ misses / (len(late) - 2)), 9)
+    index = pd.MultiIndex.from_tuples(list(wobbles), names=["benchmark", "model"])
+    return pd.Series(list(wobbles.values()), index=index, name="wobble", dtype="float64")

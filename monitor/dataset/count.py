@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from collectors.rows import Tier
-from monitor.dataset.reasons import Uncounted
+from monitor.dataset.exclusions import Uncounted
+from monitor.scoring import ROUNDING
 
 _TRUST = {tier.value: place for place, tier in enumerate(Tier)}
 _CELL = ["benchmark", "model", "tools"]
@@ -75,7 +76,7 @@ def _doubtful(rows: pd.DataFrame, lead: float) -> pd.Series:
     is_second = (boards.cumcount() == 1) & (boards.transform("sum") > _OTHERS_NEEDED_FOR_DOUBT)
     second = rows[board].join(best[is_second].set_index(board)["score"], on=board)["score"]
     is_unvouched = (rows["trust"] == _TRUST[Tier.REPORTED]) & ~rows["confirmed"]
-    return rows["bounded"] & is_unvouched & (rows["score"] - second > lead + 1e-9)
+    return rows["bounded"] & is_unvouched & (rows["score"] - second > lead + ROUNDING)
 
 
 def _weaker_variants(rows: pd.DataFrame) -> pd.Series:

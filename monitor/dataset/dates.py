@@ -1,4 +1,4 @@
-"""The one range in which any date of a score can be believed. Outside it, only the score counts."""
+"""The range in which a date is possible. A score with a date outside it counts as if it had none."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
@@ -7,18 +7,22 @@ from operator import attrgetter
 import pandas as pd
 
 from collectors.rows import Reject, ScoreRow
-from monitor import clock
 from monitor.catalog import EARLIEST_DAY, EARLY_ACCESS_DAYS
 
 _DATE_FIELDS = ("released", "evaluated", "benchmark_released")
 _SLACK = timedelta(days=EARLY_ACCESS_DAYS)
 
 
-def possible_days(days: pd.Series, first_seen: pd.Series | None = None) -> pd.Series:
+def possible_days(days: pd.Series, today: date, first_seen: pd.Series | None = None) -> pd.Series:
     """The days as timestamps, with NaT for those outside the range. A score never stored is seen today."""
-    stamps, today = pd.to_datetime(days), pd.Timestamp(clock.today())
-    seen = today if first_seen is None else first_seen.dt.tz_localize(None).fillna(today)
+    stamps, now = pd.to_datetime(days), pd.Timestamp(today)
+    seen = now if first_seen is None else first_seen.dt.tz_localize(None).fillna(now)
     return stamps.where((stamps >= pd.Timestamp(EARLIEST_DAY)) & (stamps <= seen + _SLACK))
+
+
+def days_seen(scores: pd.DataFrame) -> pd.Series:
+    """The day on which each row was first seen, comparable with its other dates."""
+    return scores["first_seen"].dt.tz_localize(None).dt.floor("D")
 
 
 def is_possible(day: date | None, seen: date) -> bool:

@@ -1,15 +1,18 @@
-"""Observations under their resolved names and on one scale."""
+"""Observations under their resolved names and on one scale, each marked as public or the user's own.
 
-from collections.abc import Callable, Sequence
+The field is the models that a public source knows.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from datetime import date
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from collectors.rows import FULL_MARKS, Unit
-from monitor.catalog import BenchmarkCatalog, ModelCatalog, read_setting
+from collectors.rows import FULL_MARKS, Exclusion, Tier, Unit
+from monitor.catalog import BenchmarkCatalog, ModelCatalog, ModelFacts, read_setting
 from monitor.dataset.dates import possible_days
-from monitor.dataset.field import describes_benchmark, in_field
 
 
 def counted_name(observations: pd.DataFrame) -> pd.Series:
@@ -24,7 +27,9 @@ def versioned_name(benchmarks: BenchmarkCatalog, printed: str, version: str, set
     )
 
 
-def resolve(observations: pd.DataFrame, benchmarks: BenchmarkCatalog, models: ModelCatalog) -> pd.DataFrame:
+def resolve(
+    observations: pd.DataFrame, benchmarks: BenchmarkCatalog, models: ModelCatalog, today: date
+) -> pd.DataFrame:
     """The observations with resolved ids, a `score` where higher is better, and how each was obtained."""
     scores = observations.assign(name=counted_name(observations)).rename(
         columns={"model": "printed_model", "benchmark": "printed_benchmark"}
@@ -56,8 +61,8 @@ def resolve(observations: pd.DataFrame, benchmarks: BenchmarkCatalog, models: Mo
     scores["first_seen"] = pd.to_datetime(scores["first_seen"], utc=True)
     scores["released"] = pd.to_datetime(scores["released"])  # The catalogue has flagged those out of range.
     for dates in ("evaluated", "benchmark_released"):
-        scores[dates] = possible_days(scores[dates], scores["first_seen"])
-    scores["in_field"] = in_field(scores)
+        scores[dates] = possible_days(scores[dates], today, scores["first_seen"])
+    scores["in_field"] = _in_field(scores)
     scores["tools"] = _tools_apart(scores, fact(scores, benchmarks, "tools_optional"))
     _put_on_one_scale(scores, benchmarks)
     return scores.drop(columns=["name", "version", "lower_is_better"])
@@ -83,7 +88,7 @@ def _derive(
 
 def _share(scores: pd.DataFrame, applies: pd.Series) -> pd.Series:
     """For each row, the share of its benchmark's describing rows to which this applies."""
-    describing = applies.astype("float64").where(describes_benchmark(scores))
+    describing = applies.astype("float64").where(_describes_benchmark(scores))
     return describing.groupby(scores["benchmark"]).transform("mean")
 
 
@@ -123,3 +128,37 @@ def _put_on_one_scale(scores: pd.DataFrame, benchmarks: BenchmarkCatalog) -> Non
     scores["stderr"] = (scores["stderr"].astype("float64") / full_marks.fillna(1)).where(is_share | ~lower)
     scores["bounded"] = bounded
     scores["off_scale"] = ((is_share != bounded) & mixed) | (lower & turned.isna())
+
+
+def mark_public(observations: pd.DataFrame, imports: Mapping[str, bool]) -> pd.DataFrame:
+    """The observations with a `public` column. `imports` says which imported sources are public."""
+    declared = observations["source"].map(imports)
+    published = declared.eq(True)
+    is_own = observations["tier"] == Tier.OWN
+    first_import = observations["first_seen"] == observations.groupby("source")["first_seen"].transform("min")
+    return observations.assign(
+        public=published | (declared.isna() & ~is_own),
+        # Files are read as the user's own runs, and these are other people's, of any age.
+        tier=observations["tier"].mask(published & is_own, Tier.REPORTED.value),
+        backfilled=observations["backfilled"].astype(bool) | (published & first_import),
+    )
+
+
+def _in_field(scores: pd.DataFrame) -> pd.Series:
+    """Whether each row's model is in the field. Without any public row, every model is."""
+    return scores["public"].groupby(scores["model"]).transform("any") | (not scores["public"].any())
+
+
+def _describes_benchmark(scores: pd.DataFrame) -> pd.Series:
+    """The rows that show a benchmark's scale and use of tools: its public ones, if it has any."""
+    is_source = scores["public"] | ~scores["public"].groupby(scores["benchmark"]).transform("any")
+    # A task's perplexity says nothing about the scale of its accuracy.
+    return is_source & (scores["exclusion"] != Exclusion.OTHER_METRIC)
+
+
+def model_facts(observations: pd.DataFrame) -> list[ModelFacts]:
+    """One entry for each distinct statement, under the name that its rows count under."""
+    stated = observations[observations["params"].notna() | observations["open_weights"].notna()]
+    distinct = stated.assign(name=counted_name(stated))[list(ModelFacts._fields)].drop_duplicates()
+    rows = distinct.astype(object).where(distinct.notna(), None)
+    return [ModelFacts(*row) for row in rows.itertuples(index=False)]

@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from collectors.rows import Tier
+from monitor import clock
 from monitor.catalog import Facts, is_provider, organization_name
-from monitor.dataset import Uncounted, possible_days
+from monitor.dataset import Uncounted, days_seen, possible_days
 
 _NO_SIGHTING = (
     Uncounted.AGGREGATE,
@@ -36,7 +37,7 @@ def sightings(scores: pd.DataFrame, facts: Facts) -> pd.DataFrame:
     rows = scores[(scores["public"] | (not scores["public"].any())) & ~scores["reason"].isin(_NO_SIGHTING)]
     rows = rows.assign(
         benchmark=rows["part_of"].where(rows["part_of"] != "", rows["benchmark"]),
-        seen=rows["first_seen"].dt.tz_localize(None).dt.floor("D"),
+        seen=days_seen(rows),
     )
     is_run = rows["tier"] == Tier.INDEPENDENT
     cited, uncited = _signed(rows[~is_run & (rows["url"] != "")]), rows[~is_run & (rows["url"] == "")]
@@ -46,7 +47,7 @@ def sightings(scores: pd.DataFrame, facts: Facts) -> pd.DataFrame:
     day = found[["day", "evaluated"]].max(axis=1).clip(upper=found["seen"])
     found = found.assign(day=day).dropna(subset="day")
     came_out = possible_days(
-        found["benchmark"].map({one: facts(one).released for one in set(rows["benchmark"])})
+        found["benchmark"].map({one: facts(one).released for one in set(rows["benchmark"])}), clock.today()
     )
     # A score that seems older than its benchmark was given later, by nobody knows whom.
     too_early = found["day"] < came_out

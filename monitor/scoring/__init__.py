@@ -1,26 +1,40 @@
 """BHI, capability, levels, forecasts and conditions, from arrays. No I/O and no clock."""
 
-from monitor.scoring.assess import assess
-from monitor.scoring.attribution import Split, split_change
-from monitor.scoring.capability import Capability, Cells, fit_capability
-from monitor.scoring.digests import day_digests, last_unchanged_day
-from monitor.scoring.figures import COLUMNS, Figures, Forecast, Verdict
-from monitor.scoring.forecast.backtest import backtest, score_recorded
+from monitor.scoring.bhi import Split, split_change
+from monitor.scoring.capability import Capability, Cells, fit_capability, model_capabilities
+from monitor.scoring.figures import (
+    COLUMNS,
+    HORIZONS,
+    IMMINENT_DAYS,
+    NEARING_DAYS,
+    QUANTILES,
+    Figures,
+    Forecast,
+    Verdict,
+    field_at,
+)
+from monitor.scoring.forecast.backtest import backtest, score_recorded, warning_record
 from monitor.scoring.forecast.forecaster import Forecaster, chance_within
 from monitor.scoring.forecast.hurdle import Cases
-from monitor.scoring.forecast.warning_record import warning_record
-from monitor.scoring.history import Resume, reconstruct
-from monitor.scoring.horizons import HORIZONS, IMMINENT_DAYS, NEARING_DAYS, QUANTILES, field_at
-from monitor.scoring.ladder import ROUNDING
+from monitor.scoring.history import Resume, day_digests, last_unchanged_day, reconstruct
 from monitor.scoring.level_trial import HIDDEN_DAYS, level_trial
 from monitor.scoring.method import Method, Thresholds
-from monitor.scoring.model_capability import model_capabilities
 from monitor.scoring.oddities import far_from_other_sources, wild_outliers
-from monitor.scoring.panel import Bools, Edition, Floats, Ints, Panel, day_numbers
+from monitor.scoring.panel import (
+    ROUNDING,
+    Bools,
+    Edition,
+    Floats,
+    Ints,
+    Panel,
+    Scale,
+    day_numbers,
+    from_logit,
+    in_window,
+    to_logit,
+)
 from monitor.scoring.robustness import robustness
-from monitor.scoring.scale import Scale, from_logit, to_logit
-from monitor.scoring.scorer import SATURATION_DAYS
-from monitor.scoring.window import in_window
+from monitor.scoring.scorer import SATURATION_DAYS, assess
 
 __all__ = [
     "COLUMNS", "HIDDEN_DAYS", "HORIZONS", "IMMINENT_DAYS", "NEARING_DAYS", "QUANTILES", "ROUNDING",

@@ -1,18 +1,27 @@
-"""The Benchmark Health Index (Zhu et al., arXiv 2602.11674) of every benchmark at once."""
+"""The Benchmark Health Index (Zhu et al., arXiv 2602.11674) of every benchmark at once.
 
+Also its 90% intervals, and the split of a change in it by axis.
+"""
+
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from monitor.scoring.ladder import ROUNDING, Ladder, Ladders, ratio
+from monitor.scoring.ladder import Ladder, Ladders, ratio
 from monitor.scoring.method import Method
-from monitor.scoring.panel import Bools, Floats, Ints
+from monitor.scoring.panel import ROUNDING, Bools, Floats, Ints
 from monitor.scoring.reasons import Reason
 
 AXES = ("discrimination", "anti_saturation", "impact")
 _MIN_MODELS = 3
 _STATIC_SHARE = 0.8
 _FLAT = 1e-6  # Min-max scaling can blow rounding up to about 1e-7.
+INTERVAL_COLUMNS = ("bhi_low", "bhi_high", "rank_low", "rank_high")
+_TAIL = 0.05
+_SEED = 0
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -142,7 +151,7 @@ def _discrimination(edr: Floats, rcv: Floats) -> Floats:
 
 
 def _headroom_and_impact(ladder: Ladder, times: Floats, field: Bools) -> tuple[Floats, Floats, Ints]:
-    """Both weigh a model by its capability on the other benchmarks: its totals less this one's share.
+    """Both weigh a model by its capability on the other benchmarks, which leaves this one's wins out.
 
     Only cells of the `field` are opponents, so that a user's own model changes no other model's capability.
     """
@@ -188,3 +197,65 @@ def _projected_headroom(ladder: Ladder, times: Floats, released: Floats, field: 
     covariance = dated.total(count * offset * (dated.score - mean[dated.benchmark]))
     slope = ratio(covariance, dated.total(count * offset**2), 0.0)
     return np.where(dated.sizes > 1, np.clip(1 - (mean + days * slope), 0, 1), np.nan)
+
+
+def resampled(ladders: Ladders, window: Bools, bhi: Floats, method: Method) -> dict[str, Floats]:
+    """90% intervals from drawing the window's models with replacement; `rank_low` is the better rank."""
+    ranked = ~np.isnan(bhi)
+    if not ranked.any() or method.resamples < 1:
+        return {}
+    # A benchmark must not enter the ranking merely because one of its two models was drawn twice.
+    plain, tooled = (
+        ladder.keep(window[ladder.model] & ranked[ladder.benchmark])
+        for ladder in (ladders.plain, ladders.tooled)
+    )
+    ladders = Ladders(ladders.panel, plain, tooled)
+    pool = np.unique(tooled.model)
+    random = np.random.default_rng(_SEED)
+    samples = np.empty((method.resamples, int(ranked.sum())))
+    for sample in samples:
+        draws = np.bincount(random.choice(pool, len(pool)), minlength=len(window))
+        sample[:] = health_index(ladders, draws, method).bhi[ranked]
+
+    # One that a draw leaves with too few models keeps its place, or all below it would seem to climb.
+    missing = np.isnan(samples)
+    places = np.array([ranks(sample) for sample in np.where(missing, bhi[ranked], samples)])
+    places[missing] = np.nan
+    bounds = np.full((len(INTERVAL_COLUMNS), len(bhi)), np.nan)
+    bounds[:, ranked] = (*_bounds(samples, bhi[ranked]), *_bounds(places, ranks(bhi[ranked])))
+    return dict(zip(INTERVAL_COLUMNS, bounds, strict=True))
+
+
+def _bounds(samples: Floats, estimate: Floats) -> tuple[Floats, Floats]:
+    """Each column's tails among its defined samples, widened to hold the estimate."""
+    last = np.maximum((~np.isnan(samples)).sum(axis=0) - 1, 0)
+    tail = (last * _TAIL).astype(np.intp)
+    low, high = np.take_along_axis(np.sort(samples, axis=0), np.array([tail, last - tail]), axis=0)
+    return np.fmin(low, estimate), np.fmax(high, estimate)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Split:
+    """A change in BHI, and four parts that add up to it."""
+
+    change: float
+    discrimination: float
+    anti_saturation: float
+    impact: float
+    weights: float
+
+
+def split_change(before: Mapping[str, Any], after: Mapping[str, Any]) -> Split | None:
+    """Split the change between two rows of `assess`; None unless both have a BHI.
+
+    Each axis moves at the mean of its two weights, so swapping the rows only changes the signs.
+    """
+    if any(row["bhi"] is None or math.isnan(row["bhi"]) for row in (before, after)):
+        return None
+    change = float(after["bhi"] - before["bhi"])
+    axes = {
+        axis: float((after[axis] - before[axis]) * (after[f"weight_{axis}"] + before[f"weight_{axis}"]) / 2)
+        for axis in AXES
+    }
+    # What is left equals each weight's change times its axis's mean, and takes the rounding too.
+    return Split(change=change, weights=change - sum(axes.values()), **axes)

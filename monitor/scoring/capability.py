@@ -10,11 +10,12 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
+from scipy.special import ndtri
 
-from monitor.scoring.panel import Bools, Floats, Ints, Panel
-from monitor.scoring.scale import Scale, to_logit
+from monitor.scoring.panel import Bools, Floats, Ints, Panel, to_logit
 
 _CAPABILITY_VARIANCE = 2.25  # The priors. Slopes centre on 1, and everything else on 0.
 _SLOPE_VARIANCE = 0.15
@@ -25,6 +26,7 @@ _NOISE_PRIOR_SCORES = 6  # How many scores the usual noise counts for in a bench
 _TAIL_DEGREES = 4
 _STARTING_ROUNDS = 12
 _ROUNDS_PER_SKILL = 6
+_Z_90 = float(ndtri(0.95))
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +46,7 @@ class Cells:
     @classmethod
     def of_panel(cls, panel: Panel, wanted: Bools) -> Self:
         """Ratings, dollars and scores that exist only with tools are left out."""
-        logits = to_logit(Scale.of(panel)[panel.benchmark].progress(panel.score))
+        logits = to_logit(panel.progress())
         kept = wanted & ~np.isnan(logits)
         shape = len(panel.models), len(panel.benchmarks)
         return cls(panel.model[kept], panel.benchmark[kept], logits[kept], shape)
@@ -161,13 +163,6 @@ def fit_field(panel: Panel) -> Capability:
     return fit_capability(Cells.of_panel(panel, panel.in_field[panel.model]))
 
 
-def highest(group: Ints, values: Floats, groups: int) -> Floats:
-    """The largest value of each group; NaN for a group without one."""
-    largest = np.full(groups, np.nan)
-    np.fmax.at(largest, group, values)
-    return largest
-
-
 class _Regression:
     """The two alternating steps of the fit: benchmarks given the models, and models given the benchmarks."""
 
@@ -259,3 +254,24 @@ def _starting_skills(cells: Cells, count: int) -> _Vectors:
 
 def _flat(matrices: Floats) -> Floats:
     return matrices.reshape(len(matrices) ** 2, matrices.shape[-1])
+
+
+def model_capabilities(panel: Panel) -> pd.DataFrame:
+    """A row per model: its capability, a 90% interval, and the share of the field that it is above.
+
+    The user's own models are placed on the field's scale without moving it. A model that no score links to
+    the field gets NaN.
+    """
+    fit = fit_field(panel)
+    field, linked = fit.cells.main_group()
+    cells = Cells.of_panel(panel, linked[panel.benchmark] & (fit.cells.per_benchmark() > 0)[panel.benchmark])
+    placed = fit.placing(cells)
+    capability = np.where(cells.per_model() > 0, placed.capability, np.nan)
+    below = np.searchsorted(np.sort(capability[field]), capability) / max(field.sum(), 1)
+    columns = {
+        "capability": capability,
+        "capability_low": capability - _Z_90 * placed.error,
+        "capability_high": capability + _Z_90 * placed.error,
+        "capability_above": np.where(np.isnan(capability), np.nan, below),
+    }
+    return pd.DataFrame(columns, index=panel.models)

@@ -7,9 +7,12 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, Field
 
 from monitor.conditions import HEALTHY, VERDICTS
-from monitor.scoring.horizons import HORIZONS, QUANTILES, field_at
+from monitor.scoring.panel import ROUNDING
 
-_ROUNDING = 1e-9
+# How many days ahead forecasts look. Fields, metrics, dashboards and pages are built from these.
+HORIZONS = (30, 90, 180, 365)
+IMMINENT_DAYS, NEARING_DAYS = HORIZONS[:2]  # The horizons whose odds decide those two conditions.
+QUANTILES = {"q10": 0.1, "q50": 0.5, "q90": 0.9}  # The published ones, by the prefix of their fields.
 
 Verdict = Annotated[str, Field(json_schema_extra={"enum": [*VERDICTS]})]
 # Tables and the store keep a list as one text with commas.
@@ -17,6 +20,11 @@ _Split = BeforeValidator(lambda value: value.split(",") if value and isinstance(
 _Listed = BeforeValidator(lambda value: value or [])
 _Quantile = Annotated[float | None, Field(description="The best score's forecast quantile, in so many days.")]
 _Chance = Annotated[float | None, Field(description="The chance of saturation within so many days.")]
+
+
+def field_at(figure: str, days: int) -> str:
+    """The name of the field that holds a quantile or `p_saturated` at a horizon, such as `q50_90`."""
+    return f"{figure}_{days}"
 
 
 def _optional(description: str) -> Any:
@@ -34,7 +42,7 @@ class Forecast(BaseModel):
 
 
 class Figures(BaseModel, json_schema_serialization_defaults_required=True):
-    """Scores and shares are fractions. An undefined figure is None. New fields go last, for CSV readers."""
+    """Scores and shares are fractions. An undefined figure is None."""
 
     benchmark: str = Field(description="Its id.")
     rank: int | None = _optional("Its place by BHI, 1 for the best.")
@@ -103,7 +111,7 @@ class Figures(BaseModel, json_schema_serialization_defaults_required=True):
     @property
     def is_at_line(self) -> bool:
         """Whether the best score has reached the saturation line, which leaves nothing to forecast."""
-        return (self.frontier or 0) >= (self.saturation_score or math.inf) - _ROUNDING
+        return (self.frontier or 0) >= (self.saturation_score or math.inf) - ROUNDING
 
     def forecasts(self) -> list[Forecast]:
         """One for each horizon that has a forecast, nearest first."""

@@ -1,24 +1,30 @@
-"""Reconstructed history: the figures of each past day, from today's scores by release date."""
+"""Reconstructed history: the figures of each past day, from today's scores by release date.
 
-from collections.abc import Collection, Mapping
+Each day has a digest of its inputs, so that only the days after a change are scored again.
+"""
+
+from collections.abc import Collection, Iterator, Mapping
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from monitor.scoring.editions import Editions
+from monitor.digest import digest
 from monitor.scoring.figures import COLUMNS
+from monitor.scoring.forecast.forecaster import Forecaster
 from monitor.scoring.method import Method
 from monitor.scoring.panel import Bools, Panel
-from monitor.scoring.rules import to_bits
-from monitor.scoring.scorer import Arrays, Scorer, best_first
-
-if TYPE_CHECKING:
-    from monitor.scoring.forecast.forecaster import Forecaster
+from monitor.scoring.rules import bits_by_benchmark
+from monitor.scoring.scorer import Arrays, Editions, Scorer, best_first
 
 _QUIET_DAYS = 15
 _AGEING = "evidence_age_days"  # It follows from the day, so it makes no new row.
+# Every array of a `Panel`, by what it runs over. A cell's digest includes its model's and benchmark's.
+OF_MODELS = ("models", "released", "entered", "in_field")
+OF_BENCHMARKS = ("benchmarks", "benchmark_released", "chance", "ceiling", "items", "bounded")
+OF_CELLS = ("score", "tool_score", "stderr", "wobble", "since")
 
 
 class Resume(NamedTuple):
@@ -32,7 +38,7 @@ def reconstruct(
     panel: Panel,
     method: Method,
     until: int,
-    forecaster: "Forecaster | None" = None,
+    forecaster: Forecaster | None = None,
     resume: Resume | None = None,
 ) -> pd.DataFrame:
     """What `assess` gives day after day, with a `day` column and a benchmark's row only when it changes.
@@ -48,7 +54,7 @@ def reconstruct(
         days = [day for day in days if day > resume.day]
         if not days:
             return pd.DataFrame(columns=[*COLUMNS, "day"], dtype=float)
-        held = np.array([to_bits(resume.conditions.get(name, ())) for name in panel.benchmarks], np.intp)
+        held = bits_by_benchmark(panel.benchmarks, resume.conditions)
         last = scorer.figures(resume.day, held) | {"conditions": held}
     parts = []
     for day in days:
@@ -82,3 +88,49 @@ def _differs(figures: Arrays, last: Arrays) -> Bools:
         changed = (now != before) & ((now == now) | (before == before))
         differs |= changed if changed.ndim == 1 else changed.any(axis=1)
     return differs
+
+
+def day_digests(panel: Panel, method: Method, until: int, release: str = "") -> dict[int, str]:
+    """For each day that `reconstruct` scores, a digest of the inputs that count by then. Oldest first."""
+    days = history_days(panel.until(until), until)
+    cells = [_cells(each) for each in (panel, panel.chosen_from) if each]
+    inputs = pd.concat([*cells, *_relations(panel.until(until))])
+    sums = np.zeros(len(days) + 1, np.uint64)  # The last one takes what counts only after `until`.
+    np.add.at(sums, np.searchsorted(days, inputs.index), inputs.to_numpy())
+    last, digests = digest(release, repr(method), str(panel.is_cohort)), {}
+    for day, total in zip(days, sums, strict=False):
+        last = digests[day] = digest(last, str(day), str(total))
+    return digests
+
+
+def last_unchanged_day(before: Mapping[int, str], now: Mapping[int, str]) -> int | None:
+    """The last day up to which two histories are the same. None if they differ from the start."""
+    return max((day for day in now if before.get(day) == now[day]), default=None)
+
+
+def _cells(panel: Panel) -> pd.Series:
+    """A hash of each cell, indexed by the day from which it counts."""
+    columns = {
+        "model": _hashed({name: getattr(panel, name) for name in OF_MODELS})[panel.model],
+        "benchmark": _hashed({name: getattr(panel, name) for name in OF_BENCHMARKS})[panel.benchmark],
+        # A benchmark's first public score takes the earlier own ones out of its forecasts.
+        "of_field": panel.field_cells(),
+    }
+    return pd.Series(_hashed(columns | {name: getattr(panel, name) for name in OF_CELLS}), panel.since)
+
+
+def _relations(panel: Panel) -> Iterator[pd.Series]:
+    """A hash of each edition, from its release or first score on, and of twins, from when both have one."""
+    first_scores = pd.Series(panel.since).groupby(np.array(panel.benchmarks, object)[panel.benchmark]).min()
+    editions = pd.DataFrame(panel.editions, columns=["of", "id", "released"])
+    editions["released"] = Editions(panel).known_from
+    editions["place"] = editions.groupby("of").cumcount()
+    days = np.fmin(editions["released"], first_scores.reindex(editions["id"]).to_numpy())
+    yield pd.Series(_hashed(editions), np.asarray(days, float))
+    twins = pd.DataFrame(panel.twins, columns=["first", "second"])
+    both = np.maximum(*(first_scores.reindex(twins[side]).fillna(np.inf).to_numpy() for side in twins))
+    yield pd.Series(_hashed(twins), both)
+
+
+def _hashed(columns: Mapping[str, object] | pd.DataFrame) -> NDArray[np.uint64]:
+    return np.asarray(pd.util.hash_pandas_object(pd.DataFrame(columns), index=False), np.uint64)

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from monitor.scoring.panel import Bools, Floats, Ints, Panel, of_field
 
-ROUNDING = 1e-9  # Two figures this close are the same figure.
 _UNBOUNDED_STRETCH = 1.25
 
 
@@ -109,7 +108,7 @@ class Ladders:
             self.panel.in_field[ladder.model] | self.panel.is_cohort, ladder.benchmark, ladder.width
         )
 
-    @property  # Not cached: a reference to itself would keep each day's arrays until a collection.
+    @property  # Not cached: a reference to itself would keep each day's arrays until garbage collection.
     def field(self) -> "Ladders":
         """Without the user's own models, on the benchmarks that the field was run on."""
         if self.panel.is_cohort or self.panel.in_field.all():

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from monitor.scoring.ladder import ROUNDING, Ladder, Ladders, ratio
-from monitor.scoring.panel import Floats, Ints
+from monitor.scoring.ladder import Ladder, Ladders, ratio
+from monitor.scoring.panel import ROUNDING, Floats, Ints
 from monitor.scoring.reasons import Reason
 
 _LEADERS = 10

@@ -10,10 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr, ndtri, wrightomega
 
-from monitor.scoring.capability import Capability, highest
-from monitor.scoring.ladder import ROUNDING
-from monitor.scoring.panel import Floats, Ints, Panel
-from monitor.scoring.scale import Scale, from_logit, to_logit
+from monitor.scoring.capability import Capability
+from monitor.scoring.panel import ROUNDING, Floats, Ints, Panel, Scale, from_logit, highest, to_logit
 
 NAMED_MODELS = 3
 
@@ -55,7 +53,7 @@ def estimate_levels(panel: Panel, fit: Capability, saturated: Floats, min_models
     # The gain is lognormal, shifted so that an unrun model may also fail to beat the frontier.
     shift = _LUCK * unrun
     size = np.maximum(typical + shift, ROUNDING**2)
-    frontier = highest(panel.benchmark, panel.score, width)
+    frontier = panel.frontier()
 
     def quantile(z: float) -> Floats:
         gain = size * np.exp(_SPREAD * z) - shift
@@ -83,7 +81,7 @@ def _carried(logit: Floats, distance: Floats) -> Floats:
 
 
 def _raised_to_twins(panel: Panel, likely: Floats, gap: Floats) -> Floats:
-    """A twin that better models were run on shows more than the curve can guess."""
+    """Raises a level to that of its twin, where better models were run on the twin."""
     raised = likely.copy()
     for pair in panel.twins:
         if all(name in panel.benchmarks for name in pair):

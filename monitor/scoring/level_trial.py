@@ -7,13 +7,10 @@ import numpy as np
 import pandas as pd
 
 from monitor.errors import UserError
-from monitor.scoring.capability import highest
 from monitor.scoring.forecast.backtest import Backtest, Record, dated_scores
 from monitor.scoring.forecast.forecaster import Forecaster
-from monitor.scoring.ladder import ROUNDING
 from monitor.scoring.method import Method
-from monitor.scoring.panel import Bools, Panel
-from monitor.scoring.scale import Scale
+from monitor.scoring.panel import ROUNDING, Bools, Panel, Scale
 
 HIDDEN_DAYS = 270
 
@@ -27,9 +24,7 @@ def level_trial(panel: Panel, method: Method, hidden_days: int = HIDDEN_DAYS) ->
     """A fifth of the benchmarks go stale at a time, so the rest still show what the new models can do."""
     dated = dated_scores(panel)
     newest = int(dated.released[dated.model].max())
-    scored = panel.keep(
-        panel.field_cells() & ~np.isnan(Scale.of(panel)[panel.benchmark].progress(panel.score))
-    )
+    scored = panel.keep(panel.field_cells() & ~np.isnan(panel.progress()))
     cases: list[Record] = []
     for origin in (newest - days for days in _ORIGINS_BACK):
         known = scored.keep(~(scored.entered[scored.model] > origin))
@@ -48,7 +43,7 @@ def _cases(known: Panel, hidden: Bools, method: Method, origin: int) -> Iterator
     """Where there is no level, the stale frontier stands in for it."""
     stale, width, scale = known.keep(~hidden), len(known.benchmarks), Scale.of(known)
     levels = Forecaster(stale, method).levels(date.max.toordinal())
-    frontier, outcome = (highest(each.benchmark, each.score, width) for each in (stale, known))
+    frontier, outcome = stale.frontier(), known.frontier()
     left, gone = (np.bincount(each, minlength=width) for each in (stale.benchmark, known.benchmark[hidden]))
     level, low, high = np.fmax(frontier, [levels.level, levels.low, levels.high])
     stale_progress, true_progress = scale.progress(frontier), scale.progress(outcome)

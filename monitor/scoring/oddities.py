@@ -3,7 +3,7 @@
 import pandas as pd
 
 from monitor.scoring.capability import Cells, fit_capability
-from monitor.scoring.scale import from_logit, to_logit
+from monitor.scoring.panel import from_logit, to_logit
 
 _WILD_GAP = 0.35
 _USUAL_MISSES = 6

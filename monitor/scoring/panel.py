@@ -1,4 +1,7 @@
-"""One score per model and benchmark, as arrays. Days are `date.toordinal()` numbers, NaN when unknown."""
+"""One score per model and benchmark, as arrays, with their scale and the window of recent models.
+
+Days are `date.toordinal()` numbers, NaN when unknown.
+"""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
@@ -6,12 +9,16 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.special import expit, logit
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
 
+ROUNDING = 1e-9  # Two figures this close are the same figure.
 _UNIX_EPOCH_ORDINAL = 719163
+PADDING = 0.02  # Keeps the logits of chance and of the ceiling finite.
+_ANCHOR_PLACE = 5  # So that a few stray dates cannot move the window.
 
 
 class Edition(NamedTuple):
@@ -43,7 +50,7 @@ class Panel:
     score: Floats  # Without tools where they are optional; NaN if the model only has a score with them.
     tool_score: Floats  # With tools if there is such a score, else `score`. Never NaN.
     stderr: Floats
-    wobble: Floats  # Of a training run's late checkpoints; NaN for any other model.
+    wobble: Floats  # The spread of a training run's late checkpoints; NaN for any other model.
     since: Floats  # The day from which the cell counts in reconstructed history; -inf for always.
 
     editions: tuple[Edition, ...] = ()  # Those of one benchmark come oldest first.
@@ -62,10 +69,10 @@ class Panel:
         model, models = pd.factorize(cells["model"], sort=True)
         benchmark, benchmarks = pd.factorize(cells["benchmark"], sort=True)
         facts = (pd.DataFrame() if facts is None else facts).reindex(benchmarks)
-        released = _earliest(day_numbers(cells, "released"), model, len(models))
-        stand_in = _earliest(day_numbers(cells, "entered"), model, len(models))
+        released = lowest(model, day_numbers(cells, "released"), len(models))
+        stand_in = lowest(model, day_numbers(cells, "entered"), len(models))
         entered = np.where(np.isnan(released), stand_in, released)
-        benchmark_released = _earliest(day_numbers(cells, "benchmark_released"), benchmark, len(benchmarks))
+        benchmark_released = lowest(benchmark, day_numbers(cells, "benchmark_released"), len(benchmarks))
         appeared = np.where(np.isnan(entered[model]), day_numbers(cells, "known"), entered[model])
         score = _numbers(cells, "score")
         tool_score = _numbers(cells, "tool_score")
@@ -113,6 +120,14 @@ class Panel:
         """
         return of_field(self.in_field[self.model] | self.is_cohort, self.benchmark, len(self.benchmarks))
 
+    def progress(self) -> Floats:
+        """Each cell's `score` as progress. NaN for ratings and dollars."""
+        return Scale.of(self)[self.benchmark].progress(self.score)
+
+    def frontier(self) -> Floats:
+        """Each benchmark's best `score`; NaN without one."""
+        return highest(self.benchmark, self.score, len(self.benchmarks))
+
     def matrix(self) -> Floats:
         """`score` as models by benchmarks, NaN where there is none."""
         matrix = np.full((len(self.models), len(self.benchmarks)), np.nan)
@@ -141,7 +156,67 @@ def day_numbers(frame: pd.DataFrame, column: str) -> Floats:
     return np.where(np.isnat(days), np.nan, days.astype("int64") + _UNIX_EPOCH_ORDINAL)
 
 
-def _earliest(days: Floats, group: Ints, groups: int) -> Floats:
-    earliest = np.full(groups, np.nan)
-    np.fmin.at(earliest, group, days)
-    return earliest
+def highest(group: Ints, values: Floats, groups: int) -> Floats:
+    """The largest value of each group; NaN for a group without one."""
+    largest = np.full(groups, np.nan)
+    np.fmax.at(largest, group, values)
+    return largest
+
+
+def lowest(group: Ints, values: Floats, groups: int) -> Floats:
+    return -highest(group, -values, groups)
+
+
+@dataclass(frozen=True, eq=False)
+class Scale:
+    """Converts between scores and progress, which runs from chance to the ceiling.
+
+    Verdicts, forecasts and analyses all use it. Index it as an array to pick or reshape its benchmarks.
+    """
+
+    chance: Floats
+    span: Floats  # From chance to the ceiling. NaN for ratings and dollars, and where there is no range.
+
+    @classmethod
+    def of(cls, panel: Panel) -> Self:
+        span = panel.ceiling - panel.chance
+        return cls(panel.chance, np.where(panel.bounded & (span > 0), span, np.nan))
+
+    def __getitem__(self, index: object) -> Self:
+        return type(self)(self.chance[index], self.span[index])  # type: ignore[call-overload]
+
+    def progress(self, scores: Floats) -> Floats:
+        """0 at chance, negative below it, and 1 at the ceiling or above."""
+        return np.minimum((scores - self.chance) / self.span, 1.0)
+
+    def score(self, progress: Floats) -> Floats:
+        return self.chance + progress * self.span
+
+
+def to_logit(progress: Floats) -> Floats:
+    """Progress below 0 counts as 0."""
+    return np.asarray(logit(PADDING + (1 - 2 * PADDING) * np.clip(progress, 0, 1)))
+
+
+def from_logit(logits: Floats) -> Floats:
+    """Progress, from 0 to 1."""
+    return np.asarray(np.clip((expit(logits) - PADDING) / (1 - 2 * PADDING), 0, 1))
+
+
+def anchor(panel: Panel, day: float) -> float:
+    """The fifth-newest release day (the oldest, if fewer) of the field's models scored by `day`, or NaN."""
+    scored = np.zeros(len(panel.models), dtype=bool)
+    scored[panel.model[panel.since <= day]] = True
+    days = panel.released[scored & panel.in_field & (panel.released <= day)]
+    if not len(days):
+        return np.nan
+    place = max(len(days) - _ANCHOR_PLACE, 0)
+    return float(np.partition(days, place)[place])
+
+
+def in_window(panel: Panel, day: float, window_days: int | None) -> Bools:
+    """Whether each model is in the window. Without a window or an anchor, all are."""
+    start = np.nan if window_days is None else anchor(panel, day) - window_days
+    if np.isnan(start):
+        return np.ones(len(panel.models), dtype=bool)
+    return panel.entered >= start

@@ -9,10 +9,9 @@ import numpy as np
 import pandas as pd
 
 from monitor.scoring.bhi import AXES, critic, health_index, ranks
-from monitor.scoring.ladder import ROUNDING, Ladders
+from monitor.scoring.ladder import Ladders
 from monitor.scoring.method import Method
-from monitor.scoring.panel import Floats, Panel
-from monitor.scoring.window import in_window
+from monitor.scoring.panel import ROUNDING, Floats, Panel, in_window
 
 _TRIALS = 30
 _SEED = 0

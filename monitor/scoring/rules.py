@@ -1,14 +1,13 @@
 """When each condition of the verdict holds. A set of them is an integer with one bit for each."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, fields
 
 import numpy as np
 
 from monitor.conditions import CONDITIONS, VERDICT_CONDITIONS
-from monitor.scoring.ladder import ROUNDING
 from monitor.scoring.method import Method, Thresholds
-from monitor.scoring.panel import Bools, Floats, Ints
+from monitor.scoring.panel import ROUNDING, Bools, Floats, Ints
 
 _BIT = {name: 1 << place for place, name in enumerate(VERDICT_CONDITIONS)}
 _MANY_MODELS = 10  # Fewer say too little about how a population is spread.
@@ -105,6 +104,10 @@ class Rules:
 
 def to_bits(conditions: Collection[str]) -> int:
     return sum(bit for name, bit in _BIT.items() if name in conditions)
+
+
+def bits_by_benchmark(benchmarks: Sequence[str], conditions: Mapping[str, Collection[str]]) -> Ints:
+    return np.array([to_bits(conditions.get(name, ())) for name in benchmarks], dtype=np.intp)
 
 
 def from_bits(bits: int) -> list[str]:

@@ -1,6 +1,7 @@
-"""One day's figures as arrays, and the step that turns any number of such rows into a table."""
+"""Every benchmark's figures and verdict on one day."""
 
 from collections.abc import Callable, Mapping
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -8,25 +9,37 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from monitor.conditions import HEALTHY
-from monitor.scoring.bhi import AXES, health_index, ranks
-from monitor.scoring.editions import Editions
-from monitor.scoring.figures import COLUMNS
+from monitor.scoring.bhi import AXES, health_index, ranks, resampled
+from monitor.scoring.figures import COLUMNS, HORIZONS, QUANTILES, field_at
 from monitor.scoring.forecast.forecaster import LEVELS, Forecaster
-from monitor.scoring.horizons import HORIZONS, QUANTILES, field_at
-from monitor.scoring.intervals import resampled
-from monitor.scoring.ladder import ROUNDING, Ladder, Ladders, ratio
+from monitor.scoring.ladder import Ladder, Ladders, ratio
 from monitor.scoring.leaders import Leaders, leaders
 from monitor.scoring.method import Method
-from monitor.scoring.panel import Bools, Floats, Ints, Panel
+from monitor.scoring.panel import ROUNDING, Bools, Floats, Ints, Panel, Scale, anchor, in_window
 from monitor.scoring.reasons import Reason, in_words
-from monitor.scoring.rules import Readings, Rules, from_bits
-from monitor.scoring.scale import Scale
-from monitor.scoring.window import anchor, in_window
+from monitor.scoring.rules import Readings, Rules, bits_by_benchmark, from_bits
 
 Arrays = dict[str, NDArray[Any]]  # By the fields of `Figures`.
 
 SATURATION_DAYS = ("saturation_earliest", "saturation_likely", "saturation_latest")
 _INDEX_COLUMNS = ("edr", "rcv", "static_headroom", "projected_headroom", *AXES, "bhi")
+
+
+def assess(
+    panel: Panel,
+    method: Method,
+    day: int,
+    previous: Mapping[str, frozenset[str]] = MappingProxyType({}),
+    forecaster: Forecaster | None = None,
+    intervals: bool = False,
+) -> pd.DataFrame:
+    """One row per benchmark with a score by `day`, best BHI first; NaN or None where undefined.
+
+    `previous` gives the conditions that held before, which end only once their figure is back by a margin.
+    """
+    scorer = Scorer(panel.until(day), method, forecaster)
+    figures = scorer.figures(day, bits_by_benchmark(panel.benchmarks, previous), intervals)
+    return scorer.table(best_first(figures, figures["counted_models"] > 0))
 
 
 class Scorer:
@@ -177,3 +190,33 @@ def _newest(ladder: Ladder, days: Floats) -> Floats:
 def _worded(codes: Ints, word: Callable[[int], str]) -> NDArray[np.object_]:
     distinct, position = np.unique(codes, return_inverse=True)
     return np.array([word(int(code)) for code in distinct], dtype=object)[position]
+
+
+class Editions:
+    """Which newer edition of each benchmark was known on a day."""
+
+    def __init__(self, panel: Panel) -> None:
+        place = {name: at for at, name in enumerate(panel.benchmarks)}
+        self._in_field = panel.in_field | panel.is_cohort
+        self.ids = [edition.id for edition in panel.editions]
+        self._old = np.array([place[edition.of] for edition in panel.editions], np.intp)
+        self._new = np.array([place.get(name, -1) for name in self.ids], np.intp)
+        # One of unknown date is taken to be as recent as the newest score.
+        released = np.array([edition.released for edition in panel.editions], float)
+        self.known_from = np.where(np.isnan(released), panel.since.max(initial=-np.inf), released)
+
+    def on(self, day: int, ladder: Ladder, min_models: Floats) -> tuple[Ints, Bools]:
+        """Each benchmark's successor, as a position in `ids` or -1, and whether it has enough models.
+
+        That is the newest edition with enough models, or else the newest that is out.
+        """
+        models, public = (
+            np.append(one, 0) for one in (ladder.sizes, ladder.total(self._in_field[ladder.model]))
+        )
+        # The user's own models supersede no benchmark of the field.
+        scored = np.where(public[self._old] > 0, public[self._new], models[self._new])
+        enough = scored >= np.maximum(min_models[self._old], 1)
+        established, out = np.full(ladder.width, -1), np.full(ladder.width, -1)
+        for newest, wanted in ((established, enough), (out, (scored > 0) | (self.known_from <= day))):
+            np.maximum.at(newest, self._old[wanted], np.flatnonzero(wanted))
+        return np.where(established >= 0, established, out), established >= 0

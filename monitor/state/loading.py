@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import datetime
 
+from monitor import clock
 from monitor.catalog import BenchmarkCatalog
 from monitor.choices import Scope
 from monitor.dataset import Dataset, build, group_checkpoints
@@ -21,8 +22,10 @@ def load_dataset(
         shown = observations.shown(transaction, known_at)
     shown = group_checkpoints(shown, imports)
     benchmarks, models = names.benchmark_catalog(settings), names.model_catalog(settings, shown)
-    method = _method(settings, benchmarks)
-    built = build(shown, benchmarks, models, method, imports=imports, decisions=names.decisions, scope=scope)
+    method, today = _method(settings, benchmarks), clock.today()
+    built = build(
+        shown, benchmarks, models, method, today, imports=imports, decisions=names.decisions, scope=scope
+    )
     return replace(built, revision=revision)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from datetime import date
 
 from collectors.rows import ScoreRow
+from monitor import clock
 from monitor.dataset import Dataset, build_from_rows
 from monitor.ingest.reconcile import keep_last
 from monitor.records import figures_of, with_dates
@@ -12,7 +13,7 @@ from monitor.state.standings import FiguresWithNotices
 
 
 def dataset_of_rows(rows: Iterable[ScoreRow], method: Method) -> Dataset:
-    return build_from_rows(keep_last(rows).values(), method)
+    return build_from_rows(keep_last(rows).values(), method, clock.today())
 
 
 def rank_panel(panel: Panel, method: Method, as_of: date | None = None) -> list[FiguresWithNotices]:

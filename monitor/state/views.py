@@ -9,7 +9,7 @@ import pandas as pd
 from monitor import clock
 from monitor.catalog import BenchmarkCatalog, normalise_domain
 from monitor.choices import Scope
-from monitor.dataset import Dataset, of_population
+from monitor.dataset import Dataset, days_seen, of_population
 from monitor.errors import NotFoundError, UserError
 from monitor.population import FIELD, Population
 from monitor.scoring import Forecaster, Method, day_digests
@@ -143,8 +143,7 @@ def scores_by_then(state: State, scores: pd.DataFrame, view: View) -> pd.DataFra
     cells = pd.MultiIndex.from_frame(scores[["benchmark", "model"]])
     arrived = in_panel.reindex(cells).set_axis(scores.index)
     # A score that feeds no cell goes by the best date that it has.
-    seen = scores["first_seen"].dt.tz_localize(None).dt.floor("D")
-    dated = scores["released"].fillna(scores["evaluated"]).fillna(seen) <= pd.Timestamp(view.day)
+    dated = scores["released"].fillna(scores["evaluated"]).fillna(days_seen(scores)) <= pd.Timestamp(view.day)
     return scores[arrived.where(arrived.notna(), dated).astype(bool)]
 
 

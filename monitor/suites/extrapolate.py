@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from monitor.analysis.coverage import Coverage, area, overlapping, splits
-from monitor.analysis.factors import completed
-from monitor.analysis.table import MIN_SHARED, Table, TooFewScoresError
+from monitor.analysis.table import MIN_SHARED, Table, TooFewScoresError, completed
 from monitor.scoring import Floats
 from monitor.suites.regressors import PREDICTORS
 from monitor.suites.select import Constraints, search_in

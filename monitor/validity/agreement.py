@@ -6,8 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 import scipy
 
-from monitor.analysis.factors import fit_matrix
-from monitor.analysis.table import MIN_SHARED, Table
+from monitor.analysis.table import MIN_SHARED, Table, fit_matrix
 from monitor.scoring import Bools, Floats
 from monitor.validity.finding import Facts, Finding, Row, Trial, screen
 

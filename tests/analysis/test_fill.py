@@ -2,11 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from monitor.analysis.factors import fit_matrix
 from monitor.analysis.fill import fill
-from monitor.analysis.table import Table, TooFewScoresError
-from monitor.scoring.panel import Panel
-from monitor.scoring.scale import from_logit
+from monitor.analysis.table import Table, TooFewScoresError, fit_matrix
+from monitor.scoring.panel import Panel, from_logit
 
 
 def filled(cells, facts=None, **only):

@@ -7,7 +7,7 @@ import pytest
 
 from collectors.leaderboards import epoch
 from collectors.rows import Batch, ScoreRow, Tier, Unit
-from monitor.dataset.reasons import Uncounted
+from monitor.dataset.exclusions import Uncounted
 from monitor.ingest.imports import ImportOptions, import_batch
 from monitor.state.loading import load_dataset
 from tests.collectors.samples import collect

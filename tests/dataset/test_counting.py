@@ -4,7 +4,7 @@ import pytest
 
 from collectors.rows import Batch, Exclusion, ScoreRow, Tier, Unit
 from monitor.choices import Scope
-from monitor.dataset.reasons import Uncounted
+from monitor.dataset.exclusions import Uncounted
 from monitor.ingest import review
 from monitor.ingest.imports import ImportOptions, import_batch
 from monitor.state.loading import load_dataset
@@ -118,10 +118,10 @@ def test_a_self_reported_score_far_ahead_is_doubtful(service, add, others, count
 
 def test_a_decision_on_a_score_lasts_until_it_is_undone_or_the_number_changes(service, add):
     add(row("alpha", 0.95), *crowd(5))
-    [item] = review.waiting(service)
+    [item] = review.waiting(service.state())
     review.decide(service, [item.id], accept=True)
     add(row("alpha", 0.95, url="https://example.org/report"))
-    assert (cells(service)["alpha"], review.waiting(service)) == (0.95, [])
+    assert (cells(service)["alpha"], review.waiting(service.state())) == (0.95, [])
     review.undo(service, [item.id])
     assert "alpha" not in cells(service)
     review.decide(service, [item.id], accept=True)
@@ -135,7 +135,7 @@ def test_a_whole_table_is_decided_at_once(service, add):
             3, exclusion=Exclusion.REVIEW, document="card.md", location="table 2", note="may be an ablation"
         )
     )
-    [item] = review.waiting(service)
+    [item] = review.waiting(service.state())
     assert (cells(service), item.summary) == ({}, "3 cells in card.md, table 2: may be an ablation")
     review.decide(service, [item.id], accept=True)
     assert len(cells(service)) == 3
@@ -149,10 +149,10 @@ def test_sources_far_apart_and_wild_outliers_are_listed_and_can_be_rejected(serv
         for b, name in enumerate(names)
     ]
     add(*field)
-    assert review.waiting(service) == []
+    assert review.waiting(service.state()) == []
     add(row("lumen-9", 0.08, "Quiz A", tier=Tier.INDEPENDENT))
     add(row("lumen-1", 0.5, "Quiz B"), source="vendor")
-    apart, wild = review.waiting(service)
+    apart, wild = review.waiting(service.state())
     assert "another source has 50.0" in apart.summary
     assert "lumen-9 has 8.0" in wild.summary
     review.decide(service, [wild.id], accept=False)

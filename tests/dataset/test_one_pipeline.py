@@ -62,7 +62,7 @@ def test_an_upgrade_that_changes_a_counting_rule_rescores(tmp_path):
     checkout = Path(monitor.__file__).parents[1]
     shutil.copytree(checkout / "monitor", tmp_path / "monitor")
     shutil.copytree(checkout / "alembic", tmp_path / "alembic")
-    rules = tmp_path / "monitor/dataset/rules.py"
+    rules = tmp_path / "monitor/dataset/exclusions.py"
     rules.write_text(rules.read_text().replace('Uncounted.ATTEMPTS: scores["attempts"],', ""))
     command = [sys.executable, "-m", "monitor", "rank", "--format", "csv"]
     upgraded = subprocess.run(command, cwd=tmp_path, capture_output=True, check=True)

@@ -6,10 +6,9 @@ import pandas as pd
 import pytest
 
 from monitor.errors import UserError
-from monitor.scoring.forecast.backtest import backtest, score_recorded
+from monitor.scoring.figures import HORIZONS
+from monitor.scoring.forecast.backtest import backtest, score_recorded, warning_record
 from monitor.scoring.forecast.forecaster import LEVELS, Forecaster
-from monitor.scoring.forecast.warning_record import warning_record
-from monitor.scoring.horizons import HORIZONS
 from monitor.scoring.method import Method, Thresholds
 from monitor.scoring.panel import Panel
 

@@ -85,7 +85,7 @@ def test_a_cohort_that_fell_silent_among_busy_models_has_no_unobserved_progress(
     cohort, unobserved = (
         Forecaster(each, Method()).at(day) for each in (replace(alone, chosen_from=whole), alone)
     )
-    assert cohort.clock == Forecaster(whole, Method()).at(day).clock
+    assert cohort.latest_evidence == Forecaster(whole, Method()).at(day).latest_evidence
     assert cohort.p_saturated[-1, 0] < 0.01 < 0.2 < unobserved.p_saturated[-1, 0]
 
 
@@ -96,7 +96,7 @@ def test_own_models_change_no_forecast_of_the_field_and_their_own_board_gets_one
         forecast(pd.concat([cells, own.assign(in_field=False)]), day=TODAY),
         forecast(cells, day=TODAY),
     )
-    assert mixed.clock == public.clock
+    assert mixed.latest_evidence == public.latest_evidence
     np.testing.assert_allclose(mixed.quantiles[:-1], public.quantiles)
     assert 0.6 < mixed.quantiles[-1, 0, Q90] < 0.8
 

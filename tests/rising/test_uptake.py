@@ -17,7 +17,7 @@ BOARD = "https://board.example/results"
 
 def scores_of(rows):
     made = [ScoreRow(value=row["score"], unit=Unit.FRACTION, **_without_score(row)) for row in rows]
-    scores = build_from_rows(made, Method()).scores
+    scores = build_from_rows(made, Method(), TODAY).scores
     makers = {row["model"]: row["organization"] for row in rows}
     seen = pd.Timestamp(datetime.combine(TODAY, datetime.min.time(), UTC))
     evaluated = pd.to_datetime(pd.Series([row.evaluated for row in made]))

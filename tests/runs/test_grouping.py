@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from collectors.rows import ScoreRow, Tier, Unit
-from monitor import frames
+from monitor import clock, frames
 from monitor.dataset.build import build_from_rows
 from monitor.scoring.method import Method
 from tests.support.product import HEALTHY, as_csv, bhi, board, by_benchmark, home, import_rows
@@ -15,7 +15,7 @@ def grouped(names, **shared):
         ScoreRow(model=name, benchmark="sums", value=0.3, unit=Unit.FRACTION, tier=Tier.OWN, **shared)
         for name in names
     ]
-    scores = build_from_rows(rows, Method()).scores.sort_values("position")
+    scores = build_from_rows(rows, Method(), clock.today()).scores.sort_values("position")
     return [(row.family, None if pd.isna(row.step) else row.step) for row in scores.itertuples()]
 
 

@@ -4,9 +4,9 @@ from datetime import date
 
 import pandas as pd
 
-from monitor.scoring.assess import assess
 from monitor.scoring.method import Method
 from monitor.scoring.panel import Panel
+from monitor.scoring.scorer import assess
 
 TODAY = date(2026, 6, 1).toordinal()
 

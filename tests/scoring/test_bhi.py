@@ -2,13 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from monitor.scoring.assess import assess
 from monitor.scoring.bhi import critic, health_index
 from monitor.scoring.figures import COLUMNS
 from monitor.scoring.ladder import Ladders
 from monitor.scoring.method import Method
-from monitor.scoring.panel import Panel
-from monitor.scoring.window import anchor
+from monitor.scoring.panel import Panel, anchor
+from monitor.scoring.scorer import assess
 from perf.field import LAST_DAY, field
 from tests.scoring.panels import TODAY, assessed, board, days_ago, panel_of
 

@@ -2,10 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from monitor.scoring.capability import Cells, fit_capability
-from monitor.scoring.model_capability import model_capabilities
-from monitor.scoring.panel import Panel
-from monitor.scoring.scale import from_logit
+from monitor.scoring.capability import Cells, fit_capability, model_capabilities
+from monitor.scoring.panel import Panel, from_logit
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 

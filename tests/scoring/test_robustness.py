@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import spearmanr
 
-from monitor.scoring.attribution import split_change
-from monitor.scoring.bhi import AXES
+from monitor.scoring.bhi import AXES, split_change
 from monitor.scoring.method import Method
 from monitor.scoring.robustness import robustness
 from perf.field import LAST_DAY, field

@@ -5,10 +5,9 @@ import pandas as pd
 import pytest
 
 from monitor.analysis.table import Table
-from monitor.scoring.assess import assess
 from monitor.scoring.method import Method
-from monitor.scoring.panel import Panel
-from monitor.scoring.scale import Scale, from_logit, to_logit
+from monitor.scoring.panel import Panel, Scale, from_logit, to_logit
+from monitor.scoring.scorer import assess
 
 
 def test_analysis_and_verdicts_agree_on_progress_under_a_ceiling():

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from monitor.scoring.assess import assess
 from monitor.scoring.forecast.forecaster import Forecaster
 from monitor.scoring.history import reconstruct
 from monitor.scoring.method import Method, Thresholds
-from monitor.scoring.window import in_window
+from monitor.scoring.panel import in_window
+from monitor.scoring.scorer import assess
 from perf.field import field
 from perf.literal import literal_bhi
 from tests.scoring.panels import TODAY, assessed, board, days_ago, panel_of

@@ -14,7 +14,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from monitor.refresh import rescore
-from monitor.scoring import digests
+from monitor.scoring.history import OF_BENCHMARKS, OF_CELLS, OF_MODELS
 from monitor.scoring.ladder import Ladder
 from monitor.scoring.panel import Panel
 from monitor.scoring.scorer import Scorer
@@ -132,7 +132,7 @@ def test_any_sequence_of_changes_gives_the_history_of_a_rebuild(tmp_path_factory
 
 
 def test_every_array_of_a_panel_is_in_the_digests():
-    covered = {*digests.OF_MODELS, *digests.OF_BENCHMARKS, *digests.OF_CELLS}
+    covered = {*OF_MODELS, *OF_BENCHMARKS, *OF_CELLS}
     assert {field.name for field in fields(Panel)} - covered == {
         "model",
         "benchmark",

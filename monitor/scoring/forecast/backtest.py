@@ -1,6 +1,6 @@
-"""Forecasts set against what followed: replayed from past origins, or as the service recorded them."""
+"""Forecasts and warnings set against what followed: replayed from past days, or as they were recorded."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -9,13 +9,11 @@ import numpy as np
 import pandas as pd
 
 from monitor.errors import UserError
-from monitor.scoring.capability import highest
+from monitor.scoring.figures import HORIZONS, QUANTILES, field_at
 from monitor.scoring.forecast.forecaster import LEVELS, Forecaster, Forecasts
-from monitor.scoring.horizons import HORIZONS
-from monitor.scoring.ladder import ROUNDING
+from monitor.scoring.history import reconstruct
 from monitor.scoring.method import Method
-from monitor.scoring.panel import Floats, Panel
-from monitor.scoring.scale import Scale
+from monitor.scoring.panel import ROUNDING, Floats, Panel, Scale, highest
 
 _FIRST_ORIGIN = date(2025, 1, 1)  # The prior rests on what came before.
 _LATER_FROM = date(2025, 7, 1)  # Progress sped up around then, so the two periods are also scored apart.
@@ -24,9 +22,10 @@ _CASE_IDLE_DAYS = 180
 _STRAY_DAYS = 365
 _LATE_DAYS = 10
 _RESAMPLES = 2000
-_RECORDED_LEVELS = {"q10": 0.1, "q50": 0.5, "q90": 0.9}
 
 Record = dict[str, Any]
+_NOTICE_DAYS = 30
+_PATIENCE_DAYS = 365
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,7 +56,7 @@ def backtest(
 
 def dated_scores(panel: Panel) -> Panel:
     """The cells that a trial can place in time."""
-    usable = ~np.isnan(panel.score + panel.released[panel.model] + Scale.of(panel).span[panel.benchmark])
+    usable = ~np.isnan(panel.progress() + panel.released[panel.model])
     dated = panel.keep(usable & panel.field_cells())
     if not len(dated.since):
         raise UserError("A backtest needs bounded scores of models with release dates, and there are none.")
@@ -78,8 +77,8 @@ def score_recorded(recorded: pd.DataFrame, today: int) -> list[Record]:
     outcomes = rows[["benchmark", "day", "frontier"]].rename(columns={"day": "due", "frontier": "outcome"})
     records = []
     for days in HORIZONS:
-        columns = [f"{name}_{days}" for name in _RECORDED_LEVELS]
-        made = rows.assign(due=rows["day"] + days, p_saturated=rows[f"p_saturated_{days}"])
+        columns = [field_at(name, days) for name in QUANTILES]
+        made = rows.assign(due=rows["day"] + days, p_saturated=rows[field_at("p_saturated", days)])
         due = pd.merge_asof(
             made, outcomes, on="due", by="benchmark", direction="forward", tolerance=_LATE_DAYS
         )
@@ -87,7 +86,7 @@ def score_recorded(recorded: pd.DataFrame, today: int) -> list[Record]:
         if due.empty:
             continue
         quantiles = due[columns].to_numpy(float)
-        records.append({"days": days, **_scores(due, quantiles, list(_RECORDED_LEVELS.values()))})
+        records.append({"days": days, **_scores(due, quantiles, list(QUANTILES.values()))})
     return records
 
 
@@ -122,19 +121,14 @@ def _live(dated: Panel, origin: int) -> list[int]:
     return np.flatnonzero(enough & recent).tolist()
 
 
-def _frontier(panel: Panel, day: int) -> Floats:
-    known = panel.until(day)
-    return highest(known.benchmark, known.score, len(known.benchmarks))
-
-
 def _cases(
     panel: Panel, dated: Panel, method: Method, when: tuple[int, int, int], forecasts: Forecasts
 ) -> Iterator[Record]:
     """`when` is the last day whose scores were seen, the origin, and the end of the data."""
     (seen, origin, end), scale = when, Scale.of(panel)
-    frontiers, known = _frontier(panel, seen), dated.until(seen)
+    frontiers, known = panel.until(seen).frontier(), dated.until(seen)
     # An undated score that turns up later says nothing about when the frontier moved.
-    outcomes = [np.fmax(frontiers, _frontier(dated, origin + days)) for days in HORIZONS]
+    outcomes = [np.fmax(frontiers, dated.until(origin + days).frontier()) for days in HORIZONS]
     for b in _live(dated, seen):
         name, frontier, declined = panel.benchmarks[b], float(frontiers[b]), forecasts.declined[b]
         ceiling = float(panel.ceiling[b])
@@ -226,3 +220,50 @@ def _skill_interval(
     ours, theirs = (np.bincount(group, each)[draws].sum(axis=1) for each in (loss, unchanged))
     low, high = np.quantile(1 - ours[theirs > 0] / theirs[theirs > 0], [0.025, 0.975])
     return float(low), float(high)
+
+
+def warning_record(panel: Panel, method: Method) -> list[Record]:
+    """How often a warning came ahead of saturation, and how often saturation followed a warning.
+
+    There is a record for the `nearing` condition and one for its threshold of progress alone.
+    """
+    end = last_day(dated_scores(panel))
+    history = reconstruct(panel, method, end, Forecaster(panel, method))
+    thresholds = {name: method.thresholds_of(name) for name in history["benchmark"].unique()}
+
+    def reaches(column: str, threshold: str) -> "pd.Series[bool]":
+        limits = {name: getattr(each, threshold) for name, each in thresholds.items()}
+        return history[column] >= history["benchmark"].map(limits) - ROUNDING
+
+    def first_day(holds: "pd.Series[bool]") -> dict[str, int]:
+        return {str(name): day for name, day in history[holds].groupby("benchmark")["day"].min().items()}
+
+    judged = history["verdict"] != "insufficient"
+    opened, crossed = first_day(judged), first_day(reaches("progress", "saturated"))
+    rules = {
+        "nearing": history["conditions"].str.contains("nearing"),
+        "level alone": judged & reaches("progress", "nearing"),
+    }
+    return [
+        {"rule": rule, **_counts(opened, first_day(holds), crossed, end)} for rule, holds in rules.items()
+    ]
+
+
+def _counts(
+    opened: Mapping[str, int], warned: Mapping[str, int], crossed: Mapping[str, int], end: int
+) -> dict[str, int]:
+    """Counts of warnings and crossings, from each benchmark's first day of either."""
+    never = end + _PATIENCE_DAYS + 1
+    foreseeable = [name for name, day in crossed.items() if day - opened.get(name, never) >= _NOTICE_DAYS]
+    waits = {name: crossed.get(name, never) - day for name, day in warned.items()}
+    settled = [
+        wait
+        for name, wait in waits.items()
+        if wait > 0 and (name in crossed or end - warned[name] > _PATIENCE_DAYS)
+    ]
+    return {
+        "crossings": len(foreseeable),
+        "crossings_warned": sum(waits.get(name, 0) >= _NOTICE_DAYS for name in foreseeable),
+        "warnings": len(settled),
+        "warnings_true": sum(wait <= _PATIENCE_DAYS for wait in settled),
+    }

@@ -6,20 +6,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from monitor.scoring.capability import highest
+from monitor.scoring.figures import HORIZONS
 from monitor.scoring.forecast.hurdle import PRIOR, Cases, Hurdle, design
 from monitor.scoring.forecast.signals import Signals, Timeline
-from monitor.scoring.horizons import HORIZONS
-from monitor.scoring.ladder import ROUNDING
 from monitor.scoring.level import Levels, estimate_levels
 from monitor.scoring.method import Method
-from monitor.scoring.panel import Bools, Floats, Panel
-from monitor.scoring.scale import Scale, from_logit, to_logit
-from monitor.scoring.window import anchor
+from monitor.scoring.panel import ROUNDING, Bools, Floats, Panel, Scale, anchor, from_logit, highest, to_logit
 
-LEVELS = tuple(step / 20 for step in range(1, 20))
+LEVELS = tuple(step / 20 for step in range(1, 20))  # The quantiles that a forecast holds.
 
-_DATE_LEVELS = (0.1, 0.5, 0.9)
+_DATE_CHANCES = (0.1, 0.5, 0.9)
 _MOST_UNOBSERVED_DAYS = 730  # Evidence that is older still counts as this old.
 _DATE_STEPS = np.r_[0, np.geomspace(3, _MOST_UNOBSERVED_DAYS + HORIZONS[-1], 20)]  # Days from the evidence.
 
@@ -44,7 +40,7 @@ class Forecasts:
     days_to_saturation: Floats
     declined: list[str]  # The reason, or "".
     evidence_day: Floats  # The release of the benchmark's newest dated model.
-    clock: float  # The day of the newest evidence in the whole field.
+    latest_evidence: float  # The day of the newest evidence in the whole field.
 
 
 class Forecaster:
@@ -73,14 +69,13 @@ class Forecaster:
 
         The days from the newest evidence to today have passed unobserved, so they lengthen every horizon.
         """
-        known, width = self._panel.until(day), len(self._panel.benchmarks)
-        frontier = highest(known.benchmark, known.score, width)
+        frontier, width = self._panel.until(day).frontier(), len(self._panel.benchmarks)
         signals = self._timeline.signals(day, to_logit(self._scale.progress(frontier)))
         declined = self._declined(day, signals, frontier)
         taken = declined == ""
         quantiles = np.full((width, len(HORIZONS), len(LEVELS)), np.nan)
         p_saturated = np.full((width, len(HORIZONS)), np.nan)
-        days = np.full((width, len(_DATE_LEVELS)), np.nan)
+        days = np.full((width, len(_DATE_CHANCES)), np.nan)
         if taken.any():
             unobserved = np.maximum((day if today is None else today) - signals.observed_until()[taken], 0)
             quantiles[taken], p_saturated[taken], days[taken] = self._outlook(
@@ -92,7 +87,7 @@ class Forecaster:
             days_to_saturation=days,
             declined=declined.tolist(),
             evidence_day=signals.newest,
-            clock=signals.clock,
+            latest_evidence=signals.latest_evidence,
         )
 
     def past_cases(self, day: int) -> Cases:
@@ -109,7 +104,7 @@ class Forecaster:
         self, signals: Signals, taken: Bools, frontier: Floats, unobserved: Floats
     ) -> tuple[Floats, Floats, Floats]:
         """The first three fields of `Forecasts`, for the benchmarks `taken`."""
-        model, scale = self._fit(signals.clock), self._scale[taken]
+        model, scale = self._fit(signals.latest_evidence), self._scale[taken]
         values = {name: each[taken] for name, each in signals.values.items()}
         progress, saturated = scale.progress(frontier), self._saturated[taken]
         needed = (to_logit(saturated) - to_logit(progress))[:, None]
@@ -140,10 +135,10 @@ class Forecaster:
         }
         return np.select(list(reasons.values()), list(reasons), "")
 
-    def _fit(self, clock: float) -> Hurdle:
-        if np.isnan(clock):  # Only the user's own models have dates.
+    def _fit(self, latest_evidence: float) -> Hurdle:
+        if np.isnan(latest_evidence):  # Only the user's own models have dates.
             return PRIOR
-        day = int(clock) // _STEP_DAYS * _STEP_DAYS
+        day = int(latest_evidence) // _STEP_DAYS * _STEP_DAYS
         if day not in self._fits:
             self._fits[day] = PRIOR.updated(self.past_cases(day))
         return self._fits[day]
@@ -169,7 +164,7 @@ class Forecaster:
                 & (signals.newest >= day - _CASE_IDLE_DAYS)
                 & (from_logit(frontier) < _CASE_PROGRESS)
             )
-            ahead = np.full((live.sum(), 1), day - signals.clock) + _CASE_DAYS
+            ahead = np.full((live.sum(), 1), day - signals.latest_evidence) + _CASE_DAYS
             terms = design({name: values[live] for name, values in signals.values.items()}, ahead)
             self._starts[day] = live, frontier[live], terms
         return self._starts[day]
@@ -191,10 +186,10 @@ def chance_within(p_saturated: Sequence[float], days: int) -> float | None:
 
 
 def _days_until_likely(chances: Floats) -> Floats:
-    """Whole days from the evidence until the chance gets to each of _DATE_LEVELS, from its value by step."""
+    """Whole days from the evidence until the chance gets to each of _DATE_CHANCES, from its value by step."""
     chances = np.maximum.accumulate(chances, axis=1)
     before = np.column_stack([np.zeros(len(chances)), chances[:, :-1]])
-    wanted = np.array(_DATE_LEVELS)[:, None, None]
+    wanted = np.array(_DATE_CHANCES)[:, None, None]
     # The share of each step that passes before the chance gets to the wanted one.
     passed = ((wanted - before) / np.maximum(chances - before, ROUNDING)).clip(0, 1)
-    return np.where(chances[:, -1:] >= _DATE_LEVELS, np.ceil(passed @ np.diff(_DATE_STEPS)).T, np.nan)
+    return np.where(chances[:, -1:] >= _DATE_CHANCES, np.ceil(passed @ np.diff(_DATE_STEPS)).T, np.nan)

@@ -5,26 +5,35 @@ from functools import lru_cache
 
 import numpy as np
 
-from monitor.scoring.capability import Capability, fit_field, highest
-from monitor.scoring.panel import Bools, Floats, Ints, Panel
-from monitor.scoring.scale import PADDING, Scale, from_logit, to_logit
+from monitor.scoring.capability import Capability, fit_field
+from monitor.scoring.panel import (
+    PADDING,
+    Bools,
+    Floats,
+    Ints,
+    Panel,
+    from_logit,
+    highest,
+    lowest,
+    to_logit,
+)
 
-_STRAY_DAYS = 30  # The newest release moves the clock at most this far past the second-newest.
+_STRAY_DAYS = 30  # The newest release counts as at most this much later than the second-newest.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Signals:
     """Arrays over benchmarks. The signals of one without dated scores mean nothing."""
 
-    clock: float  # The day of the field's newest evidence. NaN without dates.
+    latest_evidence: float  # The day of the field's newest evidence. NaN without dates.
     dated: Ints  # The number of dated models.
     newest: Floats  # The release day of the newest.
     in_field: Bools  # False if only the user's own models were run on it.
     values: dict[str, Floats]
 
     def observed_until(self) -> Floats:
-        """The day up to which each benchmark was watched. Only a private one can be ahead of the clock."""
-        return np.where(self.in_field, self.clock, np.fmax(self.clock, self.newest))
+        """The day up to which each benchmark was watched. Only a private one can be ahead of the field."""
+        return np.where(self.in_field, self.latest_evidence, np.fmax(self.latest_evidence, self.newest))
 
 
 class Timeline:
@@ -32,12 +41,12 @@ class Timeline:
 
     def __init__(self, panel: Panel) -> None:
         self._arrivals = np.unique(panel.since)
-        logits = to_logit(Scale.of(panel)[panel.benchmark].progress(panel.score))
+        logits = to_logit(panel.progress())
         usable = np.flatnonzero(np.isfinite(logits + panel.released[panel.model]) & panel.field_cells())
         order = usable[np.argsort(panel.since[usable], kind="stable")]
         self._cells, self._logits = panel.keep(order), logits[order]
-        # A cohort that had no new model while others did was silent, not unobserved.
-        self._clocks = [_Clock(each) for each in (panel, panel.chosen_from) if each]
+        # While other models came out, a cohort without a new one was observed and did not move.
+        self._latest_evidence = [_LatestEvidence(each) for each in (panel, panel.chosen_from) if each]
         self._fit_until = lru_cache(2)(lambda day: fit_field(panel.until(day)))
 
     def fit(self, day: float) -> Capability:
@@ -56,8 +65,8 @@ class Timeline:
         width, public = len(cells.benchmarks), cells.in_field[model]
         in_field = np.bincount(benchmark, public, width) > 0
         field = np.flatnonzero(np.bincount(model[public]))
-        clock = float(np.fmax.reduce([each.on(day) for each in self._clocks]))
-        age = np.maximum(clock - cells.released, 0)
+        latest_evidence = float(np.fmax.reduce([each.on(day) for each in self._latest_evidence]))
+        age = np.maximum(latest_evidence - cells.released, 0)
 
         capability = fit.capability
         prominence = np.exp(2 * capability - age / 180)
@@ -72,7 +81,7 @@ class Timeline:
         headroom = 1 + PADDING - from_logit(frontier)
         lead = np.nan_to_num(frontier - self._highest(benchmark[beaten], logits[beaten]))
         return Signals(
-            clock=clock,
+            latest_evidence=latest_evidence,
             dated=np.bincount(benchmark, minlength=width),
             newest=self._highest(benchmark, cells.released[model]),
             in_field=in_field,
@@ -93,18 +102,18 @@ class Timeline:
         return highest(benchmark, values, len(self._cells.benchmarks))
 
 
-class _Clock:
+class _LatestEvidence:
     """The day up to which the field of a panel was observed, as known on each day."""
 
     def __init__(self, panel: Panel) -> None:
         dated = panel.in_field[panel.model] & ~np.isnan(panel.released[panel.model])
-        field = panel.keep(dated & ~np.isnan(Scale.of(panel)[panel.benchmark].progress(panel.score)))
+        field = panel.keep(dated & ~np.isnan(panel.progress()))
         self._released, self._arrivals = panel.released, np.unique(field.since)
-        self._first_scored = -highest(field.model, -field.since, len(panel.models))
+        self._first_scored = lowest(field.model, field.since, len(panel.models))
 
     def on(self, day: float) -> float:
         newest = np.sort(self._released[self._first_scored <= day])[-2:]
         if not len(newest):
             return np.nan
-        # Never past the last arrival, or a fit at this clock would see scores that do not count yet.
+        # Never past the last arrival, or a fit on that day would see scores that do not count yet.
         return float(min(newest[-1], newest[0] + _STRAY_DAYS, self._arrivals[self._arrivals <= day][-1]))
