@@ -1,5 +1,6 @@
 """The last year of every benchmark at a glance: its index, and the days on which its verdict changed."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 
@@ -7,8 +8,9 @@ import pandas as pd
 
 from monitor.choices import Basis
 from monitor.records import Record, plain, records_of
+from monitor.scoring import PastDays
 from monitor.state.current import State, per_state
-from monitor.state.views import View, computed_past, settled
+from monitor.state.views import View, computed_past, dataset_of, past_days, settled
 from monitor.store import index_and_verdict, snapshots
 
 _STEP_DAYS, _STEPS = 14, 26
@@ -17,7 +19,21 @@ _STEP_DAYS, _STEPS = 14, 26
 @dataclass(frozen=True)
 class Trends:
     index: dict[str, list[float | None]]  # BHI every fortnight, oldest first.
-    turns: list[Record]  # Newest first: `benchmark`, `day`, `before`, `verdict` and `basis`.
+    turns: Iterable[Record]  # Newest first: `benchmark`, `day`, `before`, `verdict` and `basis`.
+
+
+@dataclass(frozen=True)
+class _CohortTurns:
+    """Scored backwards while they are read, so the newest few cost far less than the year."""
+
+    past: PastDays
+    start: date
+
+    def __iter__(self) -> Iterator[Record]:
+        for change in self.past.verdict_changes(self.start.toordinal()):
+            yield change._asdict() | plain(
+                {"day": date.fromordinal(change.day), "basis": Basis.RECONSTRUCTED}
+            )
 
 
 def trends(state: State, view: View) -> Trends:
@@ -28,6 +44,8 @@ def trends(state: State, view: View) -> Trends:
 @per_state(16)
 def _trends(state: State, view: View) -> Trends:
     days = [view.day - timedelta(_STEP_DAYS * step) for step in range(_STEPS, -1, -1)]
+    if view.population.is_cohort:
+        return _of_cohort(state, view, days)
     parts = [
         part.assign(basis=basis) for basis, part in _past(state, view, days[0]).items() if not part.empty
     ]
@@ -46,9 +64,16 @@ def _trends(state: State, view: View) -> Trends:
     )
 
 
+def _of_cohort(state: State, view: View, days: list[date]) -> Trends:
+    past, benchmarks = past_days(state, view), dataset_of(state, view).panel.benchmarks
+    scored = {day: past.index(day.toordinal()).bhi for day in days if day.toordinal() >= past.days[0]}
+    grid = pd.DataFrame(scored, index=benchmarks).T.reindex(days)
+    return Trends(plain(grid.to_dict("list")), _CohortTurns(past, days[0]))
+
+
 def _past(state: State, view: View, start: date) -> dict[Basis, pd.DataFrame]:
     """The field's is joined as `history` joins it. Any other view's is reconstructed."""
-    if view.population.is_cohort or not view.has_usual_scores:
+    if not view.has_usual_scores:
         return {
             Basis.RECONSTRUCTED: computed_past(state, view, view.day)[["benchmark", "day", "bhi", "verdict"]]
         }

@@ -16,7 +16,7 @@ from monitor.scoring.figures import (
 from monitor.scoring.forecast.backtest import backtest, score_recorded, warning_record
 from monitor.scoring.forecast.forecaster import Forecaster, chance_within
 from monitor.scoring.forecast.hurdle import Cases
-from monitor.scoring.history import Resume, day_digests, last_unchanged_day, reconstruct
+from monitor.scoring.history import PastDays, Resume, day_digests, last_unchanged_day, reconstruct
 from monitor.scoring.level_trial import HIDDEN_DAYS, level_trial
 from monitor.scoring.method import Method, Thresholds
 from monitor.scoring.oddities import far_from_other_sources, wild_outliers
@@ -39,8 +39,8 @@ from monitor.scoring.scorer import SATURATION_DAYS, assess
 __all__ = [
     "COLUMNS", "HIDDEN_DAYS", "HORIZONS", "IMMINENT_DAYS", "NEARING_DAYS", "QUANTILES", "ROUNDING",
     "SATURATION_DAYS", "Bools", "Capability", "Cases", "Cells", "Edition", "Figures", "Floats", "Forecast",
-    "Forecaster", "Ints", "Method", "Panel", "Resume", "Scale", "Split", "Thresholds", "Verdict", "assess",
-    "backtest", "chance_within", "day_digests", "day_numbers", "far_from_other_sources", "field_at",
+    "Forecaster", "Ints", "Method", "Panel", "PastDays", "Resume", "Scale", "Split", "Thresholds", "Verdict",
+    "assess", "backtest", "chance_within", "day_digests", "day_numbers", "far_from_other_sources", "field_at",
     "fit_capability", "from_logit", "in_window", "last_unchanged_day", "level_trial", "model_capabilities",
     "reconstruct", "robustness", "score_recorded", "split_change", "to_logit", "warning_record",
     "wild_outliers",

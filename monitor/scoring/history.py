@@ -12,11 +12,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from monitor.digest import digest
+from monitor.scoring.bhi import AXES, Index, health_index
 from monitor.scoring.figures import COLUMNS
 from monitor.scoring.forecast.forecaster import Forecaster
 from monitor.scoring.method import Method
-from monitor.scoring.panel import Bools, Panel
-from monitor.scoring.rules import bits_by_benchmark
+from monitor.scoring.panel import Bools, Panel, in_window, lowest
+from monitor.scoring.rules import bits_by_benchmark, verdict_of
 from monitor.scoring.scorer import Arrays, Editions, Scorer, best_first
 
 _QUIET_DAYS = 15
@@ -32,6 +33,13 @@ class Resume(NamedTuple):
 
     day: int
     conditions: Mapping[str, Collection[str]]
+
+
+class VerdictChange(NamedTuple):
+    benchmark: str
+    day: int
+    before: str
+    verdict: str
 
 
 def reconstruct(
@@ -64,6 +72,50 @@ def reconstruct(
     table = scorer.table({name: np.concatenate([part[name] for part in parts]) for name in last})
     table["day"] = np.repeat(days, [len(part["benchmark"]) for part in parts])
     return table
+
+
+class PastDays:
+    """Parts of single days of `reconstruct`, each scored only when it is asked for.
+
+    The verdicts have no margins, which is what makes a day independent of the days before it.
+    """
+
+    def __init__(self, panel: Panel, method: Method, until: int, forecaster: Forecaster) -> None:
+        self._panel, self._method = panel.until(until), method
+        self._scorer = Scorer(self._panel, method, forecaster)
+        self.days = history_days(self._panel, until)
+
+    def index(self, day: int) -> Index:
+        """BHI and its parts, which need no forecast and so cost far less than a verdict."""
+        window = in_window(self._panel, day, self._method.window_days)
+        return health_index(self._scorer.ladders.until(day), window, self._method)
+
+    def index_table(self) -> pd.DataFrame:
+        """`day`, `benchmark`, `bhi` and the axes, for each of `days` from a benchmark's first score on."""
+        panel, days = self._panel, np.array(self.days)
+        figures = np.array([np.column_stack([one.bhi, one.axes]) for one in map(self.index, self.days)])
+        day, benchmark = np.nonzero(
+            days[:, None] >= lowest(panel.benchmark, panel.since, len(panel.benchmarks))
+        )
+        table = pd.DataFrame(figures[day, benchmark], columns=["bhi", *AXES])
+        return table.assign(day=days[day], benchmark=np.array(panel.benchmarks, object)[benchmark])
+
+    def verdict_changes(self, start: int) -> Iterator[VerdictChange]:
+        """Those from `start` on, newest first. Within a day, the best BHI comes first."""
+        backwards = ((day, self._verdicts(day)) for day in reversed(self.days))
+        for (day, now), (earlier, before) in pairwise(backwards):
+            if day >= start:
+                changed = [name for name in now if before.get(name, now[name]) != now[name]]
+                yield from (VerdictChange(name, day, before[name], now[name]) for name in changed)
+            if earlier < start:
+                return
+
+    def _verdicts(self, day: int) -> dict[str, str]:
+        names = self._panel.benchmarks
+        figures = self._scorer.figures(day, held=np.zeros(len(names), np.intp))
+        rows = best_first(figures, figures["counted_models"] > 0)
+        conditions = zip(rows["benchmark"].tolist(), rows["conditions"].tolist(), strict=True)
+        return {names[benchmark]: verdict_of(bits) for benchmark, bits in conditions}
 
 
 def history_days(panel: Panel, until: int) -> list[int]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from monitor.conditions import CONDITIONS, VERDICT_CONDITIONS
+from monitor.conditions import CONDITIONS, HEALTHY, VERDICT_CONDITIONS
 from monitor.scoring.method import Method, Thresholds
 from monitor.scoring.panel import ROUNDING, Bools, Floats, Ints
 
@@ -113,3 +113,7 @@ def bits_by_benchmark(benchmarks: Sequence[str], conditions: Mapping[str, Collec
 def from_bits(bits: int) -> list[str]:
     """The names of the conditions, in the order that decides the verdict."""
     return [name for name, bit in _BIT.items() if bits & bit]
+
+
+def verdict_of(bits: int) -> str:
+    return next((name for name, bit in _BIT.items() if bits & bit), HEALTHY)

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from monitor.conditions import HEALTHY
 from monitor.scoring.bhi import AXES, health_index, ranks, resampled
 from monitor.scoring.figures import COLUMNS, HORIZONS, QUANTILES, field_at
 from monitor.scoring.forecast.forecaster import LEVELS, Forecaster
@@ -17,7 +16,7 @@ from monitor.scoring.leaders import Leaders, leaders
 from monitor.scoring.method import Method
 from monitor.scoring.panel import ROUNDING, Bools, Floats, Ints, Panel, Scale, anchor, in_window
 from monitor.scoring.reasons import Reason, in_words
-from monitor.scoring.rules import Readings, Rules, bits_by_benchmark, from_bits
+from monitor.scoring.rules import Readings, Rules, bits_by_benchmark, from_bits, verdict_of
 
 Arrays = dict[str, NDArray[Any]]  # By the fields of `Figures`.
 
@@ -49,7 +48,7 @@ class Scorer:
         self._panel = panel
         self._method = method
         self._forecaster = forecaster
-        self._ladders = Ladders.of(panel)
+        self.ladders = Ladders.of(panel)
         self._rules = Rules(panel.benchmarks, method, panel.is_cohort)
         self._scale = Scale.of(panel)
         self._saturation_score = self._scale.score(self._rules.limits["saturated"])
@@ -58,7 +57,7 @@ class Scorer:
     def figures(self, day: int, held: Ints, intervals: bool = False) -> Arrays:
         """Arrays over all the panel's benchmarks. Names, conditions and reasons are still numbers."""
         panel, method = self._panel, self._method
-        ladders = self._ladders.until(day)
+        ladders = self.ladders.until(day)
         field, judged, min_models = ladders.field, ladders.judged, self._rules.limits["min_models"]
         window = in_window(panel, day, method.window_days)
         index = health_index(ladders, window, method)
@@ -117,7 +116,7 @@ class Scorer:
             "leader": np.array([*panel.models, None], dtype=object)[leader],
             "successor": np.array([*self.editions.ids, None], dtype=object)[rows["successor"]],
             "level_models": self._named(rows.get("level_models", np.full((count, 0), -1))),
-            "verdict": _worded(rows["conditions"], lambda bits: [*from_bits(bits), HEALTHY][0]),
+            "verdict": _worded(rows["conditions"], verdict_of),
             "conditions": _worded(rows["conditions"], lambda bits: ",".join(from_bits(bits))),
             "reason": _worded(rows["reason"], in_words),
             "forecast_declined": rows.get("forecast_declined", np.full(count, "", dtype=object)),

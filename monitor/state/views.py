@@ -12,7 +12,7 @@ from monitor.choices import Scope
 from monitor.dataset import Dataset, days_seen, of_population
 from monitor.errors import NotFoundError, UserError
 from monitor.population import FIELD, Population
-from monitor.scoring import Forecaster, Method, day_digests
+from monitor.scoring import Forecaster, Method, PastDays, day_digests
 from monitor.state.current import State, per_state, release_digest
 from monitor.state.loading import load_dataset
 from monitor.state.names import find_benchmark
@@ -153,11 +153,24 @@ def computed_past(state: State, view: View, day: date) -> pd.DataFrame:
 
 
 @per_state(_DATASETS_KEPT)
-def _past(_: State, dataset: Dataset, window: Window | None, day: date) -> pd.DataFrame:
+def _past(state: State, dataset: Dataset, window: Window | None, day: date) -> pd.DataFrame:
     method = with_window(dataset.method, window)
     if dataset.panel.is_cohort:  # So that each day agrees with `rank --as-of`.
         method = _without_margins(method)
-    return reconstructed(replace(dataset, method=method), day, Forecaster(dataset.panel, method))
+    return reconstructed(replace(dataset, method=method), day, _forecaster(state, dataset))
+
+
+def past_days(state: State, view: View) -> PastDays:
+    """Single days of a cohort's `computed_past`, at a small part of its cost."""
+    dataset = dataset_of(state, view)
+    method = with_window(dataset.method, view.window)
+    return PastDays(dataset.panel, method, view.day.toordinal(), _forecaster(state, dataset))
+
+
+@per_state(_DATASETS_KEPT)
+def _forecaster(_: State, dataset: Dataset) -> Forecaster:
+    """Its fits depend on neither the day, the window nor the margins, so all such views share them."""
+    return Forecaster(dataset.panel, dataset.method)
 
 
 def _without_margins(method: Method) -> Method:
@@ -170,10 +183,10 @@ def _without_margins(method: Method) -> Method:
 def _computed(state: State, view: View) -> list[Standing]:
     whole = dataset_of(state, replace(view, population=FIELD))
     day = view.day if view.as_of or view.known_at else scoring_day(whole, view.day)
-    dataset = dataset_of(state, view)
-    dataset = replace(dataset, method=with_window(dataset.method, view.window))
+    scores = dataset_of(state, view)
+    dataset = replace(scores, method=with_window(scores.method, view.window))
     if view.population.is_cohort:
-        table = assessed(dataset, day, {}, Forecaster(dataset.panel, dataset.method))
+        table = assessed(dataset, day, {}, _forecaster(state, scores))
     else:
         held = _stored_conditions(state, view)
         held = last_conditions(computed_past(state, view, day)) if held is None else held

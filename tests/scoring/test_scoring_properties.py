@@ -7,12 +7,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from monitor.scoring.bhi import AXES
 from monitor.scoring.forecast.forecaster import Forecaster
-from monitor.scoring.history import reconstruct
+from monitor.scoring.history import PastDays, reconstruct
 from monitor.scoring.method import Method, Thresholds
 from monitor.scoring.panel import in_window
 from monitor.scoring.scorer import assess
-from perf.field import field
+from perf.field import LAST_DAY, field
 from perf.literal import literal_bhi
 from tests.scoring.panels import TODAY, assessed, board, days_ago, panel_of
 
@@ -54,6 +55,7 @@ def panels(draw):
     return panel_of(*boards, bounded=bounded)
 
 
+@pytest.mark.slow
 @settings(max_examples=200)
 @given(panels(), methods)
 def test_the_fast_scorer_equals_the_literal_one(panel, method):
@@ -91,6 +93,7 @@ def assert_history_is_chained_assessments(panel, method, days, forecaster=None):
         )
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(panels(), methods)
 def test_history_equals_assessing_every_day(panel, method):
@@ -98,12 +101,51 @@ def test_history_equals_assessing_every_day(panel, method):
     assert_history_is_chained_assessments(panel, method, range(first, TODAY + 1))
 
 
+@pytest.mark.slow
 def test_history_equals_assessing_each_day_of_new_scores_with_forecasts():
     panel = field(60, 10, 300)
     months = replace(panel, since=panel.since // 60 * 60 + 60)
     days = np.unique([*months.since, *np.maximum(months.since, months.released[months.model])]).astype(int)
     days = [day for first, stop in pairwise([*days, days[-1] + 1]) for day in range(first, stop, 15)]
     assert_history_is_chained_assessments(months, Method(), days, Forecaster(months, Method()))
+
+
+def assert_single_days_are_those_of_history(panel, method, start, until):
+    """Returns the changes of verdict."""
+    method = replace(method, thresholds=replace(method.thresholds, margin=0, wide_margin=0))
+    history = reconstruct(panel, method, until, Forecaster(panel, method))
+    past = PastDays(panel, method, until, Forecaster(panel, method))
+
+    history["before"] = history.groupby("benchmark").verdict.shift()
+    turned = history[history.before.notna() & (history.before != history.verdict) & (history.day >= start)]
+    turned = turned.sort_values("day", ascending=False, kind="stable")
+    changes = list(past.verdict_changes(start))
+    assert changes == list(turned[["benchmark", "day", "before", "verdict"]].itertuples(index=False))
+
+    table = past.index_table()
+    for day in range(max(start, past.days[0]), until + 1, max((until - start) // 20, 1)):
+        whole, single = (
+            rows[rows.day <= day].groupby("benchmark").tail(1).set_index("benchmark").sort_index()
+            for rows in (history, table)
+        )
+        assert list(single.index) == list(whole.index)
+        np.testing.assert_array_equal(single[["bhi", *AXES]], whole[["bhi", *AXES]])
+        np.testing.assert_array_equal(past.index(day).bhi, whole.bhi.reindex(panel.benchmarks))
+    return changes
+
+
+@pytest.mark.slow
+@settings(max_examples=25)
+@given(panels(), methods, st.integers(0, SPAN + 1))
+def test_single_days_of_any_panel_equal_its_whole_history(panel, method, days):
+    assert_single_days_are_those_of_history(panel, method, TODAY - days, TODAY)
+
+
+def test_single_days_of_a_cohort_equal_its_whole_history():
+    whole = field(50, 8, 300)
+    cohort = replace(whole.keep(whole.model % 3 > 0), is_cohort=True, chosen_from=whole)
+    changes = assert_single_days_are_those_of_history(cohort, Method(), LAST_DAY - 700, LAST_DAY)
+    assert {"nearing", "saturated"} <= {change.verdict for change in changes}
 
 
 def test_history_has_a_row_only_when_something_changed():
