@@ -12,6 +12,8 @@ if TYPE_CHECKING:  # Every command imports this module, and the catalogue is slo
 MAX_NAME_LENGTH = 300
 MAX_PARAMS = 100_000  # Billions. A larger figure is in some other unit.
 MAX_STEP = 2**63 - 1
+# Whole runs lose a few questions to errors. Below this share, the rest no longer stand for the benchmark.
+LEAST_COMPLETED = 0.95
 
 
 class SourceError(Exception):

@@ -10,29 +10,27 @@ from collectors.leaderboards.reading import (
     records,
     text,
 )
-from collectors.rows import Batch, Exclusion, SourceError, Tier, Unit
+from collectors.rows import LEAST_COMPLETED, Batch, Exclusion, SourceError, Tier, Unit
 from collectors.source import Source, Visit
 from collectors.text import parse_date
 from collectors.unpack import load_yaml
-from monitor.catalog import StatedFacts
 
 _FOLDER = "https://raw.githubusercontent.com/Aider-AI/aider/main/aider/website/_data"
 _BOARDS = {
-    f"{_FOLDER}/polyglot_leaderboard.yml": ("Aider Polyglot", 225),
-    f"{_FOLDER}/edit_leaderboard.yml": ("Aider code editing", 133),
+    f"{_FOLDER}/polyglot_leaderboard.yml": "Aider Polyglot",
+    f"{_FOLDER}/edit_leaderboard.yml": "Aider code editing",
 }
-_COMPLETE_SHARE = 0.95  # Whole runs lose an exercise or two to errors.
 _HOMEPAGE = "https://aider.chat/docs/leaderboards/"
 
 
 def collect(visit: Visit) -> Batch:
     batch = Batch()
     for reply in available(visit.fetcher, _BOARDS):
-        benchmark, exercises = _BOARDS[reply.url]
+        benchmark = _BOARDS[reply.url]
+        exercises = visit.catalog.look_up(benchmark).items or 0
         runs = records(load_yaml(reply.body), benchmark, "model", "pass_rate_2")
         if not runs:
             raise SourceError(f"{benchmark} lists no runs")
-        batch.facts.append(StatedFacts(benchmark=benchmark, items=exercises, domain="coding"))
         for position, run in enumerate(runs, 1):
             add_score(
                 batch,
@@ -58,7 +56,7 @@ def _exclusion(run: Record, exercises: int) -> Exclusion | None:
     if " + " in model or editor not in ("", model):
         return Exclusion.SYSTEM
     cases = number(run.get("test_cases"))
-    return Exclusion.PARTIAL if cases is not None and cases < _COMPLETE_SHARE * exercises else None
+    return Exclusion.PARTIAL if cases is not None and cases < LEAST_COMPLETED * exercises else None
 
 
 SOURCE = Source(

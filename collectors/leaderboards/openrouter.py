@@ -1,7 +1,7 @@
 """OpenRouter: its own runs of the models that it serves, in one reply behind a key."""
 
 from collectors.leaderboards.reading import add_score, api_key, fields, finish, number, records, text
-from collectors.rows import Batch, Exclusion, Tier, Unit
+from collectors.rows import LEAST_COMPLETED, Batch, Exclusion, Tier, Unit
 from collectors.source import Source, Visit
 from collectors.text import parse_date
 
@@ -38,7 +38,7 @@ def collect(visit: Visit) -> Batch:
             url=_HOMEPAGE,
             organization=model.rpartition("/")[0],
             publisher="OpenRouter",
-            exclusion=Exclusion.PARTIAL if tasks is not None and tasks < 0.95 * size else None,
+            exclusion=Exclusion.PARTIAL if tasks is not None and tasks < LEAST_COMPLETED * size else None,
         )
     return finish(batch, "OpenRouter's reply")
 

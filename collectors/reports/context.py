@@ -3,8 +3,9 @@
 import re
 
 from collectors.reports import vocabulary
-from collectors.reports.makers import looks_like_model, squeezed
+from collectors.reports.models import looks_like_model, squeezed
 from collectors.reports.tables import Table
+from monitor.catalog import attempts_in, has_trait
 
 BASE_MODEL = "base model"
 TUNED_MODEL = "instruction-tuned"
@@ -54,10 +55,9 @@ class Context:
         self.doubt = self._doubt()
         self.language = self._language()
         found = _BRACKETS.search(f"{table.caption}. {table.before}. {table.after}")
-        attempts = found and vocabulary.ATTEMPTS.search(found[0])
-        self.in_brackets = attempts[0] if attempts else ""
-        attempts = vocabulary.ATTEMPTS.search(_BRACKETS.sub("", f"{self._title}. {self._heading}"))
-        self.attempts = attempts[0] if attempts else ""  # Said of the table, perhaps of only some of it.
+        self.in_brackets = attempts_in(found[0], or_hint=True) if found else ""
+        # Said of the table, perhaps of only some of it.
+        self.attempts = attempts_in(_BRACKETS.sub("", f"{self._title}. {self._heading}"), or_hint=True)
 
     def _doubt(self) -> str:
         first_sentence = re.split(r"(?<=[a-z)]{2})\. ", self._title)[0]
@@ -98,13 +98,13 @@ class Context:
         suggests_base = (
             has_base
             or _stage_of_name(presented) == BASE_MODEL
-            or any(map(vocabulary.BASE_BENCHMARK.search, benchmarks))
+            or any(has_trait(name, "usual_for_base") for name in benchmarks)
             or few_shot >= max(3, 0.6 * len(benchmarks))
         )
-        needs_tuning = any(map(vocabulary.CHAT_BENCHMARK.search, benchmarks))
+        needs_tuning = any(has_trait(name, "needs_tuning") for name in benchmarks)
         if not suggests_base:
             return TUNED_MODEL if needs_tuning or 3 * stages.count(TUNED_MODEL) > 2 * len(stages) else ""
-        if needs_tuning or any(map(vocabulary.TUNED_BENCHMARK.search, benchmarks)):
+        if needs_tuning or any(has_trait(name, "usual_for_tuned") for name in benchmarks):
             return ""
         return "" if TUNED_MODEL in stages and not has_base else STAGE_UNCLEAR
 

@@ -8,20 +8,13 @@ from pathlib import PurePosixPath
 
 from collectors.reports.isolated import parse, parse_apart
 from collectors.reports.labels import one_line
-from collectors.reports.makers import (
-    Subject,
-    in_series,
-    is_presented,
-    maker_of,
-    presented_series,
-    squeezed,
-)
 from collectors.reports.metadata import model_index_tables, split_front_matter
+from collectors.reports.models import Subject, in_series, is_presented, presented_series, squeezed
 from collectors.reports.reader import Reader, Reading
 from collectors.reports.tables import MAX_CELLS, Report
 from collectors.rows import Batch, Document, Exclusion, SourceError
 from collectors.text import decode, decode_with_notes, parse_date
-from monitor.catalog import BenchmarkCatalog
+from monitor.catalog import BenchmarkCatalog, maker_of
 
 VERSION = 2  # Raise it when the same document would give other rows: the sources then read theirs again.
 MAX_PDF_BYTES = 64 * 2**20

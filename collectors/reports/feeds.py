@@ -11,11 +11,12 @@ import feedparser
 
 from collectors.fields import objects_at, text_at
 from collectors.reports.announcements import announced_name
-from collectors.reports.makers import Subject, maker_of, squeezed
+from collectors.reports.models import Subject, squeezed
 from collectors.reports.watch import Lead, Watch, texts, whole_number
 from collectors.rows import Announcement, Batch, SourceError
 from collectors.source import Visit
 from collectors.text import parse_date
+from monitor.catalog import maker_of
 
 _ARXIV = "https://export.arxiv.org/api/query"
 _ARXIV_INTERVAL = 3.0

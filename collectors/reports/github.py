@@ -7,30 +7,15 @@ from typing import Any
 from urllib.parse import quote
 
 from collectors.fields import objects_at
-from collectors.reports.makers import Subject, maker_of
 from collectors.reports.metadata import text_at
+from collectors.reports.models import Subject
 from collectors.reports.watch import Lead, Watch, authorization, texts
 from collectors.rows import Batch, SourceError
 from collectors.source import Visit
+from monitor.catalog import maker_accounts, maker_of
 
 _API = "https://api.github.com"
-_LABS = {
-    "deepseek-ai": "DeepSeek",
-    "QwenLM": "Alibaba",
-    "meta-llama": "Meta",
-    "openai": "OpenAI",
-    "MoonshotAI": "Moonshot",
-    "zai-org": "Z.ai",
-    "MiniMax-AI": "MiniMax",
-    "ibm-granite": "IBM",
-    "Tencent-Hunyuan": "Tencent",
-    "XiaomiMiMo": "Xiaomi",
-    "ByteDance-Seed": "ByteDance",
-    "stepfun-ai": "StepFun",
-    "InternLM": "InternLM",
-    "LG-AI-EXAONE": "LG AI Research",
-    "meituan-longcat": "Meituan",
-}
+_LABS = maker_accounts("github")
 _ABOUT_MODELS = re.compile(
     r"(?i)language model|foundation model|reasoning model|\bLLMs?\b|technical report|evals"
 )

@@ -7,44 +7,20 @@ from urllib.parse import quote
 
 from collectors.fields import objects_at, text_at
 from collectors.reports.extract import score_report
-from collectors.reports.makers import Subject
 from collectors.reports.metadata import eval_results_table
+from collectors.reports.models import Subject
 from collectors.reports.tables import Report
 from collectors.reports.watch import Lead, Watch, authorization, texts
 from collectors.rows import Announcement, Batch
 from collectors.source import Visit
 from collectors.text import parse_date
+from monitor.catalog import maker_accounts
 
 _HUB = "https://huggingface.co"
 _FIELDS = "".join(f"&expand={name}" for name in ("sha", "createdAt", "lastModified", "pipeline_tag", "tags"))
 _RESOLVE_INTERVAL = 0.1  # 3,000 files in five minutes without a token,
 _API_INTERVAL = 0.6  # and 500 API calls.
-_LABS = {
-    "deepseek-ai": "DeepSeek",
-    "Qwen": "Alibaba",
-    "meta-llama": "Meta",
-    "google": "Google",
-    "openai": "OpenAI",
-    "mistralai": "Mistral",
-    "moonshotai": "Moonshot",
-    "zai-org": "Z.ai",
-    "MiniMaxAI": "MiniMax",
-    "microsoft": "Microsoft",
-    "nvidia": "NVIDIA",
-    "ibm-granite": "IBM",
-    "allenai": "Ai2",
-    "tencent": "Tencent",
-    "XiaomiMiMo": "Xiaomi",
-    "baidu": "Baidu",
-    "ByteDance-Seed": "ByteDance",
-    "stepfun-ai": "StepFun",
-    "CohereLabs": "Cohere",
-    "internlm": "InternLM",
-    "LGAI-EXAONE": "LG AI Research",
-    "inclusionAI": "Ant Group",
-    "meituan-longcat": "Meituan",
-    "HuggingFaceTB": "Hugging Face",
-}
+_LABS = maker_accounts("hub")
 _OFFICIAL = "benchmark:official"
 _BENCHMARK_TAGS = (_OFFICIAL, "benchmark")
 _LANGUAGE_TASKS = {"", "text-generation", "image-text-to-text", "any-to-any"}

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from collectors.reports import vocabulary
 from collectors.reports.benchmarks import BenchmarkNames, is_detail
 from collectors.reports.labels import figures, is_category, is_setting, one_line, plain
-from collectors.reports.makers import looks_like_model, maker_of
+from collectors.reports.models import looks_like_model
 from collectors.reports.tables import Cell
 from collectors.text import is_missing
+from monitor.catalog import maker_of
 
 _SHOTS = re.compile(r"(?i)^\W*(n|num|few)?\W*shots?\W*$")
 _METRIC = re.compile(r"(?i)metric|shot|setting|prompt|mode\b|scaffold|harness|effort|tools")

@@ -3,7 +3,7 @@
 import re
 
 from collectors.fields import objects_at, text_at
-from collectors.reports.makers import squeezed
+from collectors.reports.models import squeezed
 from collectors.reports.tables import Cell, Table
 from collectors.rows import SourceError
 from collectors.unpack import load_yaml

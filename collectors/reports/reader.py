@@ -10,11 +10,11 @@ from collectors.reports.benchmarks import BenchmarkNames, is_detail
 from collectors.reports.context import BASE_MODEL, STAGE_UNCLEAR, TUNED_MODEL, Context
 from collectors.reports.labels import Figure, figures, is_category, is_setting, marks, one_line
 from collectors.reports.layout import Entry, Label, entries
-from collectors.reports.makers import Subject, is_own, looks_like_model, paired_models, with_family
+from collectors.reports.models import Subject, is_own, looks_like_model, paired_models, with_family
 from collectors.reports.tables import Table
 from collectors.reports.units import Scale, judge_scale
 from collectors.rows import Exclusion, Unit
-from monitor.catalog import BenchmarkCatalog
+from monitor.catalog import BenchmarkCatalog, attempts_in, has_trait
 
 _METHOD = re.compile(
     r"(?i)^[+\-−–]|^w/|^with(out)?\b|"
@@ -228,7 +228,7 @@ class Reader:
             alike[" ".join([reading.benchmark, *measures])].append(reading)
         among_fractions = 2 * sum(reading.figure.value <= 1 for reading in readings) > len(readings)
         for label, group in alike.items():
-            known = self._names.is_known(group[0].benchmark) or bool(vocabulary.TUNED_BENCHMARK.search(label))
+            known = self._names.is_known(group[0].benchmark) or has_trait(label, "usual_for_tuned")
             numbers = [reading.figure for reading in group]
             scale = judge_scale(label, numbers, known=known, among_fractions=among_fractions)
             for reading in group:
@@ -254,7 +254,7 @@ def _brackets_may_pair(entry: Entry) -> bool:
 
 def _names_a_part(qualifier: str, benchmark: str) -> bool:
     if vocabulary.ENGLISH.fullmatch(qualifier):
-        return bool(vocabulary.MULTILINGUAL_BENCHMARK.search(benchmark))
+        return has_trait(benchmark, "multilingual")
     return bool(vocabulary.PART.search(qualifier) or vocabulary.LANGUAGE_CODE.fullmatch(qualifier))
 
 
@@ -295,7 +295,7 @@ def _apply_marks(reading: Reading, entry: Entry, context: Context) -> None:
         if not (note := context.note(mark)):
             continue
         names_version = re.search(_VERSION_IN_NOTE.format(re.escape(reading.benchmark)), note)
-        if names_version or vocabulary.CAVEAT.search(note):
+        if names_version or vocabulary.CAVEAT.search(note) or attempts_in(note, or_hint=True):
             reading.doubts.append(f"a footnote may change its meaning: {note[:200]}")
         elif "tool" not in reading.setting.lower():
             reading.settings.append(context.tools_in_note(mark))
@@ -303,12 +303,12 @@ def _apply_marks(reading: Reading, entry: Entry, context: Context) -> None:
 
 def _reword_usual_tries(reading: Reading) -> None:
     """Where pass@2 is the benchmark's own metric, words it so that it is not taken for a best of two."""
-    if vocabulary.TWO_TRIES_BENCHMARK.search(reading.benchmark):
+    if has_trait(reading.benchmark, "two_tries"):
         reading.settings = [_TWO_TRIES.sub("the usual two tries", part) for part in reading.settings]
 
 
 def _exclude(reading: Reading) -> None:
-    if vocabulary.ATTEMPTS.search(f"{reading.setting}; {reading.benchmark}; {reading.model}"):
+    if attempts_in(f"{reading.setting}; {reading.benchmark}; {reading.model}", or_hint=True):
         reading.exclusion = Exclusion.ATTEMPTS
     elif _HUMAN.match(reading.model):
         reading.exclusion = Exclusion.HUMAN

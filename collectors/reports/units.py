@@ -5,6 +5,7 @@ from typing import NamedTuple
 from collectors.reports import vocabulary
 from collectors.reports.labels import Figure
 from collectors.rows import Unit
+from monitor.catalog import has_trait
 
 
 class Scale(NamedTuple):
@@ -24,13 +25,13 @@ def judge_scale(label: str, figures: list[Figure], *, known: bool, among_fractio
 def _unit(label: str, figures: list[Figure], known: bool, among_fractions: bool) -> tuple[Unit, str]:
     low, high = min(figure.value for figure in figures), max(figure.value for figure in figures)
     if high > 100:
-        return Unit.UNBOUNDED, "" if vocabulary.UNBOUNDED.search(label) else "some values are over 100"
+        return Unit.UNBOUNDED, "" if has_trait(label, "over_100") else "some values are over 100"
     if any(figure.printed.endswith("%") for figure in figures):
         return Unit.PERCENT, ""
     if high <= 1:
         is_clear = among_fractions or vocabulary.FRACTION.search(label)
         return Unit.FRACTION, "" if is_clear else "the values may be fractions or small percentages"
-    if high <= 10 and vocabulary.OUT_OF_TEN.search(label):
+    if high <= 10 and has_trait(label, "out_of_ten"):
         return Unit.OUT_OF_TEN, ""
     if among_fractions or (high > 20 and any(_like_a_fraction(figure) for figure in figures)):
         return Unit.PERCENT, "fractions and percentages seem to be mixed"

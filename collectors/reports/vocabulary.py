@@ -90,18 +90,7 @@ PART = _words(r"""
     """)
 LANGUAGE_CODE = _words(r"ar bn cn de es fr hi id ja jp ko kr nl pl ru sw th tr uk vi zh")
 ENGLISH = _words(r"en english")
-MULTILINGUAL_BENCHMARK = _words(r"multi_if mmmlu mgsm global_mmlu mmlu_prox include polymath belebele")
 MODE = _words(r"tools? tool_use think(ing)? mode agentic search \d+_shots? cot pass@\d+")
-ATTEMPTS = _words(r"""
-    (pass|cons|maj\d?|best|bo|rm|sc)\.?@(?!1(?!\d))(\d+|k|n) best_of_(?!1(?!\d))\w+ majority(_vot\w+)?
-    self_consistency multiple_attempts parallel
-    """)
-# These benchmarks allow a second try by their own rules, so pass@2 is their usual metric.
-TWO_TRIES_BENCHMARK = _words(r"aider arc_agi")
-UNBOUNDED = _words(
-    r"elo rating codeforces \w*arena(?!_hard) ocrbench mme vending gdpval_aa livecodebench_pro"
-)
-OUT_OF_TEN = _words(r"\w*mt_bench alignbench writingbench")
 FRACTION = _words(r"edit_dist\w*")
 LOSS = _words(r"bpb bpc bits_per_\w+ ppl perplexity loss nll")
 LOWER_IS_BETTER = re.compile(
@@ -122,11 +111,6 @@ TUNED_NAME = _words(r"""
     instruct inst ins chat it sft rl dpo think(ing)? reason\w+ distill r1 gpt_?[345]\w* claude
     gemini grok o[134] chatglm
     """)
-BASE_BENCHMARK = _words(
-    r"hellaswag win\w?ogrande piqa siqa triviaqa arc_e(asy)? boolq lambada obqa openbookqa"
-)
-CHAT_BENCHMARK = _words(r"arena\w* mt_bench alpaca_eval alignbench bfcl tau τ browsecomp terminal_bench")
-TUNED_BENCHMARK = _words(r"if_eval ifbench arena\w* mt_bench alpaca\w* aime swe bfcl livebench hle tau aider")
 
 ABLATION = _words(r"""
     ablat\w+ (effects?|impact|influence)_of stages? sensitivity contaminat\w+ 消融\w*
@@ -137,6 +121,4 @@ OTHER_FIGURES = _words(r"""
     statistics number_of_\w*_?(tokens|samples|questions) acceptance hyper_?parameters pricing
     """)
 # A footnote with one of these words changes what the number means.
-CAVEAT = _words(
-    r"subset partial (pass|cons|maj)@(?!1(?!\d))\d+ best_of majority parallel with_tools estimated? instead"
-)
+CAVEAT = _words(r"subset partial with_tools estimated? instead")

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from collectors.fetch import FetchError, NotMirrored
 from collectors.fields import objects_at
 from collectors.reports.extract import VERSION, extract
-from collectors.reports.makers import Subject
+from collectors.reports.models import Subject
 from collectors.rows import MAX_NAME_LENGTH, Announcement, Batch, Document, SourceError
 from collectors.source import Visit
 

@@ -22,8 +22,9 @@ from collectors.tables.columns import (
     without_percent,
 )
 from collectors.tables.grid import Grid, NotResultsError, column_headed, missing_column
-from collectors.tables.metrics import is_attempts, is_usual_metric
+from collectors.tables.metrics import is_usual_metric
 from collectors.tables.options import ReadOptions
+from monitor.catalog import attempts_in
 from monitor.errors import option
 
 _RAW = re.compile(r"(?:evaluations_)?(.+?)[ _.](?:raw|value|\(raw\))", re.IGNORECASE)
@@ -186,14 +187,14 @@ def _long_columns(
     metrics = {
         column: metric
         for column, heading in enumerate(grid.headings)
-        if is_usual_metric(metric := without_percent(heading)) or is_attempts(metric)
+        if is_usual_metric(metric := without_percent(heading)) or attempts_in(metric)
         if not describes_model(heading) and holds_numbers(grid.columns[column])
     }
     if not metrics:
         raise SourceError(
             f"{missing_column(grid, 'score')}; name it with {option('column', 'score=HEADING')}"
         )
-    if len(metrics) == 1 and not is_attempts(*metrics.values()):
+    if len(metrics) == 1 and not attempts_in(*metrics.values()):
         return _with_errors(grid, [ScoreColumn(min(metrics), names, models, stderr=fields.get("stderr"))])
     return _with_errors(grid, [ScoreColumn(column, names, models, metric=m) for column, m in metrics.items()])
 

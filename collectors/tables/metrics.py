@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from collectors.rows import Unit
 from collectors.tables.columns import key_of
+from monitor.catalog import attempts_in
 
 # After the catalogue's choice for the benchmark and the tool's own. docs/importing.md states both orders.
 METRIC_ORDER = (
@@ -20,7 +21,7 @@ _FIRST_FILTER, _LAST_FILTER = "flexible-extract", "strict-match"
 
 _SPELLINGS = {"em": "exactmatch", "accuracy": "acc", "iscorrect": "correct", "f1score": "f1"}
 _SPELLINGS |= {"qem": "quasiexactmatch", "normalizedaccuracy": "accnorm"}
-_ATTEMPTS = re.compile(r"(pass|maj|cons|best)(?:@|[_ -]at[_ -])(?:k:k=)?(\d+)", re.IGNORECASE)
+_PASS_AT = re.compile(r"pass(?:@|[_ -]at[_ -])(?:k:k=)?(\d+)", re.IGNORECASE)
 _LOSS = re.compile(r"perplexity|ppl|bits_per|bpb|loss|likelihood_diff", re.IGNORECASE)
 _LOWER_IS_BETTER = re.compile(
     rf"{_LOSS.pattern}|stereotype|^(ter|wer|cer|ece|brier(_score)?)$", re.IGNORECASE
@@ -37,8 +38,8 @@ _SOMETIMES_PERCENT = re.compile(r"^(f1|exact|em)$|win_?rate")
 @lru_cache(maxsize=4096)
 def metric_key(metric: str) -> str:
     """Equal for the spellings that tools have for one metric."""
-    if (attempts := _ATTEMPTS.search(metric)) and attempts[1].casefold() == "pass":
-        return f"pass{attempts[2]}"
+    if tries := _PASS_AT.search(metric):
+        return f"pass{tries[1]}"
     key = re.sub(r"^(mean|average)(?=.)", "", key_of(metric))
     return _SPELLINGS.get(key, key)
 
@@ -48,11 +49,6 @@ _DEFAULT_RANKS = {metric_key(metric): rank for rank, metric in enumerate(METRIC_
 
 def is_usual_metric(name: str) -> bool:
     return metric_key(name) in _DEFAULT_RANKS
-
-
-def is_attempts(name: str) -> bool:
-    """Whether the metric takes the best or the vote of several tries."""
-    return any(int(count) > 1 for _, count in _ATTEMPTS.findall(name))
 
 
 def is_loss(name: str) -> bool:
@@ -73,7 +69,7 @@ def best_metric(names: Iterable[str], preferred: Sequence[str] = ()) -> str | No
     def rank(name: str) -> tuple[bool, int, int, int]:
         metric, _, answer_filter = name.partition(",")
         return (
-            is_attempts(name),
+            bool(attempts_in(name)),
             next((place for place, wanted in enumerate(preferred) if _matches(name, wanted)), len(preferred)),
             _DEFAULT_RANKS.get(metric_key(metric), len(_DEFAULT_RANKS)),
             {_FIRST_FILTER: 0, _LAST_FILTER: 2}.get(answer_filter, 1),
@@ -83,7 +79,7 @@ def best_metric(names: Iterable[str], preferred: Sequence[str] = ()) -> str | No
         metric = name.partition(",")[0]
         if any(_matches(name, wanted) for wanted in preferred) or is_usual_metric(metric):
             return True
-        return is_attempts(metric) or not (is_spread(metric) or _NEVER_A_SCORE.search(metric))
+        return bool(attempts_in(metric)) or not (is_spread(metric) or _NEVER_A_SCORE.search(metric))
 
     return min(filter(may_count, names), key=rank, default=None)
 

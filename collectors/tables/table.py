@@ -16,9 +16,10 @@ from collectors.tables.columns import is_average, is_precision, is_weights, with
 from collectors.tables.details import ESSENTIAL, Detail, read_details
 from collectors.tables.grid import Grid, column_keyed, is_summary
 from collectors.tables.layout import Layout, ScoreColumn, find_layout, may_hold_scores, renamed
-from collectors.tables.metrics import best_metric, is_attempts
+from collectors.tables.metrics import best_metric
 from collectors.tables.options import ReadOptions
 from collectors.text import is_missing
+from monitor.catalog import attempts_in
 from monitor.errors import option
 
 _WHOLE = {"", "-", "all", "overall", "total", "default", "main", "full"}
@@ -151,7 +152,7 @@ def _other_metrics(
     for (benchmark, *_), metrics in runs.items():
         best = best_metric(dict.fromkeys(metrics.values()), options.catalog.look_up(benchmark).metrics)
         # Several attempts are found in the setting, and keep that reason.
-        yield from (cell for cell, metric in metrics.items() if metric != best and not is_attempts(metric))
+        yield from (cell for cell, metric in metrics.items() if metric != best and not attempts_in(metric))
 
 
 @lru_cache(maxsize=4096)

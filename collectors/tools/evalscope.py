@@ -3,9 +3,9 @@
 from typing import Any
 
 from collectors.fields import field_at, list_at, number_at, object_at, text_at
-from collectors.rows import Batch
+from collectors.rows import LEAST_COMPLETED, Batch
 from collectors.tables.options import FileLocation, ReadOptions
-from collectors.tools.tasks import LEAST_COMPLETED, Measure, Run, Task, read_run
+from collectors.tools.tasks import Measure, Run, Task, read_run
 
 # A report does not say whether `limit` was set. Of a dataset of unknown size, fewer samples are a trial.
 _FEWEST_SAMPLES = 21

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 from collectors.fields import day_at, field_at, list_at, number_at, object_at, setting_of, text_at
 from collectors.rows import FULL_MARKS, MAX_NAME_LENGTH, Batch, Exclusion, Tier, Unit
 from collectors.text import is_missing, letters, parse_number
+from monitor.catalog import attempts_in
 
 _MISSING_SCORE = -1
 _AVERAGE = re.compile(r"(mean|average|avg)\b", re.IGNORECASE)
 _TOTAL = re.compile(r"(.*?)[ (:-]*\b(overall(?: score)?|all subjects|^score|^total)\)?", re.IGNORECASE)
 _DIFFICULTY = re.compile(r"(easy|medium|hard)( \w+)?", re.IGNORECASE)
-_SEVERAL_ATTEMPTS = re.compile(r"\b(pass|maj|cons|best)(@|_at_)(?!1\b)\d+", re.IGNORECASE)
 _VARIANTS = ("agent_scaffold", "inference_effort", "reasoning_effort", "prompt_style", "precision")
 _NAMED_UNITS = {"proportion": Unit.FRACTION, "percent": Unit.PERCENT, "percentage": Unit.PERCENT}
 # These boards run a few subjects or the easiest level under the name of the whole benchmark.
@@ -121,6 +121,6 @@ def _variants(record: dict[str, Any], result: Any) -> list[str]:
 
 def _exclusion(result: Any, other_metric: bool) -> Exclusion | None:
     metric = object_at(result, "metric_config")
-    if _SEVERAL_ATTEMPTS.search(text_at(metric, "metric_name") or text_at(metric, "evaluation_description")):
+    if attempts_in(text_at(metric, "metric_name") or text_at(metric, "evaluation_description")):
         return Exclusion.ATTEMPTS
     return Exclusion.OTHER_METRIC if other_metric else None

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from collectors.fields import day_at, field_at, list_at, number_at, object_at, setting_of, text_at
-from collectors.rows import Batch, SourceError, Unit
+from collectors.rows import LEAST_COMPLETED, Batch, SourceError, Unit
 from collectors.tables.metrics import is_spread
 from collectors.tables.options import FileLocation, ReadOptions
 from collectors.tools.builds import build_name, configuration_id, reasoning_in
-from collectors.tools.tasks import LEAST_COMPLETED, Measure, Run, Task, read_run
+from collectors.tools.tasks import Measure, Run, Task, read_run
 from monitor.catalog import BenchmarkCatalog, Listing
 
 _HEADLINES = ("accuracy", "mean", "final_acc", "all", "correct")

@@ -4,9 +4,9 @@ import re
 from typing import Any
 
 from collectors.fields import day_at, list_at, number_at, object_at, text_at
-from collectors.rows import Batch, SourceError
+from collectors.rows import LEAST_COMPLETED, Batch, SourceError
 from collectors.tables.options import FileLocation, ReadOptions
-from collectors.tools.tasks import LEAST_COMPLETED, Measure, Run, Task, read_run
+from collectors.tools.tasks import Measure, Run, Task, read_run
 from monitor.errors import option
 
 _PROVIDER = re.compile(r"(\w+):(?!//)(?:(?:chat|completion|messages|responses|converse):)?(.+)")

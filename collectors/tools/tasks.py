@@ -10,12 +10,10 @@ from statistics import fmean
 from typing import Any
 
 from collectors.fields import number_at, setting_of
-from collectors.rows import FULL_MARKS, Batch, Exclusion, ScoreRow, Tier, Unit
-from collectors.tables.metrics import best_metric, is_attempts, is_lower_better, is_spread, unit_of
-from monitor.catalog import BenchmarkCatalog, Listing
+from collectors.rows import FULL_MARKS, LEAST_COMPLETED, Batch, Exclusion, ScoreRow, Tier, Unit
+from collectors.tables.metrics import best_metric, is_lower_better, is_spread, unit_of
+from monitor.catalog import BenchmarkCatalog, Listing, attempts_in
 
-# Tools allow a few samples to fail. Below this share, the rest no longer stand for the benchmark.
-LEAST_COMPLETED = 0.95
 _MEAN_OF_PARTS = "mean of parts"
 
 Groups = Mapping[str, Sequence[str]]
@@ -108,7 +106,7 @@ def read_run(
             reasons = (
                 (task.name in tree.suites, Exclusion.AGGREGATE),
                 (partial, Exclusion.PARTIAL),
-                (is_attempts(measure.name), Exclusion.ATTEMPTS),
+                (attempts_in(measure.name), Exclusion.ATTEMPTS),
                 (measure is not counted, Exclusion.OTHER_METRIC),
                 (whole, Exclusion.PART),
             )

@@ -1,19 +1,36 @@
 """What a name means: benchmark facts and aliases as data, and the resolver."""
 
-from monitor.catalog.benchmark_names import without_setting
+from monitor.catalog.benchmark_names import has_trait, without_setting
 from monitor.catalog.benchmarks import BenchmarkCatalog, BenchmarkName
-from monitor.catalog.facts import CRITERIA, BenchmarkFacts, Listing, Notice, StatedFacts, normalise_domain
-from monitor.catalog.families import is_provider, organization_name
+from monitor.catalog.facts import (
+    CRITERIA,
+    BenchmarkFacts,
+    Facts,
+    Listing,
+    Notice,
+    StatedFacts,
+    newer_editions,
+    next_benchmarks,
+    normalise_domain,
+)
+from monitor.catalog.makers import is_provider, maker_accounts, maker_of, organization_name
+from monitor.catalog.model_facts import (
+    EARLIEST_DAY,
+    EARLY_ACCESS_DAYS,
+    SETTINGS,
+    ModelFacts,
+    Release,
+    Sighting,
+    size_in_name,
+)
 from monitor.catalog.model_names import hyphenate, parse
 from monitor.catalog.models import ModelCatalog, ModelName
-from monitor.catalog.relations import Facts, newer_editions, next_benchmarks
-from monitor.catalog.releases import EARLIEST_DAY, EARLY_ACCESS_DAYS, Release, Sighting
-from monitor.catalog.settings import read_setting
-from monitor.catalog.sizes import SETTINGS, ModelFacts, size_in_name
+from monitor.catalog.settings import attempts_in, read_setting
 
 __all__ = [
     "CRITERIA", "EARLIEST_DAY", "EARLY_ACCESS_DAYS", "SETTINGS", "BenchmarkCatalog", "BenchmarkFacts",
     "BenchmarkName", "Facts", "Listing", "ModelCatalog", "ModelFacts", "ModelName", "Notice", "Release",
-    "Sighting", "StatedFacts", "hyphenate", "is_provider", "newer_editions", "next_benchmarks",
-    "normalise_domain", "organization_name", "parse", "read_setting", "size_in_name", "without_setting",
+    "Sighting", "StatedFacts", "attempts_in", "has_trait", "hyphenate", "is_provider", "maker_accounts",
+    "maker_of", "newer_editions", "next_benchmarks", "normalise_domain", "organization_name", "parse",
+    "read_setting", "size_in_name", "without_setting",
 ]  # fmt: skip

@@ -1,10 +1,12 @@
-"""Spellings of a benchmark's name, and the settings that get printed as part of one."""
+"""Spellings of a benchmark's name, what its words imply, and the settings printed as part of one."""
 
 import hashlib
 import re
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import Literal
 
+from monitor.catalog import shipped
 from monitor.catalog.settings import SCAFFOLD
 
 _SIGNS = str.maketrans(
@@ -44,6 +46,22 @@ _ONLY_SETTINGS = re.compile(rf"(?:(?:{_SETTING}|{_METRIC}|{_IN_BRACKETS})(?:[ ,;
 _LAST_SETTING = re.compile(rf"[\s,;:_-]+({_SETTING})$", re.IGNORECASE)
 _LAST_METRIC = re.compile(rf"[\s,;:_-]+({_METRIC})$", re.IGNORECASE)
 _ASIDE = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
+
+
+Trait = Literal[
+    "multilingual", "two_tries", "over_100", "out_of_ten", "usual_for_base", "usual_for_tuned", "needs_tuning"
+]
+
+
+def has_trait(label: str, trait: Trait) -> bool:
+    """Whether a label names a benchmark with this trait. `data/benchmarks.toml` lists the words for each."""
+    return bool(_trait_words(trait).search(label))
+
+
+@cache
+def _trait_words(trait: Trait) -> re.Pattern[str]:
+    words = "|".join(shipped.rules("benchmarks")["traits"][trait]).replace("-", r"[\s_-]?")
+    return re.compile(rf"(?<![a-z])(?:{words})(?![a-z])", re.IGNORECASE)
 
 
 def _words(name: str) -> list[str]:

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from monitor.catalog.families import Family, family_of, is_provider, serves
+from monitor.catalog.makers import Family, family_of, is_provider, serves
 from monitor.catalog.settings import SCAFFOLD, read_setting
 from monitor.catalog.stamps import Stamp, take_stamp
 

@@ -8,15 +8,21 @@ from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
-from monitor.catalog.families import family_of, is_system, organization_name
+from monitor.catalog.makers import family_of, is_system, organization_name
+from monitor.catalog.model_facts import (
+    ModelFacts,
+    Openness,
+    Release,
+    Sighting,
+    Size,
+    choose_openness,
+    choose_size,
+    reconcile,
+)
 from monitor.catalog.model_names import Parsed, hyphenate, parse, split_system
-from monitor.catalog.releases import Release, Sighting, reconcile
 from monitor.catalog.settings import read_setting
-from monitor.catalog.sizes import ModelFacts, Openness, Size, choose_openness, choose_size
 from monitor.catalog.snapshots import SAME_LAUNCH_DAYS, Snapshots
 from monitor.catalog.stamps import Stamp, take_stamp
-
-__all__ = ["ModelCatalog", "ModelFacts", "ModelName", "Openness", "Release", "Sighting", "Size"]
 
 _SAYS_BASE = re.compile(
     r"(?:^|;) ?(?:base|pre-?trained)(?: ?(?:;|$))|\b(?:base|pre-?trained) (?:models?|checkpoints?)\b", re.I

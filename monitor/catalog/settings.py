@@ -30,16 +30,24 @@ _TOOLS = re.compile(
 
 _MANY = r"(?:[2-9]|[1-9]\d+|[kn])\b"
 _ATTEMPTS = re.compile(
-    rf"(?<![a-z])(?:pass|maj1?|majority|cons|consensus|best|vote|sc|bon|rm) ?(?:@|[ -]at[ -]) ?{_MANY}"
-    rf"|\bbest[ -]of[ -]?{_MANY}|\bbo{_MANY}|\bmajority[ -]vot|\bself[ -]consistency"
-    r"|\bparallel (?:test[ -]time|attempts|sampling|thinking)|\bcot ?@ ?(?:[2-9]|[1-9]\d)"
+    r"(?<![a-z])(?:average|mean)?(?:pass|maj\d?|majority|cons|consensus|best|vote|sc|bon?|rm)\.?"
+    rf" ?(?:@|[ -]at[ -]) ?(?!k:k=1\b){_MANY}"
+    rf"|\bbest[ -]?of[ -]?{_MANY}|\bbo{_MANY}|\bmajority[ -]?vot\w*|\bself[ -]?consistency"
+    r"|\bparallel (?:test[ -]time|attempts|sampling|thinking)|\bcot ?@ ?(?:[2-9]|[1-9]\d)\d*"
     r"|\b(?:multiple|several|multi)[ -](?:parallel )?(?:attempts?|tries)"
-    rf"|\battempts ?[-=:] ?{_MANY}|\b{_MANY} attempts"
+    rf"|\battempts ?[-=:] ?{_MANY}|\b{_MANY} attempts",
+    re.IGNORECASE,
 )
 _NOT_ATTEMPTS = re.compile(
     r"\b(?:avg|average[ds]?|mean)\.?(?: (?:of|over|across))? (?:[\d-]+|multiple|several) (?:attempts|tries)"
     r"|\b(?:no|not|without|w/o) (?:using )?"
-    r"(?:majority|self[ -]consistency|parallel|multiple|best[ -]of)[^;,.]*"
+    r"(?:majority|self[ -]consistency|parallel|multiple|best[ -]of)[^;,.]*",
+    re.IGNORECASE,
+)
+_HINT_OF_ATTEMPTS = re.compile(
+    r"(?<![a-z])(?:majority(?:[ -]?vot\w+)?|parallel|best[ -]?of[ -]?(?!1\b)\w+|self[ -]?consistency"
+    r"|multiple[ -]?attempts)(?![a-z])",
+    re.IGNORECASE,
 )
 _PARTIAL = re.compile(
     r"\bpartial(?: run| results?|(?=\s*(?:[;,)]|$)))|\bincomplete\b"
@@ -102,10 +110,22 @@ def read_setting(text: str) -> Setting:
     parts = (*_reasoning(text), _shots(text), _scaffold(text), _steps(text), _first(_FORMAT, text))
     return Setting(
         tools=_tools(text),
-        attempts=bool(_ATTEMPTS.search(_NOT_ATTEMPTS.sub(";", text))),
+        attempts=bool(attempts_in(text)),
         partial=bool(_PARTIAL.search(text)),
         variant="; ".join(filter(None, parts)),
     )
+
+
+@lru_cache(maxsize=4096)
+def attempts_in(text: str, *, or_hint: bool = False) -> str:
+    """The words that say that a score is the best or the vote of several tries, or "".
+
+    `or_hint` also takes words that may mean so, such as a bare "parallel", and those that are denied.
+    """
+    spaced = text.replace("_", " ")
+    affirmed = _NOT_ATTEMPTS.sub(lambda denial: ";" * len(denial[0]), spaced)
+    found = (or_hint and _HINT_OF_ATTEMPTS.search(spaced)) or _ATTEMPTS.search(affirmed)
+    return text[found.start() : found.end()] if found else ""
 
 
 def _first(pattern: re.Pattern[str], text: str) -> str:

@@ -1,5 +1,6 @@
 import pytest
 
+from monitor.catalog import attempts_in
 from monitor.catalog.settings import read_setting
 
 
@@ -29,6 +30,8 @@ def test_tools_are_read_with_their_negation(tools, texts):
     [
         (True, ["pass@10", "Pass @ 2", "best-of-n", "Maj@32", "cons@64", "majority voting", "CoT@32"]),
         (True, ["self-consistency", "parallel test-time compute", "Multiple Attempts", "Attempts - 2+"]),
+        (True, ["pass@k:k=4&n=4", "pass@k:k=16", "AveragePass@4", "gpqa_pass_at_5"]),
+        (False, ["pass@k:k=1&n=4", "0-shot; gpqa_pass@k:k=1", "AveragePass@1", "parallel tool calls"]),
         (False, ["pass@1", "avg@64", "mean of 5 runs", "avg 15 attempts", "pass^4", "em_maj1@1"]),
         (False, ["single attempt", "no majority voting", "without parallel test-time compute"]),
     ],
@@ -65,3 +68,17 @@ def test_a_named_split_or_partial_credit_is_not_a_partial_run():
 )
 def test_a_variant_has_one_key_that_reads_back_the_same(variant, texts):
     assert {read_setting(text).variant for text in (*texts, variant)} == {variant}
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "hint"),
+    [
+        ("Numbers in brackets are Cons@64.", "Cons@64", "Cons@64"),
+        ("with Majority_Voting", "Majority_Voting", "Majority_Voting"),
+        ("Orion (parallel)", "", "parallel"),
+        ("without majority voting", "", "majority voting"),
+        ("the average of 4 attempts", "", ""),
+    ],
+)
+def test_the_words_for_several_attempts_are_given_as_printed(text, words, hint):
+    assert (attempts_in(text), attempts_in(text, or_hint=True)) == (words, hint)

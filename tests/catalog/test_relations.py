@@ -7,8 +7,7 @@ import pytest
 
 from monitor.catalog import StatedFacts, shipped
 from monitor.catalog.benchmarks import BenchmarkCatalog
-from monitor.catalog.facts import BenchmarkFacts
-from monitor.catalog.relations import newer_editions, next_benchmarks
+from monitor.catalog.facts import BenchmarkFacts, newer_editions, next_benchmarks
 from monitor.errors import UserError
 
 SHIPPED = BenchmarkCatalog()

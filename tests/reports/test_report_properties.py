@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from collectors.fetch import Fetcher, Reply
 from collectors.reports.extract import extract, score_report
-from collectors.reports.makers import Subject
 from collectors.reports.metadata import eval_results_table
+from collectors.reports.models import Subject
 from collectors.reports.pdf import read_pdf
 from collectors.reports.sources import SOURCES
 from collectors.reports.tables import Report

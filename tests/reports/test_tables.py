@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from collectors.reports.extract import extract, is_report
-from collectors.reports.makers import Subject
+from collectors.reports.models import Subject
 from collectors.rows import Exclusion, SourceError, Tier, Unit
 from monitor.catalog import BenchmarkCatalog
 from tests.reports.samples import accepted, card, rows_of, table

@@ -1,4 +1,4 @@
-"""Who makes which family of models, and so whether a report speaks of its own model or quotes another's."""
+"""The models that a report names, and whether each is its own or is quoted from another maker."""
 
 import re
 from collections import Counter
@@ -6,55 +6,8 @@ from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
 
-# The first that fits wins, so a family built on another's checkpoints comes before it.
-_FAMILIES = {
-    "NVIDIA": "nemotron|minitron",
-    "Nous Research": "hermes",
-    "Ai2": "olmoe?|tulu|tülu|molmo",
-    "DeepSeek": "deepseek[a-z]*|r1-distill",
-    "Alibaba": "(?:code)?qwen|qwq|qvq|tongyi",
-    "Meta": "(?:code)?llama",
-    "OpenAI": "openai|(?:chat)?gpt(?=[- ]?(?:[3-9]|oss))|o[134](?![\\d.])",
-    "Anthropic": "claude|sonnet|opus|haiku",
-    "Google": "gemini|[a-z]*gemma|palm",
-    "Mistral": "m[ia][a-z]*[sx]tral|codestral|devstral|pixtral",
-    "xAI": "grok",
-    "Moonshot": "kimi|moonlight",
-    "Z.ai": "(?:chat)?glm",
-    "MiniMax": "minimax",
-    "Microsoft": "phi",
-    "IBM": "granite[a-z]*",
-    "Tencent": "hunyuan",
-    "Xiaomi": "mimo",
-    "Baidu": "ernie",
-    "ByteDance": "doubao|seed(?=[- ]?(?:\\d|oss|coder))",
-    "StepFun": "step(?=-?\\d| \\d\\.\\d)",
-    "Cohere": "command(?=[- ][ra])|aya",
-    "Amazon": "nova",
-    "InternLM": "intern(?:lm|vl|-s)",
-    "OpenBMB": "minicpm",
-    "Hugging Face": "smol[lv]l?m",
-    "LG AI Research": "exaone",
-    "TII": "falcon",
-    "AI21 Labs": "jamba",
-    "01.AI": "yi",
-    "Ant Group": "[lr]ing(?=-)",
-    "Meituan": "longcat",
-    "Baichuan": "baichuan",
-    "BigCode": "starcoder",
-    "EleutherAI": "pythia",
-    "Upstage": "solar(?=[- ](?:pro|open|mini|\\d))",
-    "Liquid AI": "lfm",
-    "Swiss AI": "apertus",
-    "ServiceNow": "apriel",
-    "Huawei": "(?:open)?pangu",
-    "Naver": "hyperclova(?:x)?",
-    "Reka": "reka",
-    "Databricks": "dbrx",
-}
-_PATTERNS = {
-    maker: re.compile(rf"(?<![a-z])(?:{names})(?![a-z])", re.I) for maker, names in _FAMILIES.items()
-}
+from monitor.catalog import maker_of
+
 _SIZE = re.compile(r"(?<![a-z\d.])[ae]?\d+(?:\.\d+)?(?:x\d+)?[bm](?![a-z])", re.IGNORECASE)
 _SERIES = re.compile(r"[a-z](?:\.?[a-z])+(?:[- ]?[a-z]?\d+(?:\.\d+)?(?![\d.]*[bm]\b))?", re.IGNORECASE)
 _TITLE_OPENING = re.compile(r"(?i)^\W*(?:introducing|announcing|meet|welcome|model card(?: for)?|the)\b")
@@ -70,11 +23,6 @@ class Subject:
     model: str = ""  # The model that it presents.
     released: date | None = None  # That model's release.
     doubt: str = ""  # When set, why all of its scores must wait for review.
-
-
-@lru_cache(maxsize=4096)
-def maker_of(model: str) -> str:
-    return next((maker for maker, pattern in _PATTERNS.items() if pattern.search(model)), "")
 
 
 def looks_like_model(name: str) -> bool:

@@ -1,10 +1,10 @@
-"""Makers' naming habits, read from `data/models.toml`."""
+"""Who makes which models, and how each family of them is named, from `makers.toml` and `models.toml`."""
 
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, Literal
 
 from monitor.catalog import shipped
 
@@ -72,8 +72,32 @@ def _letters(text: str) -> str:
 
 @cache
 def _makers() -> dict[str, str]:
-    makers = shipped.rules("models")["makers"]
-    return {_letters(spelling): name for name, others in makers.items() for spelling in (name, *others)}
+    return {
+        _letters(spelling): name
+        for name, maker in shipped.rules("makers").items()
+        if not maker.get("stays_in_ids")
+        for spelling in (name, *maker.get("also", ()))
+    }
+
+
+@cache
+def _model_words() -> dict[str, re.Pattern[str]]:
+    return {
+        name: re.compile(rf"(?<![a-z])(?:{maker['models']})(?![a-z])", re.IGNORECASE)
+        for name, maker in shipped.rules("makers").items()
+        if "models" in maker
+    }
+
+
+@lru_cache(maxsize=4096)
+def maker_of(text: str) -> str:
+    """The maker of a model that is named anywhere in the text, or ""."""
+    return next((maker for maker, words in _model_words().items() if words.search(text)), "")
+
+
+def maker_accounts(site: Literal["hub", "github"]) -> dict[str, str]:
+    """Each maker's name, by its account on that site."""
+    return {maker[site]: name for name, maker in shipped.rules("makers").items() if site in maker}
 
 
 @cache
