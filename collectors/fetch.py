@@ -1,4 +1,4 @@
-"""The only HTTP client for sources."""
+"""The only HTTP client for sources. A mirror is a folder or base URL laid out as `host/path`."""
 
 import contextlib
 import re
@@ -10,19 +10,20 @@ from datetime import UTC
 from email.utils import parsedate_to_datetime
 from pathlib import Path
 from typing import Any, Self
+from urllib.parse import unquote
 
 import httpx
 import tenacity
 
-from collectors.mirror import mirror_file, mirror_url
 from collectors.rows import SourceError
 from collectors.text import decode
 from collectors.transfer import Limits, Transfer, TransferError, web_address, without_credentials
 from collectors.unpack import load_json
 
 _TRANSIENT = {408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524}
-_LASTING = {400, 401, 403, 404, 410, 451}
+_PERMANENT = {400, 401, 403, 404, 410, 451}
 _DEFAULT_LIMITS = Limits()
+_SECRET_PARAMETER = re.compile(r"key|token|secret|passw|auth|credential|signature|^sig$", re.IGNORECASE)
 
 
 class FetchError(SourceError):
@@ -32,7 +33,7 @@ class FetchError(SourceError):
         super().__init__(message)
         self.status = status  # The HTTP status, if there was an answer.
         self.pause = pause  # If the server throttles this client: the seconds that it asks for, or 0.
-        self.lasting = status in _LASTING and pause is None  # The address is refused for good.
+        self.permanent = status in _PERMANENT and pause is None  # Asking again will not help.
 
 
 class NotMirrored(SourceError):  # noqa: N818 - it means "skipped", not "failed"
@@ -130,7 +131,7 @@ class Fetcher:
             raise TransferError(
                 f"the mirror {_shown(self._mirror)} is neither a folder nor an http(s) address"
             )
-        file = mirror_file(folder, address)
+        file = _mirror_file(folder, address)
         if file and file.stat().st_size > self._limits.max_bytes:
             raise TransferError(f"the file is larger than the limit of {self._limits.max_bytes:,} bytes")
         return Reply(url, file.read_bytes()) if file else None
@@ -138,7 +139,7 @@ class Fetcher:
     def _download(
         self, url: str, address: httpx.URL, headers: Mapping[str, str], public_only: bool, gap: float
     ) -> Reply | None:
-        target = mirror_url(self._mirror, address) if self._mirror else address
+        target = _mirror_url(self._mirror, address) if self._mirror else address
         if target is None:
             return None
         if self._mirror:
@@ -171,7 +172,7 @@ class Fetcher:
             raise TransferError(self._unreachable[host])
         backoff = tenacity.wait_exponential(self._limits.backoff_seconds)
         retrying = tenacity.Retrying(
-            retry=tenacity.retry_if_exception(self._is_passing),
+            retry=tenacity.retry_if_exception(self._is_transient),
             stop=tenacity.stop_after_attempt(self._limits.attempts),
             wait=lambda state: max(backoff(state), _pause_of(state.outcome and state.outcome.exception())),
             sleep=self._pause,
@@ -196,7 +197,7 @@ class Fetcher:
             raise _refusal(url, response)
         return response, body
 
-    def _is_passing(self, error: BaseException) -> bool:
+    def _is_transient(self, error: BaseException) -> bool:
         """Whether another attempt may succeed. A mirror that refuses connections is down, or mistyped."""
         if isinstance(error, FetchError):
             transient = error.status in _TRANSIENT or error.pause is not None
@@ -263,3 +264,38 @@ def _asked_pause(response: httpx.Response) -> float | None:
     if response.status_code == 429 and (window := re.search(r";\s*t=(\d+)", headers.get("RateLimit", ""))):
         return float(window[1])
     return None
+
+
+def _mirror_url(base: str, url: httpx.URL) -> httpx.URL | None:
+    """The address under a mirror server, or None if it would lead outside the mirror."""
+    if _escapes(url):
+        return None
+    path, query = url.raw_path.decode().partition("?")[0], _query(url)
+    return httpx.URL(f"{base.rstrip('/')}/{url.netloc.decode()}{path}{'?' if query else ''}{query}")
+
+
+def _mirror_file(folder: Path, url: httpx.URL) -> Path | None:
+    """The file named with the query if there is one, else without it, as a static server would answer."""
+    if _escapes(url):
+        return None
+    name, query = url.netloc.decode() + url.path, _query(url)
+    with_query = [f"{name}?{unquote(query).replace('/', '%2F')}"] if query else []
+    for candidate in (*with_query, name, f"{name}/index.html"):
+        try:
+            file = (folder / candidate).resolve()
+            if file.is_relative_to(folder.resolve()) and file.is_file():
+                return file
+        except PermissionError:
+            raise
+        except (OSError, ValueError):
+            continue  # No file can have this name.
+    return None
+
+
+def _escapes(url: httpx.URL) -> bool:
+    return ".." in re.split(r"[/\\]", unquote(url.host) + url.path)
+
+
+def _query(url: httpx.URL) -> str:
+    pairs = url.query.decode().split("&")
+    return "&".join(pair for pair in pairs if not _SECRET_PARAMETER.search(unquote(pair.partition("=")[0])))

@@ -5,11 +5,12 @@ from dataclasses import replace
 from importlib import import_module, metadata
 
 from collectors import leaderboards
-from collectors.reports.sources import SOURCES as REPORT_SOURCES
+from collectors.reports import feeds, github, hub
 from collectors.rows import Batch, SourceError
 from collectors.source import Source, Visit
 
 ENTRY_POINT_GROUP = "bhi_monitor.sources"
+REPORT_SOURCES = (hub.SOURCE, github.SOURCE, feeds.ARXIV, feeds.PAGES)
 
 
 def available_sources() -> dict[str, Source]:

@@ -54,7 +54,7 @@ def _observed(data: Record, models: list[Record], benchmarks: list[Record]) -> I
 
 
 def _listed(data: Record, models: list[Record], benchmarks: list[Record]) -> Iterator[_Cell]:
-    """The shape in which the dataset itself is published."""
+    """The cells of a reply that lists its scores one by one, as the published dataset does."""
     model_of = {text(model.get("id")): model for model in models}
     benchmark_of = {text(benchmark.get("id")): benchmark for benchmark in benchmarks}
     for score in records(data["scores"], "BenchPress's 'scores'", "model_id", "benchmark_id", "score"):

@@ -4,8 +4,15 @@ import re
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from collectors.leaderboards.epoch_files import OWN_SCORE, TABLES, Table
-from collectors.leaderboards.epoch_names import Named, mode_in, read_name, undate_earlier_releases
+from collectors.leaderboards.epoch_rules import (
+    OWN_SCORE,
+    TABLES,
+    NamedRun,
+    Table,
+    mode_in,
+    read_name,
+    undate_earlier_releases,
+)
 from collectors.leaderboards.reading import add_score, csv_records, finish, joined, labelled, number, origin
 from collectors.rows import Batch, Exclusion, SourceError, Tier, Unit
 from collectors.source import Source, Visit
@@ -184,7 +191,7 @@ def _tier(source: str, link: str) -> Tier:
     return Tier.INDEPENDENT if run_by_board else origin(link).tier
 
 
-def _setting(row: _Row, named: Named) -> list[str]:
+def _setting(row: _Row, named: NamedRun) -> list[str]:
     shots, tools = row.get("Shots") or named.shots, row.get("Tools", "")
     return [
         named.mode or mode_in(row.get("Notes", "")),

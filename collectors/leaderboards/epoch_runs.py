@@ -1,6 +1,6 @@
 """Epoch AI's own runs in one CSV, which lists new models and tasks before its archive does."""
 
-from collectors.leaderboards.epoch_files import OWN_SCORE
+from collectors.leaderboards.epoch_rules import OWN_SCORE
 from collectors.leaderboards.reading import add_score, billions, csv_records, finish, number
 from collectors.rows import Batch, Exclusion, Tier, Unit
 from collectors.source import Source, Visit

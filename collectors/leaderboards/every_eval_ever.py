@@ -3,8 +3,8 @@
 from dataclasses import replace
 from urllib.parse import quote
 
-from collectors.leaderboards.huggingface import HUB, authorization
-from collectors.leaderboards.reading import fields, listed_option, number, pages, records, text
+from collectors.leaderboards.huggingface import HUB
+from collectors.leaderboards.reading import fields, number, pages, records, text
 from collectors.rows import Batch, Document, SourceError
 from collectors.source import Source, Visit
 from collectors.tools.every_eval_ever import read_record
@@ -25,7 +25,7 @@ def collect(visit: Visit) -> Batch:
     documents = [Document(url=_url(path)) for path in earlier if path not in listed]
     fetched = 0
     for path in [path for path, version in listed.items() if read.get(path) != version]:
-        if reply := visit.fetcher.get_optional(_url(path), headers=authorization(visit)):
+        if reply := visit.fetcher.get_optional(_url(path), headers=visit.authorization("HF_TOKEN")):
             documents.append(_read(path, reply.body, batch))
             read[path] = listed[path]
             fetched += 1
@@ -44,11 +44,11 @@ def _url(path: str) -> str:
 
 def _listing(visit: Visit) -> dict[str, str]:
     """Each record's path, with the hash of its content."""
-    folders = [f"data/{quote(name)}" for name in listed_option(visit.options, "collections")] or ["data"]
+    folders = [f"data/{quote(name)}" for name in visit.listed("collections")] or ["data"]
     listed = {}
     for folder in folders:
         url = f"{HUB}/api/{_DATASET}/tree/main/{folder}?recursive=true"
-        for page in pages(visit.fetcher, url, authorization(visit)):
+        for page in pages(visit.fetcher, url, visit.authorization("HF_TOKEN")):
             for entry in records(page.json(), "Every Eval Ever's listing", "type", "path", "oid"):
                 # Some folders have names that end in .json too.
                 if entry.get("type") == "file" and (path := text(entry.get("path"))).endswith(".json"):

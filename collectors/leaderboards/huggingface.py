@@ -1,6 +1,5 @@
 """Hugging Face's benchmark leaderboards, gathered from the results that model repositories declare."""
 
-import os
 import re
 from pathlib import PurePosixPath
 from statistics import median
@@ -15,7 +14,6 @@ from collectors.leaderboards.reading import (
     finish,
     items,
     joined,
-    listed_option,
     number,
     origin,
     pages,
@@ -34,14 +32,9 @@ _GATED_TASKS = {"Idavidrein/gpqa": ["diamond"]}  # For when no token opens the d
 _MAIN_TASKS = ("overall", "default", "average", "all")
 
 
-def authorization(visit: Visit) -> dict[str, str]:
-    token = text(visit.options.get("token") or os.environ.get("HF_TOKEN"))
-    return {"Authorization": f"Bearer {token}"} if token else {}
-
-
 def collect(visit: Visit) -> Batch:
-    headers = authorization(visit)
-    datasets = listed_option(visit.options, "datasets") or [
+    headers = visit.authorization("HF_TOKEN")
+    datasets = visit.listed("datasets") or [
         text(dataset.get("id"))
         for page in pages(visit.fetcher, _LISTING, headers)
         for dataset in records(page.json(), "Hugging Face's list of benchmarks", "id")
@@ -64,7 +57,7 @@ def collect(visit: Visit) -> Batch:
         except NotMirrored as error:
             absent.append(error)
         except FetchError as error:
-            if not error.lasting:
+            if not error.permanent:
                 raise
             batch.reject(
                 dataset, f"no leaderboard can be read (HTTP {error.status}); if it is gated, set HF_TOKEN"
@@ -93,7 +86,7 @@ def _declared_tasks(visit: Visit, dataset: str, headers: dict[str, str]) -> list
             f"{HUB}/datasets/{quote(dataset)}/resolve/main/eval.yaml", headers=headers
         )
     except FetchError as error:
-        if not error.lasting:
+        if not error.permanent:
             raise
         return []
     tasks = items(fields(load_yaml(reply.body)).get("tasks")) if reply else []

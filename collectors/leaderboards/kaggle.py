@@ -10,7 +10,6 @@ from collectors.leaderboards.reading import (
     finish,
     joined,
     labelled,
-    listed_option,
     records,
     stderr_of_interval,
     text,
@@ -30,7 +29,7 @@ _NAMES = {
 
 
 def collect(visit: Visit) -> Batch:
-    chosen = listed_option(visit.options, "boards") or list(_NAMES)
+    chosen = visit.listed("boards") or list(_NAMES)
     if wrong := [board for board in chosen if not re.fullmatch(r"[\w-]+/[\w-]+", board)]:
         raise SourceError(f"the option 'boards' takes names such as open-benchmarks/mmlu, not {wrong[0]!r}")
     boards = {URL.format(board): board for board in chosen}

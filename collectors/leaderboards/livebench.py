@@ -11,7 +11,6 @@ from collectors.leaderboards.reading import (
     finish,
     index_reply,
     items,
-    listed_option,
     number,
     text,
 )
@@ -75,7 +74,7 @@ def _addresses(release: date) -> list[tuple[str, str]]:
 
 def _releases(visit: Visit, batch: Batch) -> list[date]:
     """The releases named in the options, or else those found in the site's repository."""
-    chosen = listed_option(visit.options, "releases")
+    chosen = visit.listed("releases")
     if wrong := [name for name in chosen if not parse_date(name)]:
         raise SourceError(f"the option 'releases' takes dates such as 2026-01-08, not {wrong[0]!r}")
     names = chosen or [*_KNOWN_RELEASES, *items(visit.state.get("releases")), *_listed(visit, batch)]

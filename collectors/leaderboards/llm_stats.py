@@ -68,7 +68,7 @@ def collect(visit: Visit) -> Batch:
 
 
 def _size_and_openness(model: Record) -> dict[str, Any]:
-    """Its licences are often wrong, so only a link to the weights shows that they are open."""
+    """The source's licences are often wrong, so only a link to the weights shows that they are open."""
     billions = (number(model.get("param_count")) or 0) / 1e9
     is_proprietary = text(model.get("license_id") or model.get("license")).lower() == "proprietary"
     return {
@@ -112,7 +112,7 @@ def _read_score(where: str, score: Record, benchmark: Record, about_model: Recor
 
 
 def _value(score: Record, maximum: float) -> tuple[object, Unit]:
-    """The score: `normalized_score` but for ratings, since `score` has changed scale over time."""
+    """The score and its unit. `score` has changed scale, so `normalized_score` replaces one over 1."""
     given, normalised = number(score.get("score")), number(score.get("normalized_score"))
     if maximum > 100 and given is not None:
         return (given if given > 1 else round(given * maximum, 0)), Unit.UNBOUNDED

@@ -2,7 +2,7 @@
 
 from urllib.parse import quote, urlencode
 
-from collectors.leaderboards.huggingface import HUB, authorization
+from collectors.leaderboards.huggingface import HUB
 from collectors.leaderboards.reading import Record, add_score, fields, finish, number, records, text
 from collectors.rows import Batch, Document, SourceError, Tier, Unit
 from collectors.source import Source, Visit
@@ -46,7 +46,7 @@ def _rows(visit: Visit, board: str) -> list[Record]:
     rows: list[Record] = []
     while len(rows) < _MAX_ROWS:
         url = f"{address}&offset={len(rows)}&length={_PAGE_ROWS}"
-        reply = fields(visit.fetcher.get(url, headers=authorization(visit)).json())
+        reply = fields(visit.fetcher.get(url, headers=visit.authorization("HF_TOKEN")).json())
         page = [entry.get("row") for entry in records(reply.get("rows"), "LMArena's 'rows'", "row")]
         rows += records(page, "LMArena's rows", "model_name", "rating")
         total = number(reply.get("num_rows_total"))

@@ -12,7 +12,6 @@ from collectors.leaderboards.reading import (
     finish,
     index_reply,
     items,
-    listed_option,
     stderr_of_interval,
     text,
 )
@@ -37,7 +36,7 @@ _DATED_ID = re.compile(r"\b[a-z_]{1,40}--[a-z_]{1,40}_20\d\d\b")
 
 def collect(visit: Visit) -> Batch:
     batch = Batch()
-    chosen = listed_option(visit.options, "competitions")
+    chosen = visit.listed("competitions")
     expected = chosen or [*_NAMES, *map(text, items(visit.state.get("competitions")))]
     home = None if chosen else index_reply(visit.fetcher, f"{SITE}/", batch)
     read = []

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -164,7 +163,7 @@ def available(fetcher: Fetcher, urls: Iterable[str]) -> list[Reply]:
 
 
 def index_reply(fetcher: Fetcher, url: str, batch: Batch) -> Reply | None:
-    """A listing that only adds to what is known. If it fails, the run goes on and says so in a reject."""
+    """A listing in which new boards are looked for. If it fails, the run goes on and says so in a reject."""
     try:
         return fetcher.get(url)
     except NotMirrored:
@@ -176,7 +175,7 @@ def index_reply(fetcher: Fetcher, url: str, batch: Batch) -> Reply | None:
 
 def api_key(visit: Visit, variable: str, service: str) -> str:
     """The key from the options or the environment. A mirror needs none."""
-    key = text(visit.options.get("api_key") or os.environ.get(variable))
+    key = visit.secret("api_key", variable)
     if not key and not visit.fetcher.mirrored:
         raise SourceError(f"{service} needs a key: set {variable} or the option 'api_key'")
     return key
@@ -193,10 +192,3 @@ def pages(fetcher: Fetcher, url: str, headers: Mapping[str, str]) -> Iterator[Re
         reply = fetcher.get(url, headers=headers)
         yield reply
         url = reply.next_url
-
-
-def listed_option(options: Record, name: str) -> list[str]:
-    value = options.get(name, [])
-    if not isinstance(value, list | tuple):
-        raise SourceError(f"the option {name!r} must be a list")
-    return [str(entry) for entry in value]

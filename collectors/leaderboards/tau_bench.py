@@ -27,7 +27,7 @@ def collect(visit: Visit) -> Batch:
             try:
                 submission = visit.fetcher.get(f"{FOLDER}/{quote(folder, safe='')}/submission.json").json()
             except (FetchError, NotMirrored) as error:
-                if isinstance(error, FetchError) and not error.lasting:
+                if isinstance(error, FetchError) and not error.permanent:
                     raise
                 batch.reject(folder, str(error))
             else:

@@ -10,7 +10,7 @@ from collectors.reports.isolated import parse, parse_apart
 from collectors.reports.labels import one_line
 from collectors.reports.metadata import model_index_tables, split_front_matter
 from collectors.reports.models import Subject, in_series, is_presented, presented_series, squeezed
-from collectors.reports.reader import Reader, Reading
+from collectors.reports.reader import ExtractedScore, Reader
 from collectors.reports.tables import MAX_CELLS, Report
 from collectors.rows import Batch, Document, Exclusion, SourceError
 from collectors.text import decode, decode_with_notes, parse_date
@@ -103,18 +103,18 @@ def score_report(report: Report, name: str, subject: Subject, catalog: Benchmark
     if not subject.publisher:
         subject = replace(subject, publisher=maker_of(subject.model or series))
     reader = Reader(subject, series, one_line(report.title), catalog, footnotes)
-    readings = [reading for table in report.tables for reading in reader.read(table)]
-    for reading in readings:
-        reading.doubts = [doubt for doubt in (subject.doubt, *reading.doubts) if doubt]
-    _doubt_conflicts(readings)
+    scores = [score for table in report.tables for score in reader.read(table)]
+    for score in scores:
+        score.doubts = [doubt for doubt in (subject.doubt, *score.doubts) if doubt]
+    _doubt_conflicts(scores)
     batch = Batch()
     stated = _stated_release(report)
-    for reading, run in _distinct(readings):
-        own = reader.is_own(reading.model)
-        released = subject.released if is_presented(reading.model, subject) else None
-        if stated and own and in_series(reading.model, series):
+    for score, run in _distinct(scores):
+        own = reader.is_own(score.model)
+        released = subject.released if is_presented(score.model, subject) else None
+        if stated and own and in_series(score.model, series):
             released = stated
-        _add(batch, reading, name, run=run, publisher=subject.publisher, own=own, released=released)
+        _add(batch, score, name, run=run, publisher=subject.publisher, own=own, released=released)
     unread = "" if batch.rows else _why_unread(report)
     batch.documents = [Document(url=name, title=one_line(report.title), unread=unread)]
     return batch
@@ -133,61 +133,63 @@ def _why_unread(report: Report) -> str:
     return "no table of scores was found, and its results may be in pictures" if report.has_pictures else ""
 
 
-def _key(reading: Reading) -> tuple[str, str, str]:
-    return squeezed(reading.model), squeezed(reading.benchmark), squeezed(reading.setting)
+def _key(score: ExtractedScore) -> tuple[str, str, str]:
+    return squeezed(score.model), squeezed(score.benchmark), squeezed(score.setting)
 
 
-def _doubt_conflicts(readings: list[Reading]) -> None:
-    """Doubts readings with the same labels and different values: some setting of theirs was not read."""
-    alike: dict[tuple[str, str, str], list[Reading]] = defaultdict(list)
-    for reading in readings:
-        if not reading.doubts and not reading.exclusion:
-            alike[_key(reading)].append(reading)
+def _doubt_conflicts(scores: list[ExtractedScore]) -> None:
+    """Doubts scores with the same labels and different values: some setting of theirs was not read."""
+    alike: dict[tuple[str, str, str], list[ExtractedScore]] = defaultdict(list)
+    for score in scores:
+        if not score.doubts and not score.exclusion:
+            alike[_key(score)].append(score)
     for group in alike.values():
-        values = [reading.figure.value for reading in group]
+        values = [score.figure.value for score in group]
         if max(values) - min(values) > _SAME_SCORE * max(values):
-            for reading in group:
-                reading.doubts.append(
+            for score in group:
+                score.doubts.append(
                     "the document gives another value for the same model, benchmark and setting"
                 )
 
 
-def _distinct(readings: list[Reading]) -> list[tuple[Reading, str]]:
-    """The readings without repeats, each with a `run` that tells it from others with the same labels."""
+def _distinct(scores: list[ExtractedScore]) -> list[tuple[ExtractedScore, str]]:
+    """The scores without repeats, each with a `run` that tells it from others with the same labels."""
     seen: dict[tuple[str, str, str], set[tuple[float, bool]]] = defaultdict(set)
     kept = []
-    for reading in sorted(readings, key=lambda reading: bool(reading.doubts)):
-        earlier = seen[reading.model, reading.benchmark, reading.setting]
-        if (result := (reading.figure.value, bool(reading.doubts))) not in earlier:
-            kept.append((reading, str(len(earlier) + 1) if earlier else ""))
+    for score in sorted(scores, key=lambda score: bool(score.doubts)):
+        earlier = seen[score.model, score.benchmark, score.setting]
+        if (result := (score.figure.value, bool(score.doubts))) not in earlier:
+            kept.append((score, str(len(earlier) + 1) if earlier else ""))
             earlier.add(result)
-    order = {id(reading): number for number, reading in enumerate(readings)}
+    order = {id(score): number for number, score in enumerate(scores)}
     return sorted(kept, key=lambda pair: order[id(pair[0])])
 
 
-def _add(batch: Batch, reading: Reading, name: str, *, own: bool, publisher: str, **fields: object) -> None:
+def _add(
+    batch: Batch, score: ExtractedScore, name: str, *, own: bool, publisher: str, **fields: object
+) -> None:
     # Accepting a table clears REVIEW, so a doubtful row is kept only if nothing else would have excluded it,
     # or if its setting goes on saying why it does not count.
-    if reading.doubts and reading.exclusion not in (None, Exclusion.ATTEMPTS):
+    if score.doubts and score.exclusion not in (None, Exclusion.ATTEMPTS):
         return
     batch.add(
-        reading.location,
-        model=reading.model,
-        benchmark=reading.benchmark,
-        value=reading.figure.value,
-        stderr=reading.figure.stderr,
-        printed=reading.figure.printed,
-        unit=reading.scale.unit,
-        lower_is_better=reading.scale.lower_is_better,
-        setting=reading.setting,
-        exclusion=Exclusion.REVIEW if reading.doubts else reading.exclusion,
-        note="; ".join(dict.fromkeys(reading.doubts)),
-        part_of=reading.benchmark if reading.exclusion is Exclusion.PART else "",
+        score.location,
+        model=score.model,
+        benchmark=score.benchmark,
+        value=score.figure.value,
+        stderr=score.figure.stderr,
+        printed=score.figure.printed,
+        unit=score.scale.unit,
+        lower_is_better=score.scale.lower_is_better,
+        setting=score.setting,
+        exclusion=Exclusion.REVIEW if score.doubts else score.exclusion,
+        note="; ".join(dict.fromkeys(score.doubts)),
+        part_of=score.benchmark if score.exclusion is Exclusion.PART else "",
         publisher=publisher,
         organization=publisher if own else "",
         copied_from="" if own else "quoted",
         url=name,
         document=name,
-        location=reading.location,
+        location=score.location,
         **fields,
     )

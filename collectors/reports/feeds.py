@@ -11,10 +11,10 @@ import feedparser
 
 from collectors.fields import objects_at, text_at
 from collectors.reports.announcements import announced_name
+from collectors.reports.discovery import LICENCE, Discovery, Link
 from collectors.reports.models import Subject, squeezed
-from collectors.reports.watch import Lead, Watch, texts, whole_number
 from collectors.rows import Announcement, Batch, SourceError
-from collectors.source import Visit
+from collectors.source import Source, Visit
 from collectors.text import parse_date
 from monitor.catalog import maker_of
 
@@ -50,22 +50,22 @@ def _updated(entry: Mapping[str, Any]) -> str:
 
 
 def _linked(visit: Visit, url: str, min_interval: float) -> bytes:
-    """Somebody else chose this address, and owns what lies there."""
+    """A document that a feed links to. The user did not choose its address, so that must be public."""
     return visit.fetcher.get(url, keep=False, public_only=True, min_interval=min_interval).body
 
 
 def collect_arxiv(visit: Visit) -> Batch:
-    searches = texts(visit.options, "searches", _SEARCHES)
-    pages = whole_number(visit.options, "max_pages", 2)
+    searches = visit.listed("searches", _SEARCHES)
+    pages = visit.count("max_pages", 2)
     announcements = {
         search: filter(None, map(_announcement, _entries(visit, search, pages)))
-        for search in texts(visit.options, "announcements", _ANNOUNCING)
+        for search in visit.listed("announcements", _ANNOUNCING)
     }
 
-    def papers(search: str) -> Iterator[Lead]:
+    def papers(search: str) -> Iterator[Link]:
         return filter(None, (_paper(visit, entry) for entry in _entries(visit, search, pages)))
 
-    return Watch(visit, documents=20).run(searches, papers, announcements)
+    return Discovery(visit, documents=20).run(searches, papers, announcements)
 
 
 def _entries(visit: Visit, search: str, pages: int) -> Iterator[Mapping[str, Any]]:
@@ -93,13 +93,13 @@ def _arxiv_page(visit: Visit, query: str, start: int) -> tuple[list[Any], int]:
     raise SourceError("arXiv keeps answering with an empty page")
 
 
-def _paper(visit: Visit, entry: Mapping[str, Any]) -> Lead | None:
+def _paper(visit: Visit, entry: Mapping[str, Any]) -> Link | None:
     found = _ABSTRACT_PAGE.search(text_at(entry, "id"))
     links = [text_at(link, "href") for link in objects_at(entry, "links") if link.get("title") == "pdf"]
     if not found or not links:
         return None
     authors = [text_at(author, "name") for author in objects_at(entry, "authors")]
-    return Lead(
+    return Link(
         address=f"https://arxiv.org/abs/{found[1]}",
         stamp=found[2] or "v1",
         updated=_updated(entry),
@@ -109,7 +109,7 @@ def _paper(visit: Visit, entry: Mapping[str, Any]) -> Lead | None:
 
 
 def _announcement(entry: Mapping[str, Any]) -> Announcement | None:
-    """Dated by the paper's first version."""
+    """The benchmark that a paper introduces, dated by the paper's first version."""
     found, day = _ABSTRACT_PAGE.search(text_at(entry, "id")), parse_date(text_at(entry, "published"))
     title = " ".join(text_at(entry, "title").split())
     name = announced_name(title, text_at(entry, "summary"))
@@ -136,7 +136,7 @@ def collect_pages(visit: Visit) -> Batch:
             'no page is listed: set the option urls, as in urls = ["https://example.org/feed.xml"]'
         )
     subjects = dict(map(_listed_page, listed))
-    return Watch(visit, documents=40).run(list(subjects), lambda url: _pages(visit, url, subjects[url]))
+    return Discovery(visit, documents=40).run(list(subjects), lambda url: _pages(visit, url, subjects[url]))
 
 
 def _listed_page(item: Any) -> tuple[str, Subject]:
@@ -151,26 +151,47 @@ def _listed_page(item: Any) -> tuple[str, Subject]:
     return url, Subject(publisher=text_at(page, "publisher"), model=text_at(page, "model"), released=released)
 
 
-def _pages(visit: Visit, url: str, subject: Subject) -> Iterator[Lead]:
+def _pages(visit: Visit, url: str, subject: Subject) -> Iterator[Link]:
     body = visit.fetcher.get(url).body
     if not _FEED.search(body[:2000]):
-        yield Lead(address=url, subject=subject, fetch=lambda: body)
+        yield Link(address=url, subject=subject, fetch=lambda: body)
         return
     for entry in _parse_feed(body).entries:
         if link := text_at(entry, "link"):
             yield from _post(visit, url, link, _updated(entry), subject)
 
 
-def _post(visit: Visit, feed: str, link: str, updated: str, subject: Subject) -> Iterator[Lead]:
+def _post(visit: Visit, feed: str, link: str, updated: str, subject: Subject) -> Iterator[Link]:
     try:
         address = urljoin(feed, link).partition("#")[0]
     except ValueError:
         return
     if re.match(r"https?://", address):
-        yield Lead(
+        yield Link(
             address=address,
             stamp=updated,
             updated=updated,
             subject=Subject(publisher=subject.publisher),
             fetch=lambda: _linked(visit, address, min_interval=1.0),
         )
+
+
+ARXIV = Source(
+    name="arxiv",
+    title="Technical reports on arXiv",
+    collect=collect_arxiv,
+    options=("searches", "announcements", "max_documents", "max_pages"),
+    licence=LICENCE,
+    credit="The papers' authors, and arXiv for its open metadata",
+    homepage="https://arxiv.org",
+)
+
+
+PAGES = Source(
+    name="pages",
+    title="Pages and feeds that you list",
+    collect=collect_pages,
+    options=("urls", "max_documents"),
+    licence=LICENCE,
+    off_because="no page is listed: give it urls in bhi.toml and enable it",
+)

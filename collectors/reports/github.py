@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
 
-from collectors.fields import objects_at
-from collectors.reports.metadata import text_at
+from collectors.fields import objects_at, text_at
+from collectors.reports.discovery import LICENCE, Discovery, Link
 from collectors.reports.models import Subject
-from collectors.reports.watch import Lead, Watch, authorization, texts
 from collectors.rows import Batch, SourceError
-from collectors.source import Visit
+from collectors.source import Source, Visit
 from monitor.catalog import maker_accounts, maker_of
 
 _API = "https://api.github.com"
@@ -35,36 +34,36 @@ def collect(visit: Visit) -> Batch:
 
 class _GitHub:
     def __init__(self, visit: Visit) -> None:
-        self._visit, self._watch = visit, Watch(visit, documents=40)
-        self._headers = {"Accept": "application/vnd.github+json"} | authorization(visit, "GITHUB_TOKEN")
+        self._visit, self._discovery = visit, Discovery(visit, documents=40)
+        self._headers = {"Accept": "application/vnd.github+json"} | visit.authorization("GITHUB_TOKEN")
 
     def run(self) -> Batch:
-        return self._watch.run(texts(self._visit.options, "labs", _LABS, r"\w[\w-]*"), self._repositories)
+        return self._discovery.run(self._visit.listed("labs", _LABS, r"\w[\w-]*"), self._repositories)
 
-    def _repositories(self, lab: str) -> Iterator[Lead]:
+    def _repositories(self, lab: str) -> Iterator[Link]:
         url = f"{_API}/orgs/{lab}/repos?sort=pushed&direction=desc&per_page=100"
-        for repository in self._watch.pages(url, self._headers, most=2):
+        for repository in self._discovery.pages(url, self._headers, most=2):
             name = text_at(repository, "name")
             if repository.get("fork") or not re.fullmatch(r"\w[\w.-]*", name) or _OTHER_WORK.search(name):
                 continue
             # A repository's date is no model's release: labs rename and reuse them.
             if lab not in _LABS or maker_of(name) == _LABS[lab]:
-                yield self._lead(lab, repository, Subject(publisher=_LABS.get(lab, lab)))
+                yield self._link(lab, repository, Subject(publisher=_LABS.get(lab, lab)))
             elif _ABOUT_MODELS.search(f"{name} {text_at(repository, 'description')}"):
                 doubt = "the repository is not named after one of the lab's models"
-                yield self._lead(lab, repository, Subject(publisher=_LABS[lab], doubt=doubt))
+                yield self._link(lab, repository, Subject(publisher=_LABS[lab], doubt=doubt))
 
-    def _lead(self, lab: str, repository: dict[str, Any], subject: Subject) -> Lead:
+    def _link(self, lab: str, repository: dict[str, Any], subject: Subject) -> Link:
         name, pushed = f"{lab}/{text_at(repository, 'name')}", text_at(repository, "pushed_at")
         branch = quote(text_at(repository, "default_branch") or "HEAD")
-        return Lead(
+        return Link(
             address=f"https://github.com/{name}",
             stamp=pushed,
             updated=pushed,
             contents=lambda: self._files(name, branch, subject),
         )
 
-    def _files(self, name: str, branch: str, subject: Subject) -> list[Lead]:
+    def _files(self, name: str, branch: str, subject: Subject) -> list[Link]:
         url = f"{_API}/repos/{name}/git/trees/{branch}?recursive=1"
         reply = self._visit.fetcher.get_optional(url, headers=self._headers, keep=False)
         if reply is None:
@@ -74,18 +73,18 @@ class _GitHub:
         files.sort(key=lambda file: text_at(file, "path").count("/"))
         return [self._file(name, branch, file, subject) for file in files[:_MOST_FILES]]
 
-    def _file(self, name: str, branch: str, file: dict[str, Any], subject: Subject) -> Lead:
-        """The raw host does not count against the API's hourly limit."""
+    def _file(self, name: str, branch: str, file: dict[str, Any], subject: Subject) -> Link:
+        """A file, fetched from the raw host, which does not count against the API's hourly limit."""
         path = quote(text_at(file, "path"))
         url = f"https://raw.githubusercontent.com/{name}/{branch}/{path}"
-        return Lead(
+        return Link(
             address=f"https://github.com/{name}/blob/HEAD/{path}",
             stamp=text_at(file, "sha"),
             subject=subject,
             fetch=lambda: self._visit.fetcher.get(url, keep=not path.lower().endswith(".pdf")).body,
         )
 
-    def _readme(self, name: str, subject: Subject) -> Lead:
+    def _readme(self, name: str, subject: Subject) -> Link:
         def fetch() -> bytes:
             reply = self._visit.fetcher.get(f"{_API}/repos/{name}/readme", headers=self._headers)
             try:
@@ -93,4 +92,16 @@ class _GitHub:
             except ValueError:
                 raise SourceError("the README's content is not base64") from None
 
-        return Lead(address=f"https://github.com/{name}/blob/HEAD/README.md", subject=subject, fetch=fetch)
+        return Link(address=f"https://github.com/{name}/blob/HEAD/README.md", subject=subject, fetch=fetch)
+
+
+SOURCE = Source(
+    name="github-reports",
+    title="Technical reports on GitHub",
+    collect=collect,
+    options=("labs", "token", "max_documents", "max_pages"),
+    licence=LICENCE,
+    credit="The labs that publish the reports",
+    homepage="https://github.com",
+    every_hours=12,
+)

@@ -6,13 +6,13 @@ from typing import Any
 from urllib.parse import quote
 
 from collectors.fields import objects_at, text_at
+from collectors.reports.discovery import LICENCE, Discovery, Link
 from collectors.reports.extract import score_report
 from collectors.reports.metadata import eval_results_table
 from collectors.reports.models import Subject
 from collectors.reports.tables import Report
-from collectors.reports.watch import Lead, Watch, authorization, texts
 from collectors.rows import Announcement, Batch
-from collectors.source import Visit
+from collectors.source import Source, Visit
 from collectors.text import parse_date
 from monitor.catalog import maker_accounts
 
@@ -40,35 +40,35 @@ def _tags(repository: dict[str, Any]) -> list[str]:
 
 class _Hub:
     def __init__(self, visit: Visit) -> None:
-        self._visit, self._watch = visit, Watch(visit, documents=100)
-        self._headers = authorization(visit, "HF_TOKEN")
+        self._visit, self._discovery = visit, Discovery(visit, documents=100)
+        self._headers = visit.authorization("HF_TOKEN")
 
     def run(self) -> Batch:
-        labs = texts(self._visit.options, "labs", _LABS, r"\w[\w.-]*")
-        tags = texts(self._visit.options, "announcements", _BENCHMARK_TAGS, r"\w[\w:.-]*")
-        return self._watch.run(labs, self._models, {tag: self._datasets(tag) for tag in tags})
+        labs = self._visit.listed("labs", _LABS, r"\w[\w.-]*")
+        tags = self._visit.listed("announcements", _BENCHMARK_TAGS, r"\w[\w:.-]*")
+        return self._discovery.run(labs, self._models, {tag: self._datasets(tag) for tag in tags})
 
     def _datasets(self, tag: str) -> Iterator[Announcement]:
         """Anyone can tag a dataset, so one that the Hub has not registered must also cite a paper."""
         url = f"{_HUB}/api/datasets?filter={tag}&sort=createdAt&limit=100&expand=createdAt&expand=tags"
-        for dataset in self._watch.pages(url, self._headers, most=1, min_interval=_API_INTERVAL):
+        for dataset in self._discovery.pages(url, self._headers, most=1, min_interval=_API_INTERVAL):
             repository, day = text_at(dataset, "id"), parse_date(text_at(dataset, "createdAt"))
             is_vouched = tag == _OFFICIAL or any(one.startswith("arxiv:") for one in _tags(dataset))
             if day and is_vouched and re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", repository):
                 name, address = repository.partition("/")[2], f"{_HUB}/datasets/{repository}"
                 yield Announcement(name=name, title=repository, url=address, day=day)
 
-    def _models(self, lab: str) -> Iterator[Lead]:
+    def _models(self, lab: str) -> Iterator[Link]:
         url = f"{_HUB}/api/models?author={lab}&sort=lastModified&direction=-1&limit=100{_FIELDS}"
-        for model in self._watch.pages(url, self._headers, most=3, min_interval=_API_INTERVAL):
+        for model in self._discovery.pages(url, self._headers, most=3, min_interval=_API_INTERVAL):
             repository = text_at(model, "id")
             is_labs = re.fullmatch(rf"(?i){re.escape(lab)}/\w[\w.-]*", repository)
             tags = _tags(model)
             is_copy = _COPY_NAME.search(repository) or any(map(_COPY_TAG.fullmatch, tags))
             if is_labs and not is_copy and text_at(model, "pipeline_tag") in _LANGUAGE_TASKS:
-                yield from self._leads(model, _LABS.get(lab, lab), "eval-results" in tags)
+                yield from self._links(model, _LABS.get(lab, lab), "eval-results" in tags)
 
-    def _leads(self, model: dict[str, Any], publisher: str, has_results: bool) -> Iterator[Lead]:
+    def _links(self, model: dict[str, Any], publisher: str, has_results: bool) -> Iterator[Link]:
         repository, created = text_at(model, "id"), text_at(model, "createdAt")
         subject = Subject(
             publisher=publisher, model=repository.partition("/")[2], released=parse_date(created)
@@ -76,7 +76,7 @@ class _Hub:
         stamp = text_at(model, "sha") or text_at(model, "lastModified")
         stamp += "+token" if stamp and self._headers else ""  # A token may open a card that was refused.
         updated = text_at(model, "lastModified") or created
-        yield Lead(
+        yield Link(
             address=f"{_HUB}/{repository}",
             stamp=stamp,
             updated=updated,
@@ -84,7 +84,7 @@ class _Hub:
             fetch=lambda: self._file(repository, "README.md"),
         )
         if has_results:
-            yield Lead(
+            yield Link(
                 address=f"{_HUB}/{repository}/tree/main/.eval_results",
                 stamp=stamp,
                 updated=updated,
@@ -95,8 +95,8 @@ class _Hub:
         url = f"{_HUB}/{repository}/resolve/main/{quote(path)}"
         return self._visit.fetcher.get(url, headers=self._headers, min_interval=_RESOLVE_INTERVAL).body
 
-    def _results(self, repository: str, subject: Subject) -> list[Lead]:
-        """Only what the lab merged: anyone can propose a result in a pull request."""
+    def _results(self, repository: str, subject: Subject) -> list[Link]:
+        """The result files that the lab merged. Anyone can propose others in a pull request."""
         url = f"{_HUB}/api/models/{repository}/tree/main/.eval_results"
         reply = self._visit.fetcher.get_optional(url, headers=self._headers, min_interval=_API_INTERVAL)
         return [
@@ -105,11 +105,23 @@ class _Hub:
             if re.fullmatch(r"\.eval_results/[^/]+\.ya?ml", text_at(file, "path"))
         ]
 
-    def _result(self, repository: str, path: str, stamp: str, subject: Subject) -> Lead:
+    def _result(self, repository: str, path: str, stamp: str, subject: Subject) -> Link:
         address = f"{_HUB}/{repository}/blob/main/{quote(path)}"
 
         def parse(data: bytes) -> Batch:
             report = Report(title=subject.model, tables=[eval_results_table(data, subject.model)])
             return score_report(report, address, subject, self._visit.catalog)
 
-        return Lead(address=address, stamp=stamp, fetch=lambda: self._file(repository, path), parse=parse)
+        return Link(address=address, stamp=stamp, fetch=lambda: self._file(repository, path), parse=parse)
+
+
+SOURCE = Source(
+    name="model-cards",
+    title="Model cards on Hugging Face",
+    collect=collect,
+    options=("labs", "announcements", "token", "max_documents", "max_pages"),
+    licence=LICENCE,
+    credit="The labs that publish the cards",
+    homepage="https://huggingface.co/models",
+    every_hours=6,
+)

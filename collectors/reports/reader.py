@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from collectors.reports import vocabulary
 from collectors.reports.benchmarks import BenchmarkNames, is_detail
@@ -12,7 +13,6 @@ from collectors.reports.labels import Figure, figures, is_category, is_setting, 
 from collectors.reports.layout import Entry, Label, entries
 from collectors.reports.models import Subject, is_own, looks_like_model, paired_models, with_family
 from collectors.reports.tables import Table
-from collectors.reports.units import Scale, judge_scale
 from collectors.rows import Exclusion, Unit
 from monitor.catalog import BenchmarkCatalog, attempts_in, has_trait
 
@@ -26,10 +26,19 @@ _HUMAN = re.compile(r"(?i)humans?\b|experts?\b")
 _TWO_TRIES = re.compile(r"(?i)pass ?@ ?2\b")
 _PAIRED_BRACKETS = "the label's words in brackets may describe only the numbers in brackets"
 _VERSION_IN_NOTE = r"(?i)\b{}[- ](?:\d+|v\d|diamond|verified|lite|pro|hard)\b"
+_MEASURE = re.compile(
+    "|".join([r"percentile|rating|elo|%", vocabulary.LOSS.pattern, vocabulary.LOWER_IS_BETTER.pattern]), re.I
+)
+
+
+class Scale(NamedTuple):
+    unit: Unit
+    lower_is_better: bool = False
+    doubt: str = ""
 
 
 @dataclass(slots=True)
-class Reading:
+class ExtractedScore:
     """One number, with all that the table says of it."""
 
     model: str
@@ -65,7 +74,7 @@ class Reader:
     def is_own(self, model: str) -> bool:
         return is_own(model, self._family)
 
-    def read(self, table: Table) -> Iterator[Reading]:
+    def read(self, table: Table) -> Iterator[ExtractedScore]:
         titles = map(self._names.in_title, (table.caption, table.before, *table.headings[:1]))
         titled = next(filter(None, titles), "")
         for found in entries(table.rows, self._names):
@@ -106,7 +115,7 @@ class Reader:
             return False
         return self._names.is_known(name) or not (_is_other_figure(name) or vocabulary.AVERAGE.search(name))
 
-    def _read_part(self, table: Table, found: list[Entry]) -> list[Reading]:
+    def _read_part(self, table: Table, found: list[Entry]) -> list[ExtractedScore]:
         labels = {self._model(entry) for entry in found}
         models = labels.union(*map(paired_models, labels))
         benchmarks = {self._names.split(entry.benchmark.name)[0] for entry in found}
@@ -118,17 +127,17 @@ class Reader:
         context = Context(table, models, benchmarks, self._footnotes, self._subject.model)
         topics = sum(bool(vocabulary.TOPIC.fullmatch(name)) for name in benchmarks)
         unclear = {id(entry.benchmark) for entry in found if _brackets_may_pair(entry)}
-        readings = []
+        scores = []
         for entry in found:
-            for reading in self._readings(entry, table.location, context):
-                reading.doubts += [
-                    self._benchmark_doubt(reading.benchmark, recognised / len(benchmarks), topics),
-                    self._model_doubt(reading.model, named / len(models)),
+            for score in self._scores(entry, table.location, context):
+                score.doubts += [
+                    self._benchmark_doubt(score.benchmark, recognised / len(benchmarks), topics),
+                    self._model_doubt(score.model, named / len(models)),
                     _PAIRED_BRACKETS if id(entry.benchmark) in unclear else "",
                 ]
-                readings.append(reading)
-        self._judge_scales(readings)
-        return readings
+                scores.append(score)
+        self._judge_scales(scores)
+        return scores
 
     def _model(self, entry: Entry) -> str:
         name = re.sub(r"(?i)\s*\((ours|this model)\)", "", one_line(entry.model.name))
@@ -161,7 +170,7 @@ class Reader:
         )
         return "the label may not be a model's name" if bare or share_named < 0.5 else ""
 
-    def _readings(self, entry: Entry, location: str, context: Context) -> Iterator[Reading]:
+    def _scores(self, entry: Entry, location: str, context: Context) -> Iterator[ExtractedScore]:
         name, bracketed = self._names.split(entry.benchmark.name)
         qualifiers = [*bracketed, *entry.benchmark.qualifiers, *entry.model.qualifiers]
         numbers = figures(entry.cell.text)
@@ -171,74 +180,67 @@ class Reader:
             half += figure is None or not figure.bracketed
             if figure is None:
                 continue
-            reading = Reading(self._model(entry), name, figure, location, doubts=[context.doubt])
+            score = ExtractedScore(self._model(entry), name, figure, location, doubts=[context.doubt])
             own, settings = list(qualifiers), entry.benchmark.settings + entry.model.settings
             if len(halves) > 1 and not all(each and each.remark for each in halves):
-                _take_half(reading, own, settings, half, len(halves))
+                _take_half(score, own, settings, half, len(halves))
             header = one_line(entry.model.name)
-            reading.settings = [*own, *settings, header if _names_a_setting(header) else "", figure.remark]
+            score.settings = [*own, *settings, header if _names_a_setting(header) else "", figure.remark]
             if entry.cell.wide:
-                reading.doubts.append("the number spans several columns")
-            self._apply_qualifiers(reading, [*own, figure.remark], context)
-            self._apply_context(reading, entry, context)
-            _apply_marks(reading, entry, context)
-            _reword_usual_tries(reading)
-            _exclude(reading)
-            yield reading
+                score.doubts.append("the number spans several columns")
+            self._apply_qualifiers(score, [*own, figure.remark], context)
+            self._apply_context(score, entry, context)
+            _apply_marks(score, entry, context)
+            _reword_usual_tries(score)
+            _exclude(score)
+            yield score
 
-    def _apply_qualifiers(self, reading: Reading, qualifiers: list[str], context: Context) -> None:
+    def _apply_qualifiers(self, score: ExtractedScore, qualifiers: list[str], context: Context) -> None:
         for qualifier in filter(None, qualifiers):
-            if _names_a_part(qualifier, reading.benchmark):
-                reading.exclusion = Exclusion.PART
-            elif not _only_says_how(qualifier, reading.benchmark):
-                reading.doubts.append(f"{qualifier!r} may name a part or another version of the benchmark")
+            if _names_a_part(qualifier, score.benchmark):
+                score.exclusion = Exclusion.PART
+            elif not _only_says_how(qualifier, score.benchmark):
+                score.doubts.append(f"{qualifier!r} may name a part or another version of the benchmark")
         if context.language:
-            reading.settings.append(context.language)
-            reading.exclusion = Exclusion.PART
-        if reading.figure.bracketed:
-            reading.settings.append(context.in_brackets or "in brackets")
+            score.settings.append(context.language)
+            score.exclusion = Exclusion.PART
+        if score.figure.bracketed:
+            score.settings.append(context.in_brackets or "in brackets")
             if not context.in_brackets:
-                reading.doubts.append("nothing says what the number in brackets is")
+                score.doubts.append("nothing says what the number in brackets is")
 
-    def _apply_context(self, reading: Reading, entry: Entry, context: Context) -> None:
+    def _apply_context(self, score: ExtractedScore, entry: Entry, context: Context) -> None:
         groups = entry.model.groups + entry.benchmark.groups
         # "Agents & Coding" is a topic; "Agentic Tool Use" is how the rows beneath it were run.
-        reading.settings += [
+        score.settings += [
             group for group in groups if vocabulary.MODE.search(group) and not re.search(r"&| and ", group)
         ]
-        stated = reading.setting.lower()
-        for setting in context.settings(reading.model, self.is_own(reading.model)):
+        stated = score.setting.lower()
+        for setting in context.settings(score.model, self.is_own(score.model)):
             topic = re.search(r"shot|tool|think|reason|$", setting.lower())
             if topic and not (topic[0] and topic[0] in stated):
-                reading.settings.append(setting)
+                score.settings.append(setting)
         if context.attempts and "@" not in stated:
-            reading.doubts.append(f"the caption or heading speaks of {context.attempts}")
-        stage = context.stage(reading.model, groups)
+            score.doubts.append(f"the caption or heading speaks of {context.attempts}")
+        stage = context.stage(score.model, groups)
         if stage == STAGE_UNCLEAR:
-            reading.doubts.append("the table may be of base models, and does not say")
-        elif stage == BASE_MODEL or (
-            stage == TUNED_MODEL and not vocabulary.TUNED_NAME.search(reading.model)
-        ):
-            reading.settings.append(stage)
+            score.doubts.append("the table may be of base models, and does not say")
+        elif stage == BASE_MODEL or (stage == TUNED_MODEL and not vocabulary.TUNED_NAME.search(score.model)):
+            score.settings.append(stage)
 
-    def _judge_scales(self, readings: list[Reading]) -> None:
-        alike: dict[str, list[Reading]] = defaultdict(list)
-        for reading in readings:
-            measures = [part for part in reading.settings if _MEASURE.search(part)]
-            alike[" ".join([reading.benchmark, *measures])].append(reading)
-        among_fractions = 2 * sum(reading.figure.value <= 1 for reading in readings) > len(readings)
+    def _judge_scales(self, scores: list[ExtractedScore]) -> None:
+        alike: dict[str, list[ExtractedScore]] = defaultdict(list)
+        for score in scores:
+            measures = [part for part in score.settings if _MEASURE.search(part)]
+            alike[" ".join([score.benchmark, *measures])].append(score)
+        among_fractions = 2 * sum(score.figure.value <= 1 for score in scores) > len(scores)
         for label, group in alike.items():
             known = self._names.is_known(group[0].benchmark) or has_trait(label, "usual_for_tuned")
-            numbers = [reading.figure for reading in group]
-            scale = judge_scale(label, numbers, known=known, among_fractions=among_fractions)
-            for reading in group:
-                reading.scale = scale
-                reading.doubts.append(scale.doubt)
-
-
-_MEASURE = re.compile(
-    "|".join([r"percentile|rating|elo|%", vocabulary.LOSS.pattern, vocabulary.LOWER_IS_BETTER.pattern]), re.I
-)
+            numbers = [score.figure for score in group]
+            scale = _judge_scale(label, numbers, known=known, among_fractions=among_fractions)
+            for score in group:
+                score.scale = scale
+                score.doubts.append(scale.doubt)
 
 
 def _names_a_setting(header: str) -> bool:
@@ -270,47 +272,82 @@ def _is_other_figure(label: str) -> bool:
     return bool(vocabulary.NOT_A_SCORE.search(label))
 
 
-def _take_half(reading: Reading, qualifiers: list[str], settings: list[str], half: int, count: int) -> None:
+def _take_half(
+    score: ExtractedScore, qualifiers: list[str], settings: list[str], half: int, count: int
+) -> None:
     """Gives one number of `a / b` its half of a paired label, such as `pass@1 / cons@64`, or a doubt."""
     for texts in (qualifiers, settings):
         for index, text in enumerate(texts):
             if len(parts := re.split(r"\s*(?<!\bw)[/|]\s*", text)) == count:
                 texts[index] = parts[half]
                 return
-    if len(models := paired_models(reading.model)) == count:
-        reading.model = models[half]
+    if len(models := paired_models(score.model)) == count:
+        score.model = models[half]
         return
-    years = re.fullmatch(r"(\D+)(\d+(?:\s*/\s*\d+)+)", reading.benchmark)
+    years = re.fullmatch(r"(\D+)(\d+(?:\s*/\s*\d+)+)", score.benchmark)
     if years and len(parts := years[2].split("/")) == count:
-        reading.benchmark = years[1] + parts[half].strip()
+        score.benchmark = years[1] + parts[half].strip()
     else:
         settings.append(f"number {half + 1} of {count}")
-        reading.doubts.append("the cell holds several numbers, and the labels do not say which is which")
+        score.doubts.append("the cell holds several numbers, and the labels do not say which is which")
 
 
-def _apply_marks(reading: Reading, entry: Entry, context: Context) -> None:
+def _apply_marks(score: ExtractedScore, entry: Entry, context: Context) -> None:
     if "↓" in entry.benchmark.name:
-        reading.settings.append("lower is better")
+        score.settings.append("lower is better")
     for mark in marks(entry.cell.text) + marks(entry.model.name) + marks(entry.benchmark.name):
         if not (note := context.note(mark)):
             continue
-        names_version = re.search(_VERSION_IN_NOTE.format(re.escape(reading.benchmark)), note)
+        names_version = re.search(_VERSION_IN_NOTE.format(re.escape(score.benchmark)), note)
         if names_version or vocabulary.CAVEAT.search(note) or attempts_in(note, or_hint=True):
-            reading.doubts.append(f"a footnote may change its meaning: {note[:200]}")
-        elif "tool" not in reading.setting.lower():
-            reading.settings.append(context.tools_in_note(mark))
+            score.doubts.append(f"a footnote may change its meaning: {note[:200]}")
+        elif "tool" not in score.setting.lower():
+            score.settings.append(context.tools_in_note(mark))
 
 
-def _reword_usual_tries(reading: Reading) -> None:
+def _reword_usual_tries(score: ExtractedScore) -> None:
     """Where pass@2 is the benchmark's own metric, words it so that it is not taken for a best of two."""
-    if has_trait(reading.benchmark, "two_tries"):
-        reading.settings = [_TWO_TRIES.sub("the usual two tries", part) for part in reading.settings]
+    if has_trait(score.benchmark, "two_tries"):
+        score.settings = [_TWO_TRIES.sub("the usual two tries", part) for part in score.settings]
 
 
-def _exclude(reading: Reading) -> None:
-    if attempts_in(f"{reading.setting}; {reading.benchmark}; {reading.model}", or_hint=True):
-        reading.exclusion = Exclusion.ATTEMPTS
-    elif _HUMAN.match(reading.model):
-        reading.exclusion = Exclusion.HUMAN
-    elif "codeforces" in reading.benchmark.lower() and reading.figure.value <= 100:
-        reading.exclusion = Exclusion.OTHER_METRIC  # A percentile, where the usual figure is a rating.
+def _exclude(score: ExtractedScore) -> None:
+    if attempts_in(f"{score.setting}; {score.benchmark}; {score.model}", or_hint=True):
+        score.exclusion = Exclusion.ATTEMPTS
+    elif _HUMAN.match(score.model):
+        score.exclusion = Exclusion.HUMAN
+    elif "codeforces" in score.benchmark.lower() and score.figure.value <= 100:
+        score.exclusion = Exclusion.OTHER_METRIC  # A percentile, where the usual figure is a rating.
+
+
+def _judge_scale(label: str, figures: list[Figure], *, known: bool, among_fractions: bool) -> Scale:
+    """The unit of a benchmark's numbers, from its whole row or column.
+
+    `label` is the benchmark with its settings; `among_fractions` says that most of the table is 0 to 1.
+    """
+    if vocabulary.LOSS.search(label):
+        return Scale(Unit.UNBOUNDED, lower_is_better=True)
+    unit, doubt = _unit(label, figures, known, among_fractions)
+    return Scale(unit, bool(vocabulary.LOWER_IS_BETTER.search(label)), doubt)
+
+
+def _unit(label: str, figures: list[Figure], known: bool, among_fractions: bool) -> tuple[Unit, str]:
+    low, high = min(figure.value for figure in figures), max(figure.value for figure in figures)
+    if high > 100:
+        return Unit.UNBOUNDED, "" if has_trait(label, "over_100") else "some values are over 100"
+    if any(figure.printed.endswith("%") for figure in figures):
+        return Unit.PERCENT, ""
+    if high <= 1:
+        is_clear = among_fractions or vocabulary.FRACTION.search(label)
+        return Unit.FRACTION, "" if is_clear else "the values may be fractions or small percentages"
+    if high <= 10 and has_trait(label, "out_of_ten"):
+        return Unit.OUT_OF_TEN, ""
+    if among_fractions or (high > 20 and any(_like_a_fraction(figure) for figure in figures)):
+        return Unit.PERCENT, "fractions and percentages seem to be mixed"
+    if high <= 10 and low >= 2 and not known:
+        return Unit.PERCENT, "the values may be marks out of five or ten"
+    return Unit.PERCENT, ""
+
+
+def _like_a_fraction(figure: Figure) -> bool:
+    return 0.2 < figure.value < 1 and len(figure.printed.partition(".")[2]) >= 3

@@ -1,4 +1,4 @@
-"""Numbers, dates and the unit, each judged once from all the cells that share a spelling."""
+"""Reading cells as numbers, dates and sizes. A whole column decides its decimal mark, date order and unit."""
 
 import re
 from collections import Counter
@@ -36,7 +36,7 @@ _HARD_BENCHMARK = 10
 
 
 def read_each(cells: Iterable[str], read: Callable[[str], _T]) -> dict[str, _T | ValueError]:
-    """What each distinct cell means, or why it means nothing."""
+    """The value of each distinct cell, or the error that reading it gave."""
     meanings: dict[str, _T | ValueError] = {}
     for cell in cells:
         try:

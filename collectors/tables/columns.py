@@ -113,7 +113,7 @@ def is_qualifier(heading: str) -> bool:
 
 
 def is_setup(heading: str) -> bool:
-    """Whether a column may be all that tells two runs apart."""
+    """Whether a column describes a run's setup, and goes into its id if nothing else tells two runs apart."""
     return is_precision(heading) or is_weights(heading) or bool(_SETUP.fullmatch(inner_key_of(heading)))
 
 

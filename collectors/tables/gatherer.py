@@ -14,17 +14,16 @@ from collectors.rows import Reject
 from collectors.tables import items
 from collectors.tables.items import (
     Item,
-    Placed,
+    LocatedRecord,
     Reading,
     Record,
     checked_id,
     checked_name,
     digest,
     name_in,
-    printable,
 )
 from collectors.tables.options import DEFAULTS, ReadOptions
-from collectors.text import is_missing, parse_number
+from collectors.text import is_missing, parse_number, printable
 from monitor.errors import option
 
 Cells: TypeAlias = "pd.Categorical[Any]"  # A column of text.
@@ -159,7 +158,7 @@ class Gatherer:
         self._places: list[str] = []
         self._cells: dict[str, list[str]] = {column: [] for column in items.RESULT_COLUMNS}
 
-    def add_records(self, records: Iterable[Placed]) -> None:
+    def add_records(self, records: Iterable[LocatedRecord]) -> None:
         for where, record in records:
             try:
                 if not isinstance(record, dict):

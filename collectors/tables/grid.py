@@ -145,7 +145,7 @@ def grid_of(lines: Iterator[Line], noun: str, schema: Schema = SCORES) -> Grid:
     top = list(islice(lines, _HEADER_WITHIN))
     if not top:
         raise NotResultsError("the file is empty")
-    header = max(range(len(top)), key=lambda index: _likeness(top[index][1], schema))
+    header = max(range(len(top)), key=lambda index: _heading_rank(top[index][1], schema))
     headings, below = [*map(clean, top[header][1])], top[header + 1 :]
     # A last column without a heading is an index if every row fills it. Or else it catches split cells.
     while headings and not headings[-1] and not _is_filled(below, len(headings) - 1):
@@ -166,8 +166,8 @@ def _is_filled(lines: Iterable[Line], column: int) -> bool:
     return bool(rows) and all("".join(row[column : column + 1]).strip() for row in rows)
 
 
-def _likeness(line: Sequence[str], schema: Schema) -> tuple[bool, bool, int, int]:
-    """How much a line looks like the headings."""
+def _heading_rank(line: Sequence[str], schema: Schema) -> tuple[bool, bool, int, int]:
+    """A key that is greatest for the line most like the headings."""
     cells = [cell for cell in map(clean, line) if cell]
     words = [cell for cell in cells if not NUMBER_LIKE.fullmatch(cell)]
     named = len(cells) > 1 and any(map(schema.marks_headings, cells))
@@ -210,7 +210,7 @@ def read_delimited(text: str, schema: Schema) -> Grid:
 
     def best_header(delimiter: str) -> tuple[bool, bool, int, int]:
         top = islice(_split(lines, delimiter, schema), _HEADER_WITHIN)
-        return max((_likeness(line, schema) for _, line in top), default=(False, False, 0, 0))
+        return max((_heading_rank(line, schema) for _, line in top), default=(False, False, 0, 0))
 
     if declared := re.fullmatch(r'"?sep=([^"])"?', lines[0].strip(" "), re.IGNORECASE):
         delimiter, lines[0] = declared[1], ""

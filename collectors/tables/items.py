@@ -15,7 +15,7 @@ from collectors.rows import Reject
 from collectors.text import printable
 
 Record = Mapping[str, Any]
-Placed = tuple[str, Any]  # Where in the file a record is, and the record.
+LocatedRecord = tuple[str, Any]  # Where in the file a record is, and the record.
 
 ID: tuple[str, ...] = ("item_id", "question_id", "task_id", "instance_id", "sample_id", "problem_id")
 ID += ("id", "key", "uid", "doc_id", "example_id", "qid", "item")

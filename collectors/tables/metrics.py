@@ -64,7 +64,7 @@ def is_lower_better(metric: str) -> bool:
 
 
 def best_metric(names: Iterable[str], preferred: Sequence[str] = ()) -> str | None:
-    """The name that stands for the benchmark. None if all are spreads, counts or shares of failures."""
+    """The metric to take as the score. None if all are spreads, counts or shares of failures."""
 
     def rank(name: str) -> tuple[bool, int, int, int]:
         metric, _, answer_filter = name.partition(",")
@@ -91,7 +91,7 @@ def _matches(name: str, wanted: str) -> bool:
 
 
 def unit_of(metric: str, value: float) -> Unit:
-    """The unit in tools that state none. Nearly all their metrics are fractions."""
+    """A metric's unit, for tools that state none. Nearly all their metrics are fractions."""
     if is_loss(metric) or metric == "ter":
         return Unit.UNBOUNDED
     if metric in ("bleu", "chrf") or metric.endswith(("_max", "_diff")):

@@ -16,7 +16,7 @@ from collectors.tables import items
 from collectors.tables.content import archived_samples, read_content
 from collectors.tables.gatherer import Gatherer
 from collectors.tables.grid import Grid, Schema
-from collectors.tables.items import Placed, Reading, field_name, named, text_in
+from collectors.tables.items import LocatedRecord, Reading, field_name, named, text_in
 from collectors.tables.json_grid import JsonLines
 from collectors.tables.options import DEFAULTS, ReadOptions
 from collectors.text import printable
@@ -121,7 +121,7 @@ def _records_in(document: Any) -> list[Any]:
     return document if isinstance(document, list) else [document]
 
 
-def _numbered(noun: str, records: Iterable[object]) -> list[Placed]:
+def _numbered(noun: str, records: Iterable[object]) -> list[LocatedRecord]:
     return [(f"{noun} {number}", record) for number, record in enumerate(records, 1)]
 
 

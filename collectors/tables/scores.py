@@ -120,11 +120,11 @@ def combine(batches: Sequence[tuple[str, Batch]], options: ReadOptions) -> Batch
     for name, more in batches:
         batch.extend(more, name if len(batches) > 1 else "")
     batch.rows += list(totals_across_files(batch.rows, options.catalog))
-    return _under_name(batch, options.model) if options.model else batch
+    return _with_model_name(batch, options.model) if options.model else batch
 
 
-def _under_name(batch: Batch, name: str) -> Batch:
-    """The batch with its only model renamed, unless the name went to files that state none."""
+def _with_model_name(batch: Batch, name: str) -> Batch:
+    """The batch with its only model renamed. Unchanged if files that name no model already took the name."""
     stated = {row.model for row in batch.rows}
     if any(model == name or model.startswith((f"{name}@", f"{name} (")) for model in stated):
         return batch

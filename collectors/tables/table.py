@@ -85,7 +85,7 @@ def _with_full_names(grid: Grid, columns: list[ScoreColumn]) -> tuple[list[Score
 
 
 def _data_rows(grid: Grid, layout: Layout) -> list[int]:
-    """All but the notes under the table and the rows that sum it up."""
+    """The rows of scores, without totals and the notes under the table."""
     models = layout.scores[0].models
     end = len(models)
     while end and len(grid.columns) > 1 and sum(1 for column in grid.columns if column[end - 1]) == 1:
@@ -136,7 +136,7 @@ def _parts(
 def _other_metrics(
     grid: Grid, layout: Layout, details: Sequence[Detail], rows: Sequence[int], options: ReadOptions
 ) -> Iterator[_Cell]:
-    """Of the metrics that a model has on a benchmark, all but the one that stands for it."""
+    """The cells of every metric that a model has on a benchmark, except the one taken as its score."""
     named = column_keyed(grid, "metric")
     filters = column_keyed(grid, "filter")
     if not (named or filters or layout.scores[0].metric):

@@ -11,7 +11,7 @@ from typing import Any
 from collectors.fields import field_at, list_at, number_at, object_at, text_at
 from collectors.rows import SourceError
 from collectors.tables.gatherer import Gatherer
-from collectors.tables.items import SUBJECT, Placed, name_in, named, text_in
+from collectors.tables.items import SUBJECT, LocatedRecord, name_in, named, text_in
 from collectors.tables.metrics import best_metric
 from collectors.tools import harness, inspect_log
 from collectors.unpack import load_json
@@ -25,7 +25,7 @@ def is_harness_sample(record: object) -> bool:
     return isinstance(record, dict) and "doc_id" in record and isinstance(record.get("doc"), dict)
 
 
-def add_harness_samples(gatherer: Gatherer, samples: Sequence[Placed], folder: Path) -> None:
+def add_harness_samples(gatherer: Gatherer, samples: Sequence[LocatedRecord], folder: Path) -> None:
     """Add a `--log_samples` file. Its name gives the task, and the file beside it the model."""
     parts = _SAMPLES_NAME.fullmatch(gatherer.name)
     task = parts["task"] if parts else gatherer.name
@@ -100,7 +100,7 @@ def _prompt(sample: dict[str, Any]) -> object:
     return prompt
 
 
-def add_inspect_samples(gatherer: Gatherer, header: object, samples: Iterable[Placed]) -> None:
+def add_inspect_samples(gatherer: Gatherer, header: object, samples: Iterable[LocatedRecord]) -> None:
     """Add an Inspect log's samples. Epochs are attempts, and a failed sample has no result."""
     if not inspect_log.is_log(header):
         raise SourceError("the archive is not an Inspect log")

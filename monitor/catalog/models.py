@@ -213,7 +213,7 @@ class ModelCatalog:
         line = parsed.checkpoint
         if parsed.family is None or parsed.moving:
             return line
-        stamp = self._snapshots.settle(parsed, released)
+        stamp = self._snapshots.stamp_for_id(parsed, released)
         if stamp is None:
             return line
         id = f"{line}-{self._snapshots.label(parsed, stamp)}"

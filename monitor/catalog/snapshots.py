@@ -29,7 +29,7 @@ class Snapshots:
         elif name.family and released:
             self._bare_dates[name.checkpoint].add(released)
 
-    def settle(self, name: Parsed, released: date | None) -> Stamp | None:
+    def stamp_for_id(self, name: Parsed, released: date | None) -> Stamp | None:
         """The stamp for the model's id. None when the bare name is its id."""
         line = name.checkpoint
         stamp = self._spell_out(line, name.stamp) if name.stamp else None

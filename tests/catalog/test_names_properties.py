@@ -1,6 +1,7 @@
 import re
 from datetime import date
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -26,6 +27,7 @@ def test_any_benchmark_name_gets_a_url_safe_id_that_means_itself(name):
     assert catalog.resolve(id).id == id == catalog.facts(id).id
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(st.lists(st.tuples(NAMES, st.none() | st.dates()), max_size=4))
 def test_any_model_names_get_ids_whatever_order_they_were_seen_in(shown):

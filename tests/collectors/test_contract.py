@@ -108,6 +108,7 @@ def test_every_source_has_its_terms_and_only_five_are_off():
     assert off == {"artificial-analysis", "every-eval-ever", "lmarena", "openrouter", "swe-bench"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mirror", ["mirror", "mirror-earlier"])
 @pytest.mark.parametrize("name", MIRRORED)
 def test_recorded_rows_are_distinct_and_kept_replies_give_them_again(name, mirror, shared):

@@ -31,6 +31,7 @@ def rows_for(batches, cell):
     return [row for row in batches[cell["file"]].rows if (row.model, row.benchmark, row.printed) == wanted]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("suffix", "share"), [("", 0.97), (".pdf", 1)])
 def test_the_labelled_cells_are_accepted_with_the_right_model_benchmark_and_number(
     shared, batches, suffix, share
@@ -43,6 +44,7 @@ def test_the_labelled_cells_are_accepted_with_the_right_model_benchmark_and_numb
     assert len(confident) >= share * len(cells)
 
 
+@pytest.mark.slow
 def test_no_number_that_is_not_a_score_is_accepted(shared, batches):
     for entry in listed(shared, "must_not.csv"):
         assert entry["number"] not in {printed for *_, printed in accepted(batches[entry["file"]].rows)}, (
@@ -50,6 +52,7 @@ def test_no_number_that_is_not_a_score_is_accepted(shared, batches):
         )
 
 
+@pytest.mark.slow
 def test_base_tables_say_so_and_the_others_do_not(shared, batches):
     for cell in listed(shared, "expected_annotated.csv"):
         said = f"{cell['where']} {cell['setting']} {cell['model']}".lower()
@@ -60,6 +63,7 @@ def test_base_tables_say_so_and_the_others_do_not(shared, batches):
             assert not any("base model" in row.setting for row in rows), cell
 
 
+@pytest.mark.slow
 def test_no_base_score_lands_on_a_model_that_has_tuned_scores(batches):
     catalog, ids = ModelCatalog(), {True: set(), False: set()}
     for row in (row for batch in batches.values() for row in batch.rows if row.exclusion is None):
@@ -68,12 +72,14 @@ def test_no_base_score_lands_on_a_model_that_has_tuned_scores(batches):
     assert not ids[True] & ids[False]
 
 
+@pytest.mark.slow
 def test_simpleqa_under_a_tool_use_section_carries_tools(batches):
     rows = {row.benchmark: row for row in batches["deepseek-v3.2-exp.md"].rows if row.model.endswith("Exp")}
     assert (rows["SimpleQA"].value, read_setting(rows["SimpleQA"].setting).tools) == (97.1, True)
     assert read_setting(rows["GPQA-Diamond"].setting).tools is False
 
 
+@pytest.mark.slow
 def test_scores_over_64_attempts_never_count(batches):
     votes = [row for row in batches["deepseek-r1.pdf"].rows if "cons@64" in row.setting]
     assert {row.exclusion for row in votes} == {Exclusion.ATTEMPTS}
@@ -82,6 +88,7 @@ def test_scores_over_64_attempts_never_count(batches):
     assert all(row.exclusion and read_setting(row.setting).attempts for row in in_ablation)
 
 
+@pytest.mark.slow
 def test_ratings_marks_out_of_ten_and_losses_get_their_units(batches):
     scales = {
         (row.benchmark, row.printed): (row.unit, row.lower_is_better)
@@ -94,6 +101,7 @@ def test_ratings_marks_out_of_ten_and_losses_get_their_units(batches):
     assert scales["SimpleQA", "07.6"] == (Unit.PERCENT, False)
 
 
+@pytest.mark.slow
 def test_a_stated_release_date_goes_only_to_the_new_models(batches):
     dated = {(row.model, row.released) for row in batches["llama-4.md"].rows if row.released}
     assert dated == {("Llama 4 Scout", date(2025, 4, 5)), ("Llama 4 Maverick", date(2025, 4, 5))}
@@ -107,6 +115,7 @@ def test_a_new_publishers_own_model_counts_under_known_benchmarks(shared):
     assert not any(read_setting(row.setting).attempts for row in rows)
 
 
+@pytest.mark.slow
 def test_results_in_a_picture_leave_the_document_unread(batches):
     batch = batches["no_scores/step-3.7-flash.md"]
     assert batch.rows == []

@@ -1,15 +1,16 @@
 import contextlib
 import json
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from collectors.fetch import Fetcher, Reply
+from collectors.registry import REPORT_SOURCES
 from collectors.reports.extract import extract, score_report
 from collectors.reports.metadata import eval_results_table
 from collectors.reports.models import Subject
 from collectors.reports.pdf import read_pdf
-from collectors.reports.sources import SOURCES
 from collectors.reports.tables import Report
 from collectors.rows import Exclusion, SourceError
 from collectors.source import Visit
@@ -69,6 +70,7 @@ def test_any_bytes_give_rows_or_a_source_error(data, name):
     assert_sound(lambda: extract(data, name))
 
 
+@pytest.mark.slow
 @settings(max_examples=200)
 @given(grids, st.randoms())
 def test_any_table_gives_rows_or_a_source_error(grid, chance):
@@ -106,5 +108,5 @@ def test_any_reply_gives_a_batch_or_a_source_error(body):
     visit = Visit(
         Fetcher.replaying(lambda url: Reply(url, body)), {"labs": ["acme"], "urls": ["https://a.example"]}
     )
-    for source in SOURCES:
+    for source in REPORT_SOURCES:
         assert_sound(lambda source=source: source.collect(visit))

@@ -6,7 +6,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from collectors.fetch import Fetcher, NotMirrored
-from collectors.reports.sources import SOURCES
+from collectors.registry import REPORT_SOURCES
 from collectors.rows import Exclusion, SourceError, Unit
 from collectors.source import Visit
 from collectors.transfer import Limits
@@ -23,7 +23,7 @@ class Runs:
     """Runs one source again and again, keeping its state and replies as the service does."""
 
     def __init__(self, name, mirror, **options):
-        self.source = next(source for source in SOURCES if source.name == name)
+        self.source = next(source for source in REPORT_SOURCES if source.name == name)
         self.mirror, self.options, self.state, self.kept = mirror, options, {}, {}
 
     def __call__(self):

@@ -3,6 +3,7 @@ import csv
 import io
 import json
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -70,6 +71,7 @@ def test_any_table_gives_rows_or_a_message(lines, delimiter):
     assert gives_rows_or_a_message(("model" + delimiter + "\n".join(map(delimiter.join, lines))).encode())
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(st.sampled_from(DOCUMENTS), st.lists(st.integers(0, 20), min_size=1, max_size=6), JSON)
 def test_results_with_any_field_replaced_give_rows_or_a_message(original, steps, value):

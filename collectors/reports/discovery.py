@@ -1,8 +1,6 @@
 """What the report sources share: paging, a record of what was read, and a bound on each run."""
 
 import hashlib
-import os
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,12 +13,14 @@ from collectors.reports.models import Subject
 from collectors.rows import MAX_NAME_LENGTH, Announcement, Batch, Document, SourceError
 from collectors.source import Visit
 
+LICENCE = "each document's own; only its scores are shown, with a link"
+
 _FAILURES_IN_A_ROW = 5
 _CHECKS_PER_DOCUMENT = 5  # Looking at a document that has not changed is cheap, but not free.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Lead:
+class Link:
     """A document, or a folder of them, that a listing names."""
 
     address: str  # Stable across revisions.
@@ -29,41 +29,19 @@ class Lead:
     subject: Subject = field(default_factory=Subject)
     fetch: Callable[[], bytes] | None = None
     parse: Callable[[bytes], Batch] | None = None  # Default: it is a report.
-    contents: "Callable[[], Iterable[Lead]] | None" = None
+    contents: "Callable[[], Iterable[Link]] | None" = None
 
 
-class _PauseError(Exception):
-    """The run has done what it may. The rest waits for the next."""
+class _LimitReachedError(Exception):
+    """The run has reached a limit. The remaining documents wait for the next run."""
 
 
-def whole_number(options: Mapping[str, Any], name: str, default: int) -> int:
-    value = options.get(name, default)
-    if not isinstance(value, int) or isinstance(value, bool) or value < 1:
-        raise SourceError(f"the option {name} must be a whole number from 1 up, not {value!r}")
-    return value
-
-
-def texts(options: Mapping[str, Any], name: str, default: Iterable[str], pattern: str = r".+") -> list[str]:
-    value = options.get(name, list(default))
-    if not isinstance(value, list | tuple):
-        raise SourceError(f"the option {name} must be a list")
-    for item in value:
-        if not isinstance(item, str) or not re.fullmatch(pattern, item):
-            raise SourceError(f"the option {name} holds {item!r}, which is not valid there")
-    return list(value)
-
-
-def authorization(visit: Visit, variable: str) -> dict[str, str]:
-    token = str(visit.options.get("token") or os.environ.get(variable, "")).strip()
-    return {"Authorization": f"Bearer {token}"} if token else {}
-
-
-class Watch:
-    """One run of one source."""
+class Discovery:
+    """One run of one source: it reads the listings, then the documents that are new or changed."""
 
     def __init__(self, visit: Visit, documents: int) -> None:
         self._visit = visit
-        self._limit = whole_number(visit.options, "max_documents", documents)
+        self._limit = visit.count("max_documents", documents)
         self._checks_left = self._limit * _CHECKS_PER_DOCUMENT
         self._failures_left = _FAILURES_IN_A_ROW
         state = visit.state if visit.state.get("extractor") == VERSION else {}
@@ -79,7 +57,7 @@ class Watch:
     ) -> Iterator[dict[str, Any]]:
         """The records of a JSON listing that is paged by Link headers."""
         first = urlsplit(url)
-        for _ in range(whole_number(self._visit.options, "max_pages", most)):
+        for _ in range(self._visit.count("max_pages", most)):
             reply = self._visit.fetcher.get(url, headers=headers, min_interval=min_interval)
             if not isinstance(listing := reply.json(), list):
                 raise SourceError(f"{first.netloc}{first.path} did not answer with a list")
@@ -97,24 +75,24 @@ class Watch:
     def run(
         self,
         listings: list[str],
-        leads_of: Callable[[str], Iterable[Lead]],
+        links_of: Callable[[str], Iterable[Link]],
         announcements: Mapping[str, Iterable[Announcement]] = {},
     ) -> Batch:
-        """`announcements` has lazy listings, by name."""
+        """The rows of the documents that the listings link to. `announcements` has lazy listings, by name."""
         try:
-            leads = sorted(self._gather(listings, leads_of), key=lambda lead: lead.updated, reverse=True)
+            links = sorted(self._gather(listings, links_of), key=lambda link: link.updated, reverse=True)
         except NotMirrored:
-            self._note(announcements)
+            self._add_announcements(announcements)
             if not self._batch.announcements:
                 raise
-            leads = []
+            links = []
         else:
-            self._note(announcements)
+            self._add_announcements(announcements)
         places = {address: place for place, address in enumerate(self._postponed)}
         try:
-            for lead in sorted(leads, key=lambda lead: places.get(lead.address, -1)):
-                self._follow(lead)
-        except _PauseError as pause:
+            for link in sorted(links, key=lambda link: places.get(link.address, -1)):
+                self._follow(link)
+        except _LimitReachedError as pause:
             if reason := str(pause):
                 self._batch.reject("the rest", f"left for the next run: {reason}")
         self._batch.state = {
@@ -125,16 +103,16 @@ class Watch:
         }
         return self._batch
 
-    def _gather(self, listings: list[str], leads_of: Callable[[str], Iterable[Lead]]) -> list[Lead]:
+    def _gather(self, listings: list[str], links_of: Callable[[str], Iterable[Link]]) -> list[Link]:
         """One listing may fail alone. When none answers, the run fails, or is skipped if none is mirrored."""
         start = listings.index(self._first_listing) if self._first_listing in listings else 0
-        leads: dict[str, Lead] = {}
+        links: dict[str, Link] = {}
         errors: list[SourceError] = []
         answered = False
         for listing in listings[start:] + listings[:start]:
             try:
-                for lead in leads_of(listing):
-                    leads.setdefault(lead.address, lead)
+                for link in links_of(listing):
+                    links.setdefault(link.address, link)
                 answered = True
             except SourceError as error:
                 errors.append(error)
@@ -143,12 +121,12 @@ class Watch:
                 if isinstance(error, FetchError) and error.pause is not None:
                     self._first_listing, self._is_rate_limited = listing, True
                     break
-        if errors and not (answered or leads):
+        if errors and not (answered or links):
             raise min(errors, key=lambda error: isinstance(error, NotMirrored))
-        return list(leads.values())
+        return list(links.values())
 
-    def _note(self, announcements: Mapping[str, Iterable[Announcement]]) -> None:
-        """A listing that fails is reported, and never costs the run its reports."""
+    def _add_announcements(self, announcements: Mapping[str, Iterable[Announcement]]) -> None:
+        """A listing that fails becomes a reject, and the run goes on."""
         for name, listing in announcements.items():
             if self._is_rate_limited:
                 return
@@ -160,59 +138,59 @@ class Watch:
                 self._batch.reject(f"announcements, {name}", str(error))
                 self._is_rate_limited = isinstance(error, FetchError) and error.pause is not None
 
-    def _follow(self, lead: Lead) -> bool:
-        """Whether the lead is dealt with until its stamp changes."""
-        stamp, digest = self._seen.get(lead.address, ["", ""])
-        if lead.stamp and lead.stamp == stamp:
+    def _follow(self, link: Link) -> bool:
+        """Reads a document or folder. True if it need not be read again until its stamp changes."""
+        stamp, digest = self._seen.get(link.address, ["", ""])
+        if link.stamp and link.stamp == stamp:
             return True
         if len(self._documents) >= self._limit or self._checks_left <= 0:
-            raise _PauseError
+            raise _LimitReachedError
         try:
-            if lead.contents:
+            if link.contents:
                 self._checks_left -= 1
-                done = all([self._follow(each) for each in lead.contents()])  # noqa: C419 - follow them all
+                done = all([self._follow(each) for each in link.contents()])  # noqa: C419 - follow them all
             else:
-                digest, done = self._read(lead, digest), True
+                digest, done = self._read(link, digest), True
         except NotMirrored:
             return False
         except SourceError as error:
-            done = self._fail(lead, error)
+            done = self._fail(link, error)
         if done:
-            self._seen[lead.address] = [lead.stamp, digest]
-        self._postponed = [address for address in self._postponed if address != lead.address]
-        if not (done and lead.stamp):  # It will be looked at again, and must not crowd out the others.
-            self._postponed.append(lead.address)
+            self._seen[link.address] = [link.stamp, digest]
+        self._postponed = [address for address in self._postponed if address != link.address]
+        if not (done and link.stamp):  # It will be looked at again, and must not crowd out the others.
+            self._postponed.append(link.address)
         if self._failures_left <= 0:
-            raise _PauseError(f"{_FAILURES_IN_A_ROW} documents in a row could not be fetched")
+            raise _LimitReachedError(f"{_FAILURES_IN_A_ROW} documents in a row could not be fetched")
         return done
 
-    def _read(self, lead: Lead, earlier_digest: str) -> str:
-        data = lead.fetch() if lead.fetch else b""
+    def _read(self, link: Link, earlier_digest: str) -> str:
+        data = link.fetch() if link.fetch else b""
         self._checks_left -= 1
         self._failures_left = _FAILURES_IN_A_ROW
         digest = hashlib.sha256(data).hexdigest()[:20]
         if digest == earlier_digest:
             return digest
         try:
-            if lead.parse:
-                found = lead.parse(data)
+            if link.parse:
+                found = link.parse(data)
             else:
-                found = extract(data, lead.address, subject=lead.subject, catalog=self._visit.catalog)
+                found = extract(data, link.address, subject=link.subject, catalog=self._visit.catalog)
         except SourceError as error:
-            found = Batch(documents=[Document(url=lead.address, unread=str(error))])
+            found = Batch(documents=[Document(url=link.address, unread=str(error))])
         self._batch.rows += found.rows
         self._batch.rejects += found.rejects
         self._documents += found.documents or []
         return digest
 
-    def _fail(self, lead: Lead, error: SourceError) -> bool:
+    def _fail(self, link: Link, error: SourceError) -> bool:
         """Note a failed fetch, and say whether it is final: a refusal is, an outage is not."""
         if isinstance(error, FetchError) and error.pause is not None:
-            raise _PauseError(str(error))
-        final = isinstance(error, FetchError) and error.lasting
+            raise _LimitReachedError(str(error))
+        final = isinstance(error, FetchError) and error.permanent
         self._failures_left -= not final
-        if lead.contents:
-            self._batch.reject(lead.address, str(error))
+        if link.contents:
+            self._batch.reject(link.address, str(error))
         else:
-            self._documents.append(Document(url=lead.address, unread=str(error)))
+            self._documents.append(Document(url=link.address, unread=str(error)))
         return final
