@@ -32,6 +32,7 @@ def judged():
     return {row["benchmark"]: {name: row[name] for name in JUDGED} for row in bhi("rank")}
 
 
+@pytest.mark.slow
 def test_weak_own_models_change_no_verdict_or_forecast_of_the_field():
     import_rows(FIELD, "--public")
     before = judged()
@@ -43,6 +44,7 @@ def test_weak_own_models_change_no_verdict_or_forecast_of_the_field():
     assert by_benchmark(bhi("rank"))["quiz"]["counted_models"] == 18
 
 
+@pytest.mark.slow
 def test_private_frontier_models_can_saturate_a_benchmark():
     import_rows(FIELD, "--public")
     import_rows(board("quiz", [0.93, 0.95], model="ours"))
@@ -50,6 +52,7 @@ def test_private_frontier_models_can_saturate_a_benchmark():
     assert (shown["verdict"], shown["leader"]) == ("saturated", "ours-2")
 
 
+@pytest.mark.slow
 def test_an_earlier_import_can_be_marked_public_and_back():
     import_rows(FIELD, "--public")
     import_rows(weak(["few"]), "--source", "survey")

@@ -57,6 +57,7 @@ def test_the_other_commands_that_take_a_file_ignore_several_attempts(command):
     assert bhi(*command, "--file", as_file(plain + inflated)) == expected
 
 
+@pytest.mark.slow
 def test_an_upgrade_that_changes_a_counting_rule_rescores(tmp_path):
     import_rows(table("pass@64"))
     checkout = Path(monitor.__file__).parents[1]

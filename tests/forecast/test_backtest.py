@@ -43,6 +43,7 @@ def test_the_reference_file_gives_the_documented_skill_and_calibration(reference
     assert overall(reference, "above_q90") == pytest.approx([0.10, 0.105, 0.135, 0.135], abs=0.005)
 
 
+@pytest.mark.slow
 def test_nearing_does_as_well_as_the_level_alone_on_the_reference_file(epoch):
     counts = {"crossings": 10, "crossings_warned": 9, "warnings": 18, "warnings_true": 9}
     assert warning_record(Panel.from_cells(epoch), Method()) == [

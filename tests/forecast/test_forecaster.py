@@ -41,6 +41,7 @@ def test_deleting_everything_after_an_origin_leaves_its_forecasts_unchanged(fiel
     )
 
 
+@pytest.mark.slow
 def test_no_origin_of_the_reference_file_sees_later_scores(shared):
     panel = Panel.from_cells(pd.read_csv(shared / "reference/forecast/epoch_2026-08.csv"))
     forecaster = Forecaster(panel, Method())

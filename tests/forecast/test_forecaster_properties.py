@@ -20,6 +20,7 @@ SCORES = st.lists(st.sampled_from([0.0, 1.0]) | st.floats(0, 1), min_size=5, max
     chance=st.sampled_from([0, 0.25, 0.5]),
     ceiling=st.sampled_from([0.57, 1]),
 )
+@pytest.mark.slow
 def test_any_scores_give_ordered_forecasts_between_frontier_and_ceiling(boards, every, chance, ceiling):
     cells = pd.DataFrame(
         [
