@@ -52,12 +52,22 @@ def _measure(with_literal: bool) -> None:
     print(json.dumps({"cost": cost, "size": size, "literal": time.process_time() - began}))
 
 
-def _in_fresh_processes(home: Path, mirror: Path, copies: int) -> tuple[Cost, float]:
-    """Each step in its own process, so that the peak memory is the refresh's alone."""
-    for call in (f"_fill({copies})", f"_measure({copies == 1})"):
-        command = [sys.executable, "-c", f"from perf import refresh; refresh.{call}"]
-        said = subprocess.check_output(command, env=environment(home, mirror))
-    result = json.loads(said)
+def _in_fresh_process(call: str, env: dict[str, str]) -> bytes:
+    """So that the peak memory of each step is its own."""
+    return subprocess.check_output(
+        [sys.executable, "-c", f"from perf import refresh; refresh.{call}"], env=env
+    )
+
+
+def filled_home(home: Path, mirror: Path, copies: int) -> dict[str, str]:
+    """The environment of a home that holds so many copies of the mirror's rows, not yet scored."""
+    env = environment(home, mirror)
+    _in_fresh_process(f"_fill({copies})", env)
+    return env
+
+
+def _refresh_cost(home: Path, mirror: Path, copies: int) -> tuple[Cost, float]:
+    result = json.loads(_in_fresh_process(f"_measure({copies == 1})", filled_home(home, mirror, copies)))
     print(f"Refresh of {result['size']}: {Cost(*result['cost'])}, net of start-up.")
     return Cost(*result["cost"]), result["literal"]
 
@@ -67,10 +77,10 @@ def main() -> None:
     parser.add_argument("--mirror", type=Path, default=SHARED_MIRROR)
     mirror = parser.parse_args().mirror.resolve()
     with TemporaryDirectory() as folder:
-        plain, literal = _in_fresh_processes(Path(folder, "plain"), mirror, 1)
+        plain, literal = _refresh_cost(Path(folder, "plain"), mirror, 1)
         print(f"One run of the literal loops on that panel: {literal:.2f} s.")
         met = [judge("Refresh in runs of the literal loops", plain.seconds / literal, 10)]
-        tenfold, _ = _in_fresh_processes(Path(folder, "tenfold"), mirror, 10)
+        tenfold, _ = _refresh_cost(Path(folder, "tenfold"), mirror, 10)
     met.append(judge("Time at ten times the size", tenfold.seconds / plain.seconds, 15))
     met.append(judge("Memory at ten times the size", tenfold.mebibytes / plain.mebibytes, 15))
     sys.exit(not all(met))

@@ -1,28 +1,25 @@
-"""Reply times during a refresh, beside an idle health check. Exits 1 if a target is missed.
+"""Reply times during a refresh, beside an idle health check. Exits 1 if a target is missed."""
 
-Usage: python -m perf.serving [MIRROR]
-"""
-
-import os
+import argparse
 import re
 import secrets
 import subprocess
 import sys
-import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import httpx
 import numpy as np
 
 from monitor import clock
+from perf.processes import BHI, SHARED_MIRROR, cost_of, environment
 
-_BHI = [sys.executable, "-m", "monitor"]
-_MIRROR = Path(__file__).resolve().parents[2] / "shared" / "mirror"
 _TARGET = 30
 _IDLE_REQUESTS = 500
 _PAUSE_SECONDS = 0.02
@@ -30,31 +27,31 @@ _ROUNDS_AFTER = 20  # The first requests after a refresh render afresh, and they
 _PATIENCE_SECONDS = 600
 
 
+class Served(NamedTuple):
+    client: httpx.Client
+    pid: int
+
+
 @contextmanager
-def service(mirror: Path) -> Iterator[httpx.Client]:
-    token = secrets.token_hex()
-    with tempfile.TemporaryDirectory() as home:
-        environment = {name: value for name, value in os.environ.items() if not name.startswith("BHI_")}
-        environment |= {"BHI_HOME": home, "BHI_MIRROR": str(mirror), "BHI_TOKEN": token}
-        subprocess.run([*_BHI, "collect"], env=environment, check=True, capture_output=True)
-        log = Path(home, "serve.log")
-        with log.open("w") as output:
-            process = subprocess.Popen(
-                [*_BHI, "serve", "--port", "0"], env=environment, stdout=output, stderr=output
-            )
-        try:
-            while not (address := re.search(r"http://127\.0\.0\.1:\d+", log.read_text())):
-                if process.poll() is not None:
-                    sys.exit(log.read_text())
-                time.sleep(0.2)
-            headers = {"Authorization": f"Bearer {token}"}
-            with httpx.Client(
-                base_url=address[0], headers=headers, timeout=_PATIENCE_SECONDS, trust_env=False
-            ) as client:
-                yield client
-        finally:
-            process.terminate()
-            process.wait()
+def serve(env: dict[str, str]) -> Iterator[Served]:
+    """A real `bhi serve` on a free port."""
+    token, log = secrets.token_hex(), Path(env["BHI_HOME"], "serve.log")
+    with log.open("w") as output:
+        command = [*BHI, "serve", "--port", "0"]
+        process = subprocess.Popen(command, env=env | {"BHI_TOKEN": token}, stdout=output, stderr=output)
+    try:
+        while not (address := re.search(r"http://127\.0\.0\.1:\d+", log.read_text())):
+            if process.poll() is not None:
+                sys.exit(log.read_text())
+            time.sleep(0.2)
+        headers = {"Authorization": f"Bearer {token}"}
+        with httpx.Client(
+            base_url=address[0], headers=headers, timeout=_PATIENCE_SECONDS, trust_env=False
+        ) as client:
+            yield Served(client, process.pid)
+    finally:
+        process.terminate()
+        process.wait()
 
 
 def timed(client: httpx.Client, path: str) -> tuple[float, httpx.Response]:
@@ -63,7 +60,7 @@ def timed(client: httpx.Client, path: str) -> tuple[float, httpx.Response]:
     return time.perf_counter() - began, reply
 
 
-def add_score(client: httpx.Client, score: float, wait: int) -> None:
+def _add_score(client: httpx.Client, score: float, wait: int) -> None:
     table = f"model,benchmark,score\nour-model,our-benchmark,{score}\n"
     client.post(f"/api/v1/scores?wait={wait}", content=table).raise_for_status()
 
@@ -73,7 +70,7 @@ def _last_refresh(metrics: httpx.Response) -> list[bytes]:
 
 
 def _measure(client: httpx.Client) -> bool:
-    add_score(client, 0.4, _PATIENCE_SECONDS)  # Once it is scored, the service has nothing left to do.
+    _add_score(client, 0.4, _PATIENCE_SECONDS)  # Once it is scored, the service has nothing left to do.
     start = clock.today() - timedelta(3 * 365)
     paths = {
         "metrics": "/metrics",
@@ -84,7 +81,7 @@ def _measure(client: httpx.Client) -> bool:
     idle = np.percentile([timed(client, "/healthz")[0] for _ in range(_IDLE_REQUESTS)], 95)
 
     before, began = _last_refresh(replies["metrics"]), time.monotonic()
-    add_score(client, 0.5, 0)
+    _add_score(client, 0.5, 0)
     seconds: dict[str, list[float]] = defaultdict(list)
     failed = rounds_after = 0
     while rounds_after < _ROUNDS_AFTER:
@@ -112,16 +109,15 @@ def _measure(client: httpx.Client) -> bool:
     return not failed and max(ratios) <= _TARGET
 
 
-def chosen_mirror() -> Path:
-    mirror = Path(sys.argv[1]) if len(sys.argv) > 1 else _MIRROR
-    if not mirror.is_dir():
-        sys.exit(f"{mirror} is no folder. Give the path of a mirror of the sources.")
-    return mirror.resolve()
-
-
 def main() -> None:
-    with service(chosen_mirror()) as client:
-        sys.exit(0 if _measure(client) else 1)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--mirror", type=Path, default=SHARED_MIRROR)
+    mirror = parser.parse_args().mirror.resolve()
+    with TemporaryDirectory() as home:
+        env = environment(Path(home), mirror)
+        cost_of(*BHI, "collect", env=env)
+        with serve(env) as served:
+            sys.exit(not _measure(served.client))
 
 
 if __name__ == "__main__":
