@@ -4,10 +4,12 @@ import math
 import re
 from dataclasses import dataclass
 
+from monitor.digest import digest
 from monitor.errors import UserError
 
 FIELD_NAME = "field"
 
+_LONGEST_LIST = 100
 _SIZE = r"\s*(?:(\d+(?:\.\d+)?|\.\d+)\s*([bm]?)\s*)?"
 _RANGE = re.compile(rf"{_SIZE}\.\.{_SIZE}", re.IGNORECASE)
 
@@ -30,14 +32,27 @@ class Population:
     def is_cohort(self) -> bool:
         return self.has_filters or bool(self.models)
 
+    @property
+    def definition(self) -> str:
+        """Which models it means, in words that differ if the cohort does. Empty for the field.
+
+        Recorded days are stored under these words, so a change of wording needs a migration.
+        """
+        names = ", ".join(sorted(set(self.models)))
+        if len(names) > _LONGEST_LIST:
+            names = f"{names[:_LONGEST_LIST]}… (list {digest(names, length=8)})"
+        return self._in_words(f"the models {names}")
+
     def __str__(self) -> str:
         if not self.is_cohort:
             return "the field"
+        words = self._in_words("the listed models")
+        return f"the cohort {self.name} ({words})" if self.name else words
+
+    def _in_words(self, listed: str) -> str:
         kind = "your own " * self.own + "open-weight " * self.open
         parts = [f"{kind}models{_size_in_words(self.params)}"] if self.has_filters else []
-        parts += ["the listed models"] if self.models else []
-        words = " and ".join(parts)
-        return f"the cohort {self.name} ({words})" if self.name else words
+        return " and ".join([*parts, listed] if self.models else parts)
 
 
 DEFAULT, FIELD = Population(), Population(FIELD_NAME)

@@ -54,6 +54,10 @@ def notice_line(notice: "Notice") -> str:
     return f"{notice.who}, {notice.date}: {notice.text} {notice.url or ''}".strip()
 
 
+def place_of(step: int | None, checkpoint: str) -> str:
+    return f"checkpoint {checkpoint}" if step is None else f"step {step}"
+
+
 def listed(names: Sequence[str]) -> str:
     """Such as "a, b and c"."""
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))

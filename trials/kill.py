@@ -29,7 +29,7 @@ from monitor.alerts import channel, notifier
 from monitor.ops import source_jobs, timing
 from monitor.ops import worker as loop
 from monitor.ops.worker import Worker
-from monitor.refresh.rescore import ensure_fresh
+from monitor.refresh.rescore import refresh_if_stale
 from monitor.service import open_service
 from monitor.settings import load_settings
 from monitor.store import migrations
@@ -77,7 +77,7 @@ def _live(marks: int) -> None:
     notifier._deliver = phase("delivery")(notifier._deliver)
     timing.TICK = timedelta(seconds=0.1)
     service = open_service()
-    Worker._refresh_in_child = phase("refresh")(lambda *_: ensure_fresh(service))
+    Worker._refresh_in_child = phase("refresh")(lambda *_: refresh_if_stale(service))
     notify, settled = notifier.Notifier(), []
 
     def chore(_: object) -> None:

@@ -1,27 +1,25 @@
-"""The events that follow from a refresh: the scorer's conditions, falls in health, drift and uptake."""
+"""The conditions that follow from the standings, and which of their changes an upgrade caused."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from datetime import date
+from collections.abc import Iterator, Mapping, Sequence
 
-import pandas as pd
-
-from monitor.alerts.health import REACH, Fall, OwnHealth
-from monitor.alerts.recording import Subject, new_events
-from monitor.analysis.drift import Drift, find_drift
-from monitor.conditions import HEALTH_DROPPED, RANKED, RISING, SCORE_DRIFTED
-from monitor.dataset import Dataset
-from monitor.digest import digest
+from monitor.alerts.health import REACH, OwnHealth
+from monitor.alerts.recording import BY_UPGRADE, Finding, Judgement, event_of
+from monitor.conditions import HEALTH_DROPPED, RANKED, SERVICE, UPGRADED, VERDICT_CONDITIONS
+from monitor.population import FIELD_NAME
 from monitor.records import Record, plain
-from monitor.rising.judge import rising_alerts, rising_now
+from monitor.scoring import Figures
 from monitor.settings import ThresholdSettings
 from monitor.state.current import State
 from monitor.state.standings import Standing
-from monitor.store import Event, Transaction, events, own_figures
+from monitor.store import Event, Subject, Transaction, events, snapshots
 
-_DRIFTS_KEPT = 5
 
-_Latest = Mapping[tuple[str, str], Event]
+def subject_of(population: str, benchmark: str) -> Subject:
+    return Subject(benchmark, cohort="" if population == FIELD_NAME else population)
+
+
+def by_subject(standings: Mapping[str, Sequence[Standing]]) -> dict[Subject, Standing]:
+    return {subject_of(name, row.benchmark): row for name, rows in standings.items() for row in rows}
 
 
 def event_figures(standing: Standing) -> Record:
@@ -32,102 +30,71 @@ def event_figures(standing: Standing) -> Record:
     return standing.model_dump(mode="json") | worded | best
 
 
-class BenchmarkEvents:
-    """Finds a refresh's events. Create it before taking the write lock: finding drift is slow."""
+def thresholds_of(state: State, benchmark: str) -> ThresholdSettings:
+    """With those that `[watch.thresholds]` sets for this benchmark."""
+    common = state.settings.thresholds
+    for name, own in reversed(state.settings.watch.thresholds.items()):
+        if state.dataset.benchmarks.resolve(name).id == benchmark:
+            return common.model_copy(update=own.model_dump(exclude_unset=True))
+    return common
 
-    def __init__(self, state: State, dataset: Dataset, today: date) -> None:
-        settings, self._rising = state.settings, rising_now(state, dataset, today)
-        self._today, self._common = today, settings.thresholds
-        self._own = {
-            dataset.benchmarks.resolve(name).id: self._common.model_copy(
-                update=changed.model_dump(exclude_unset=True)
-            )
-            for name, changed in settings.watch.thresholds.items()
-        }
-        facts = map(dataset.benchmarks.facts, dataset.panel.benchmarks)
-        self._drifts: dict[str, list[Drift]] = defaultdict(list)
-        for drift in find_drift(dataset.scores, {one.id: one.items for one in facts if one.items}):
-            if drift.after > drift.before or _is_of_a_run(drift, dataset.scores):
-                continue
-            if (today - _day_first_known(drift, dataset.scores)).days <= self._limits(
-                drift.benchmark
-            ).drift_days:
-                self._drifts[drift.benchmark].append(drift)
 
-    def record(self, transaction: Transaction, found: Sequence[Standing]) -> None:
-        """Add the new events to the log. Call it after the reconstructed history is stored."""
-        last = events.latest(transaction, (RANKED, HEALTH_DROPPED, SCORE_DRIFTED))
-        latest = {(event.subject, event.condition): event for event in last}
-        health = OwnHealth(own_figures(transaction, self._today - REACH))
-        rising = rising_alerts(transaction, self._rising, found, self._today)
-        subjects = {
-            row.benchmark: self._judge(row, health, latest, rising.get(row.benchmark)) for row in found
-        }
-        transaction.add_all(new_events(transaction, "benchmark", subjects))
+def judge_standings(
+    transaction: Transaction, state: State, standings: Mapping[str, Sequence[Standing]]
+) -> Judgement:
+    """Of every population. Call it once the reconstructed history is stored."""
+    rows, field = by_subject(standings), standings[FIELD_NAME]
+    findings = [
+        *(Finding(subject, condition) for subject, row in rows.items() for condition in row.conditions),
+        *(Finding(Subject(row.benchmark), RANKED) for row in field if row.bhi is not None),
+        *_falls_in_health(transaction, state, field),
+    ]
+    return Judgement(findings, {subject: event_figures(row) for subject, row in rows.items()})
 
-    def _judge(self, row: Standing, health: OwnHealth, latest: _Latest, rise: Record | None) -> Subject:
-        holding: dict[str, Record] = {condition: {} for condition in row.conditions}
-        again = []
-        if row.bhi is not None:
-            holding[RANKED] = {}
-        if rise:
-            holding[RISING] = rise
-        if fall := self._fall(row, health, latest):
-            holding[HEALTH_DROPPED] = {"fall": fall}
-        if drifts := self._drifts.get(row.benchmark):
-            announced = _announced(row.benchmark, latest)
-            holding[SCORE_DRIFTED] = _drift_evidence(drifts, announced)
-            again = [] if announced.issuperset(map(_drift_id, drifts)) else [SCORE_DRIFTED]
-        return Subject(event_figures(row), holding, again)
 
-    def _limits(self, benchmark: str) -> ThresholdSettings:
-        return self._own.get(benchmark, self._common)
-
-    def _fall(self, row: Standing, health: OwnHealth, latest: _Latest) -> Fall | None:
-        name = row.benchmark
-        ranked, last = latest.get((name, RANKED)), latest.get((name, HEALTH_DROPPED))
+def _falls_in_health(transaction: Transaction, state: State, field: Sequence[Standing]) -> Iterator[Finding]:
+    health = OwnHealth(snapshots.own_figures(transaction, state.day - REACH))
+    first_ranked = {one.benchmark: one.at.date() for one in events.latest(transaction, [RANKED])}
+    last_events = {one.benchmark: one for one in events.latest(transaction, [HEALTH_DROPPED])}
+    for row in field:
         # An unbounded scale is stretched to its best score, so each new record would look like a change.
-        if ranked is None or row.progress is None or "dormant" in row.conditions:
-            return None
-        return health.dropped(
-            name,
-            self._today,
-            first_seen=ranked.at.date(),
-            drop=self._limits(name).health_drop,
+        if row.benchmark not in first_ranked or row.progress is None or "dormant" in row.conditions:
+            continue
+        last = last_events.get(row.benchmark)
+        fall = health.dropped(
+            row.benchmark,
+            state.day,
+            first_seen=first_ranked[row.benchmark],
+            drop=thresholds_of(state, row.benchmark).health_drop,
             changed=last.at.date() if last else None,
             holds=last is not None and last.started,
         )
+        if fall:
+            yield Finding(Subject(row.benchmark), HEALTH_DROPPED, {"fall": fall})
 
 
-def _is_of_a_run(drift: Drift, scores: pd.DataFrame) -> bool:
-    """Checkpoints that share a name and are told apart by their days have an alert of their own."""
-    return scores.loc[scores["printed_model"] == drift.printed_model, "position"].nunique() > 1
+def mark_upgrade(new: Sequence[Event], rejudged: Mapping[Subject, Figures]) -> None:
+    """Marks the changes of verdict that the old evidence also gives, as `rejudged` by the new release."""
+    for event in new:
+        row = rejudged.get(event.subject)
+        if row is None:
+            is_caused = event.about != "run" and "withdrawn" in event.evidence
+        else:
+            is_same = (event.condition in row.conditions) == event.started
+            is_caused = event.condition in VERDICT_CONDITIONS and is_same
+        if is_caused:
+            event.evidence = event.evidence | {BY_UPGRADE: True}
 
 
-def _day_first_known(drift: Drift, scores: pd.DataFrame) -> date:
-    """When the later run became known. One that was there when we first looked is as old as its date."""
-    runs = scores[(scores["printed_model"] == drift.printed_model) & (scores["benchmark"] == drift.benchmark)]
-    runs = runs[(runs["source"] == drift.source) & (runs["evaluated"] == pd.Timestamp(drift.after_date))]
-    seen = runs.loc[~runs["backfilled"].astype(bool), "first_seen"]
-    return drift.after_date if seen.empty else seen.min().date()
-
-
-def _drift_id(drift: Drift) -> str:
-    """An id without the dates, so that a nightly run that stays at its new level drifts once."""
-    return digest(
-        drift.printed_model, drift.setting, drift.source, bool(drift.after > drift.before), length=12
-    )
-
-
-def _announced(benchmark: str, latest: _Latest) -> set[str]:
-    last = latest.get((benchmark, SCORE_DRIFTED))
-    return set(last.evidence["drift_ids"]) if last and last.started else set()
-
-
-def _drift_evidence(drifts: list[Drift], announced: set[str]) -> Record:
-    new_first = sorted(drifts, key=lambda drift: _drift_id(drift) in announced)
-    return {
-        "drifts": new_first[:_DRIFTS_KEPT],
-        "drifted": len(drifts),
-        "drift_ids": sorted(announced.union(map(_drift_id, drifts))),
-    }
+def upgrade_summary(
+    before: Mapping[str, str], rejudged: Mapping[Subject, Figures], field: Sequence[Standing]
+) -> list[Event]:
+    """One event that lists the field's verdicts which the upgrade changed from `before`, if there are any."""
+    changes = [
+        (row.name, was, figures.verdict)
+        for row in field
+        if (was := before.get(row.benchmark)) and (figures := rejudged.get(Subject(row.benchmark)))
+        if was not in (figures.verdict, row.verdict)
+    ]
+    evidence = {"name": SERVICE, "conditions": [], "changes": changes}
+    return [event_of(Subject(), UPGRADED, evidence, started=True)] if changes else []

@@ -28,7 +28,7 @@ def send(address: SecretStr, message: Message | Delivery | None) -> str:
         if message is None:
             return ""
         if isinstance(plugin, NotifyJSON):
-            plugin.payload_extras.setdefault("events", message.events or [])
+            plugin.payload_extras.setdefault("events", message.events)
         if "overflow=" not in url:  # A service with a size limit would refuse a long digest for ever.
             plugin.overflow_mode = apprise.OverflowMode.SPLIT
         if "rto=" not in url:

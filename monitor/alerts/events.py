@@ -6,7 +6,7 @@ from monitor.conditions import CONDITIONS, gave_way_to
 from monitor.records import Record
 from monitor.service import Service
 from monitor.store import Event, events
-from monitor.training.standings import place_of
+from monitor.wording import place_of
 
 
 def list_events(
@@ -23,26 +23,13 @@ def list_events(
     return [describe_event(event) for event in found]
 
 
-def benchmark_of(event: Event) -> str | None:
-    """The id of the benchmark that the event is about, for the field, a cohort or a training run."""
-    if event.about == "run":
-        return str(event.evidence.get("benchmark") or event.subject.rpartition("/")[2])
-    if event.about == "cohort":
-        return event.subject.partition("/")[2]
-    return event.subject if event.about == "benchmark" else None
-
-
-def cohort_of(event: Event) -> str | None:
-    return event.subject.partition("/")[0] if event.about == "cohort" else None
-
-
 def title_of(event: Event) -> str:
-    name = f"The source {event.subject}" if event.about == "source" else event.evidence["name"]
+    name = f"The source {event.source}" if event.source else event.evidence["name"]
     if event.evidence.get("withdrawn"):
         return f"{name} is no longer tracked"
     condition = CONDITIONS[event.condition]
-    whose = f" for the cohort {cohort}" if (cohort := cohort_of(event)) else ""
-    if event.about == "run":
+    whose = f" for the cohort {event.cohort}" if event.cohort else ""
+    if event.run:
         whose = f" at {place_of(event.evidence['step'], event.evidence['checkpoint'])}"
     if not event.started and (worse := gave_way_to(event.condition, event.evidence.get("conditions", ()))):
         return f"{name} went from {event.condition.replace('_', ' ')} to {worse.replace('_', ' ')}{whose}"
@@ -54,12 +41,12 @@ def describe_event(event: Event) -> Record:
         "id": event.uid,
         "at": event.at.isoformat(),
         "about": event.about,
-        "subject": event.subject,
+        "subject": str(event.subject),
         "name": event.evidence["name"],
         "condition": event.condition,
         "started": event.started,
         "title": title_of(event),
         "evidence": event.evidence,
-        "benchmark": benchmark_of(event),
-        "cohort": cohort_of(event),
+        "benchmark": event.benchmark or None,
+        "cohort": event.cohort or None,
     }

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from monitor.alerts.state import is_recovery, is_watched, yields_to_cohort
-from monitor.alerts.upgrade import is_by_upgrade
+from monitor.alerts.audience import is_recovery, is_watched, yields_to_cohort
+from monitor.alerts.recording import BY_UPGRADE
 from monitor.conditions import ALERTS, RANKED, UPGRADED
 from monitor.service import Service
 from monitor.store import Event, Transaction, events
@@ -21,11 +21,11 @@ def feed_events(service: Service) -> list[Event]:
 
 
 def _newest_first(transaction: Transaction) -> Iterator[Event]:
-    first = events.with_ids(transaction, [1])
+    first_ranking = events.first_moment(transaction, RANKED)
     for page in range(_MOST_PAGES):
         found = events.recent(transaction, limit=_PAGE, offset=page * _PAGE)
-        # In the first refresh every benchmark is ranked for the first time, and none is new.
-        yield from (one for one in found if not (one.condition == RANKED and one.at == first[0].at))
+        # In the first ranking every benchmark is ranked for the first time, and none is new.
+        yield from (one for one in found if not (one.condition == RANKED and one.at == first_ranking))
         if len(found) < _PAGE:
             return
 
@@ -33,7 +33,7 @@ def _newest_first(transaction: Transaction) -> Iterator[Event]:
 def _is_news(event: Event) -> bool:
     if event.condition not in ALERTS:
         return event.condition in (RANKED, UPGRADED)
-    if is_by_upgrade(event):
+    if BY_UPGRADE in event.evidence:
         return False
     if not event.started:
         return is_recovery(event)

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from monitor import clock
-from monitor.conditions import SERVICE, VERDICT_CONDITIONS, alerts_about
+from monitor.conditions import VERDICT_CONDITIONS, alerts_about
 from monitor.records import Record
 from monitor.service import Service
-from monitor.store import Tally, deliveries, events
+from monitor.store import Subject, Tally, deliveries, events
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,8 @@ def alert_gauges(service: Service) -> AlertGauges:
     with service.store.read() as transaction:
         tallies = deliveries.tallies(transaction) if settings.notify.targets else {}
         return AlertGauges(
-            sources=events.holding(transaction, "source"),
-            own=events.holding(transaction, "service").get(SERVICE, frozenset()),
+            sources={one.source: held for one, held in events.holding(transaction, "source").items()},
+            own=events.holding(transaction, "service").get(Subject(), frozenset()),
             mutes=list(deliveries.mutes(transaction, clock.today())),
             targets={name: tallies.get(name, Tally()) for name in settings.notify.targets},
             refresh_limit=timedelta(hours=settings.staleness.refresh_hours),
@@ -37,4 +37,4 @@ def benchmark_alerts(service: Service) -> dict[tuple[str, str], Record]:
     """The evidence of each alert that holds and is no part of a verdict, by benchmark and condition."""
     with service.store.read() as transaction:
         found = events.latest(transaction, {*alerts_about("benchmark")} - {*VERDICT_CONDITIONS})
-    return {(event.subject, event.condition): event.evidence for event in found if event.started}
+    return {(event.benchmark, event.condition): event.evidence for event in found if event.started}

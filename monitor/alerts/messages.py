@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from itertools import groupby
 from urllib.parse import quote
 
-from monitor.alerts.events import benchmark_of, cohort_of, describe_event, title_of
+from monitor.alerts.events import describe_event, title_of
 from monitor.analysis.replacements import NONE_KNOWN, WORN
 from monitor.conditions import (
     ALERTS,
@@ -67,16 +67,16 @@ class Writer:
     simulated: bool
 
     def link(self, event: Event) -> str:
-        benchmark, cohort = benchmark_of(event), cohort_of(event)
-        if benchmark is None:
+        if not event.benchmark:
             return self.url("/changes" if event.condition == UPGRADED else "/sources")
         if event.evidence.get("withdrawn"):
             return self.url("/")
         if event.condition == RISING:
             return self.url("/rising")
-        if event.about == "run":
-            return self.url(f"/runs?family={quote(event.evidence['family'], safe='')}")
-        return self.url(f"/benchmarks/{quote(benchmark, safe='')}{f'?cohort={cohort}' if cohort else ''}")
+        if event.run:
+            return self.url(f"/runs?family={quote(event.run, safe='')}")
+        query = f"?cohort={event.cohort}" if event.cohort else ""
+        return self.url(f"/benchmarks/{quote(event.benchmark, safe='')}{query}")
 
     def title(self, text: str) -> str:
         return f"[simulated] {text}" if self.simulated else text
@@ -136,14 +136,14 @@ def explain(event: Event) -> list[str]:
             return ["Its scores were withdrawn, or now count under another name."]
         if event.about == "cohort":
             return ["The cohort was removed or changed, or its models' scores were withdrawn."]
-        if event.about == "run":
+        if event.run:
             return ["The run has had no new score for a long time, or its scores were withdrawn."]
         return ["It is switched off, or no longer configured."]
     if event.condition == UPGRADED:
         return [_UPGRADE, *(f"{name}: from {was} to {now}" for name, was, now in found["changes"])]
-    if event.about == "run":
+    if event.run:
         return [found["summary"], f"Checkpoint: {found['checkpoint']}"]
-    if not benchmark_of(event):
+    if not event.benchmark:
         return [_operations_line(event)]
     if event.started and event.condition == SCORE_DRIFTED:
         more = found["drifted"] - len(found["drifts"])
@@ -271,20 +271,16 @@ def _grouped(news: Sequence[Event]) -> Iterator[str]:
 def _short_name(event: Event) -> str:
     if not event.started:
         return title_of(event)
-    if event.about == "run":
+    if event.run:
         return f"{title_of(event)} (down {points(event.evidence['fall'])})"
-    return (
-        f"{event.evidence['name']} for {cohort}"
-        if (cohort := cohort_of(event))
-        else str(event.evidence["name"])
-    )
+    return f"{event.evidence['name']} for {event.cohort}" if event.cohort else str(event.evidence["name"])
 
 
 def _brief(event: Event) -> str:
     found = event.evidence
     if not event.started:
         return title_of(event)
-    if not benchmark_of(event) or event.condition in (SCORE_DRIFTED, HEALTH_DROPPED, RUN_REGRESSED, RISING):
+    if not event.benchmark or event.condition in (SCORE_DRIFTED, HEALTH_DROPPED, RUN_REGRESSED, RISING):
         return f"{found['name']}: {explain(event)[0]}"
     row = _standing(event)
     parts = [_some(row.counted_models, "model")]

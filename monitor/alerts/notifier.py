@@ -8,23 +8,21 @@ from datetime import datetime, timedelta
 from monitor import clock
 from monitor.alerts import channel
 from monitor.alerts.messages import DEFAULT_ADDRESS, Writer
-from monitor.alerts.planning import queue_messages
-from monitor.alerts.source_events import record_source_events
+from monitor.alerts.outbox import queue_messages
+from monitor.alerts.source_events import judge_sources
 from monitor.errors import NotFoundError, UserError
 from monitor.records import Record
 from monitor.service import Service
 from monitor.settings import Settings
-from monitor.store import Delivery, Transaction, deliveries, events, leadership, snapshots
+from monitor.store import Delivery, Transaction, deliveries, events, leadership, notes, snapshots
 
 log = logging.getLogger(__name__)
 
 _JUDGE_EVERY = timedelta(seconds=5)
 _CATCH_UP = timedelta(minutes=30)  # For overdue collections and the refresh after them.
-_PAUSE = timedelta(
-    minutes=15
-)  # So long a gap between ticks is a suspended machine, or time without the lead.
+_PAUSE = timedelta(minutes=15)  # So long between ticks means a suspended machine, or time without the lead.
 _LONGEST_WAIT = timedelta(hours=1)
-_STUBBORN = 5  # A message that failed this often may itself be the trouble, so later ones may pass it.
+_FAILURES_TO_PASS = 5  # A message that failed this often may itself be the trouble, so later ones pass it.
 
 
 def writer_of(settings: Settings, address: str = DEFAULT_ADDRESS) -> Writer:
@@ -47,7 +45,7 @@ class Notifier:
         if resumed:
             self._settings, self._awake_since, self._planned = settings, now, None
         if resumed or now - self._judged >= _JUDGE_EVERY:
-            record_source_events(service, catching_up=now - self._awake_since < _CATCH_UP)
+            judge_sources(service, catching_up=now - self._awake_since < _CATCH_UP)
             self._judged = now
         if not settings.notify.targets:
             return
@@ -77,7 +75,8 @@ def send_now(service: Service) -> list[Record] | None:
     try:
         if not lead.claim():
             return None
-        record_source_events(service, catching_up=False)
+        notes.set_service_digests(service.store, service.state().scoring_digests)
+        judge_sources(service, catching_up=False)
         queue_messages(service, writer_of(settings))
         with service.store.read() as transaction:
             queues = _queues(transaction, settings.notify.targets)
@@ -125,7 +124,7 @@ def _deliver(service: Service, settings: Settings, target: str, queue: list[Deli
         with service.store.write() as transaction:
             deliveries.settle(transaction, delivery, error, clock.now())
         attempts.append(_attempt(target, delivery.uid, delivery.title, error))
-        if error and delivery.attempts < _STUBBORN:
+        if error and delivery.attempts < _FAILURES_TO_PASS:
             break
     return attempts
 

@@ -1,45 +1,86 @@
 """The one way from conditions to events: compare what holds with the log, and add what differs."""
 
 import uuid
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 from monitor import clock
 from monitor.conditions import CONDITIONS
 from monitor.records import Record, plain
-from monitor.store import Event, Transaction, events
+from monitor.store import About, Event, Subject, Transaction, events, notes
+
+BY_UPGRADE = "by_upgrade"  # In the evidence of an event that a new release caused, and no new score.
+_FIGURES = "figures of alerts"
 
 
 @dataclass(frozen=True)
-class Subject:
-    """A benchmark, a source or the service, as it was just judged."""
+class Finding:
+    """A condition that holds."""
 
-    evidence: Record  # What each of its events says. It needs `name` and `conditions`.
-    holding: Mapping[str, Record]  # Its conditions, each with what its own event adds.
-    again: Collection[str] = ()  # Conditions that start anew although they held.
+    subject: Subject
+    condition: str
+    evidence: Record = field(default_factory=dict)  # What its event says beside the subject's figures.
+    again: bool = False  # It starts anew, even if it held.
 
 
-def new_events(transaction: Transaction, about: events.About, subjects: Mapping[str, Subject]) -> list[Event]:
-    """The events that the log lacks, to be added to it. A subject that is left out has been withdrawn."""
-    before, now = events.holding(transaction, about), clock.now()
-    found = []
-    for name in sorted({*before, *subjects}):
-        subject = subjects.get(name) or Subject(
-            {about: name, "name": name, "conditions": [], "withdrawn": True}, {}
-        )
-        held = before.get(name, frozenset())
-        started = {one for one in subject.holding.keys() - held if CONDITIONS[one].starts}
-        ended = {one for one in held - subject.holding.keys() if CONDITIONS[one].ends}
-        found += [
-            Event(
-                uid=str(uuid.uuid4()),
-                at=now,
-                about=about,
-                subject=name,
-                condition=condition,
-                started=condition not in ended,
-                evidence=plain(subject.evidence | subject.holding.get(condition, {})),
-            )
-            for condition in sorted({*started, *ended, *subject.again})
-        ]
-    return found
+@dataclass(frozen=True)
+class Judgement:
+    """What a judge found. A feature offers one as `judge(state, standings of the field)` in its judge.py."""
+
+    findings: list[Finding]
+    # What every event of a subject says, with `name` and `conditions`. The field's benchmarks have theirs.
+    figures: dict[Subject, Record] = field(default_factory=dict)
+    notes: dict[str, Any] = field(default_factory=dict)  # To be stored with the refresh, by name.
+
+
+def new_events(transaction: Transaction, kinds: Sequence[About], *judgements: Judgement) -> list[Event]:
+    """The events that the log lacks for these kinds of subject. One without figures has been withdrawn."""
+    before = {subject: held for kind in kinds for subject, held in events.holding(transaction, kind).items()}
+    figures = {subject: said for one in judgements for subject, said in one.figures.items()}
+    found: dict[Subject, dict[str, Finding]] = defaultdict(dict)
+    for finding in (finding for one in judgements for finding in one.findings if finding.subject in figures):
+        found[finding.subject][finding.condition] = finding
+    new = []
+    for subject in sorted({*before, *figures}, key=lambda one: (kinds.index(one.about), str(one))):
+        withdrawn = {subject.about: str(subject), "name": str(subject), "conditions": [], "withdrawn": True}
+        said, held, holds = figures.get(subject, withdrawn), before.get(subject, frozenset()), found[subject]
+        for name in sorted({*held, *holds}):
+            if name not in holds and CONDITIONS[name].ends:
+                new.append(event_of(subject, name, said, started=False))
+            elif name in holds and CONDITIONS[name].starts and (name not in held or holds[name].again):
+                new.append(event_of(subject, name, said | holds[name].evidence, started=True))
+    for event in new:  # Events that were found together are known by their common moment.
+        event.at = new[0].at
+    return new
+
+
+def event_of(subject: Subject, condition: str, evidence: Record, *, started: bool) -> Event:
+    return Event(
+        uid=str(uuid.uuid4()),
+        at=clock.now(),
+        about=subject.about,
+        **subject._asdict(),
+        condition=condition,
+        started=started,
+        evidence=plain(evidence),
+    )
+
+
+def store_notes(transaction: Transaction, judgements: Sequence[Judgement]) -> None:
+    """Also the figures of their subjects that have a condition, so that a late message is up to date."""
+    figures = {
+        finding.subject: one.figures[finding.subject]
+        for one in judgements
+        for finding in one.findings
+        if finding.subject in one.figures
+    }
+    notes.write_note(transaction, _FIGURES, plain(list(figures.items())))
+    for one in judgements:
+        for name, value in one.notes.items():
+            notes.write_note(transaction, name, value)
+
+
+def noted_figures(transaction: Transaction) -> dict[Subject, Record]:
+    return {Subject(*names): figures for names, figures in notes.read_note(transaction, _FIGURES, [])}

@@ -3,9 +3,9 @@
 from datetime import date
 
 from monitor import clock
+from monitor.alerts.audience import Alerts, route_of
 from monitor.alerts.events import title_of
 from monitor.alerts.messages import explain
-from monitor.alerts.state import Alerts, route_of
 from monitor.conditions import ALERTS
 from monitor.errors import NotFoundError, UserError
 from monitor.ingest.sources import configured_sources
@@ -25,7 +25,7 @@ def list_alerts(service: Service, *, everything: bool = False) -> list[Record]:
         {
             "alert": ALERTS[event.condition].name,
             "about": event.about,
-            "subject": event.subject,
+            "subject": str(event.subject),
             "condition": event.condition,
             "severity": ALERTS[event.condition].severity,
             "state": alerts.silence(event) or "firing",

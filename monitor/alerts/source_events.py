@@ -1,23 +1,26 @@
 """Conditions of the sources and of the service itself. They follow the clock, not a refresh."""
 
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from monitor import clock
-from monitor.alerts.recording import Subject, new_events
-from monitor.conditions import EVIDENCE_STALE, HELD, REFRESH_STALE, SERVICE, STALE
+from monitor.alerts.recording import Finding, Judgement, new_events
+from monitor.conditions import EVIDENCE_STALE, HELD, REFRESH_STALE, STALE
 from monitor.ingest.attempts import Outcome
 from monitor.ingest.schedule import trigger_of
 from monitor.ingest.sources import ConfiguredSource, choose_sources
-from monitor.records import Record
 from monitor.service import Service
 from monitor.settings import Settings, StalenessSettings
-from monitor.store import Event, SourceState, Transaction, events, reviews, snapshots, sources
-
-# The conditions that hold for each subject, each with its evidence.
-_Found = dict[str, dict[str, Record]]
+from monitor.store import Event, SourceState, Subject, Transaction, events, notes, reviews, snapshots, sources
 
 
 def record_source_events(service: Service, *, catching_up: bool) -> None:
+    """For a command that only reads. On a service's store that service alone judges the sources."""
+    if notes.service_digests(service.store) is None:
+        judge_sources(service, catching_up=catching_up)
+
+
+def judge_sources(service: Service, *, catching_up: bool) -> None:
     """Log the conditions that started or ended. While `catching_up`, age alone starts none."""
     with service.store.read() as transaction:
         if not _changes(transaction, service.settings, catching_up):
@@ -27,57 +30,74 @@ def record_source_events(service: Service, *, catching_up: bool) -> None:
 
 
 def _changes(transaction: Transaction, settings: Settings, catching_up: bool) -> list[Event]:
-    changes = []
-    for about, found in _judge(transaction, settings, catching_up).items():
-        subjects = {
-            name: Subject({"name": name, "conditions": sorted(own)}, own) for name, own in found.items()
+    states = sources.states(transaction)
+    tried = [
+        (configured.paced(state), state)
+        for configured in choose_sources(settings, ())
+        if (state := states.get(configured.source.name))
+        if state.last_attempt and state.outcome != Outcome.SKIPPED
+    ]
+    findings = list(_of_sources(transaction, tried, settings.staleness, catching_up))
+    stale = {one.subject.source for one in findings if one.condition == STALE}
+    fetching = any(state.outcome != Outcome.FAILED and state.name not in stale for _, state in tried)
+    changed = max(filter(None, (state.last_change for _, state in tried)), default=None)
+    findings += _of_service(transaction, changed, fetching, settings.staleness, catching_up)
+    figures = {
+        subject: {
+            "name": str(subject),
+            "conditions": sorted(one.condition for one in findings if one.subject == subject),
         }
-        changes += new_events(transaction, about, subjects)
-    return changes
+        for subject in (*(Subject(source=state.name) for _, state in tried), Subject())
+    }
+    return new_events(transaction, ("source", "service"), Judgement(findings, figures))
 
 
-def _judge(transaction: Transaction, settings: Settings, catching_up: bool) -> dict[events.About, _Found]:
-    now, limits = clock.now(), settings.staleness
-    states, holds = sources.states(transaction), reviews.pending_holds(transaction)
-    before = events.holding(transaction, "source")
-    found: _Found = {}
-    for configured in choose_sources(settings, ()):
-        state = states.get(configured.source.name)
-        if state is None or state.last_attempt is None or state.outcome == Outcome.SKIPPED:
-            continue
-        found[state.name] = {}
+def _of_sources(
+    transaction: Transaction,
+    tried: list[tuple[ConfiguredSource, SourceState]],
+    limits: StalenessSettings,
+    catching_up: bool,
+) -> Iterator[Finding]:
+    holds, before = reviews.pending_holds(transaction), events.holding(transaction, "source")
+    for configured, state in tried:
+        subject = Subject(source=state.name)
         if holds[state.name]:
-            found[state.name][HELD] = {"held": holds[state.name], "reason": state.error}
-        paced = configured.paced(state)
-        deadline = stale_from(paced, _good_until(transaction, state), limits)
-        certain = state.failures_in_a_row > limits.missed_runs or STALE in before.get(state.name, ())
-        if now >= deadline and (certain or not catching_up):
-            found[state.name][STALE] = {
+            yield Finding(subject, HELD, {"held": holds[state.name], "reason": state.error})
+        is_late = clock.now() >= stale_from(configured, _good_until(transaction, state), limits)
+        is_certain = state.failures_in_a_row > limits.missed_runs or STALE in before.get(subject, ())
+        if is_late and (is_certain or not catching_up):
+            evidence = {
                 "last_success": state.last_success,
                 "failures_in_a_row": state.failures_in_a_row,
-                "schedule": paced.schedule,
+                "schedule": configured.schedule,
                 "reason": state.error,
             }
+            yield Finding(subject, STALE, evidence)
 
-    held = events.holding(transaction, "service").get(SERVICE, frozenset())
-    own: dict[str, Record] = {}
-    changed = max(filter(None, (states[name].last_change for name in found)), default=None)
-    fetching = any(states[name].outcome != Outcome.FAILED and STALE not in found[name] for name in found)
+
+def _of_service(
+    transaction: Transaction,
+    changed: datetime | None,
+    fetching: bool,
+    limits: StalenessSettings,
+    catching_up: bool,
+) -> Iterator[Finding]:
+    """`changed` is when a source last brought something new, and `fetching` whether any still answers."""
+    now, held = clock.now(), events.holding(transaction, "service").get(Subject(), frozenset())
     is_old = changed and now - changed >= timedelta(days=limits.evidence_days)
     if is_old and (EVIDENCE_STALE in held or (fetching and not catching_up)):
-        own[EVIDENCE_STALE] = {"last_change": changed}
+        yield Finding(Subject(), EVIDENCE_STALE, {"last_change": changed})
     refresh = snapshots.last_refresh(transaction)
     is_late = refresh and now - refresh.finished >= timedelta(hours=limits.refresh_hours)
     if refresh and is_late and (REFRESH_STALE in held or not catching_up):
-        own[REFRESH_STALE] = {"last_refresh": refresh.finished}
-    return {"source": found, "service": {SERVICE: own}}
+        yield Finding(Subject(), REFRESH_STALE, {"last_refresh": refresh.finished})
 
 
 def _good_until(transaction: Transaction, state: SourceState) -> datetime:
     """The last success; for a source that never had one, the first of its failures."""
     if state.last_success:
         return state.last_success
-    return sources.runs(transaction, state.name, max(state.failures_in_a_row, 1))[-1].started
+    return sources.attempts(transaction, state.name, max(state.failures_in_a_row, 1))[-1].started
 
 
 def stale_from(configured: ConfiguredSource, success: datetime, limits: StalenessSettings) -> datetime:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from monitor.choices import Basis, Every
 from monitor.errors import UserError
@@ -15,7 +15,7 @@ from monitor.state.current import State
 from monitor.state.names import find_benchmark
 from monitor.state.standings import FiguresWithNotices, Named, Standing
 from monitor.state.views import NOW, View, computed_past, find_standing, in_domain, rank
-from monitor.store import cohorts, snapshots
+from monitor.store import snapshots
 
 
 class _Day(BaseModel):
@@ -25,6 +25,8 @@ class _Day(BaseModel):
 
 class HistoryPoint(FiguresWithNotices, Named, _Day):
     """A row of `bhi history`."""
+
+    definition: str = Field("", description="For a cohort: which models it meant in this row.")
 
 
 _MOST_POINTS = 200_000
@@ -47,7 +49,8 @@ def history(
 
     By default reconstructed up to the first recorded day, and recorded from then on. Recorded history has a
     gap on days when the service did not run. A week or month gives its last day. Other evidence, another
-    window or an unsaved cohort has reconstructed days only.
+    window or an unsaved cohort has reconstructed days only. The days that an edited cohort recorded under
+    an earlier definition are given only when recorded days alone are asked for.
     """
     if start and end and start > end:
         raise UserError(f"The first day, {start}, is after the last, {end}.")
@@ -68,7 +71,8 @@ def history(
             *_filled(past[benchmark, Basis.RECONSTRUCTED], reconstructed_end),
             *((row["day"], row) for row in past[benchmark, Basis.RECORDED]),
         ]
-        chosen += {_period(day, every): (day, row) for day, row in days if day >= (start or day)}.values()
+        wanted = [(day, row) for day, row in days if day >= (start or day)]
+        chosen += {(_period(day, every), row["definition"]): (day, row) for day, row in wanted}.values()
         if len(chosen) > _MOST_POINTS:
             raise UserError(
                 f"That is over {_MOST_POINTS:,} rows. Ask for every week or month, or a shorter period."
@@ -104,22 +108,24 @@ def _computed_past(
 ) -> tuple[_Past, date | None]:
     """As `_stored_past`. Only a saved cohort has recorded days, and the rest is computed when asked for."""
     past: _Past = defaultdict(list)
+    definition = view.population.definition
     if Basis.RECONSTRUCTED in bases:
         table = computed_past(state, view, view.day)
         table = table[table["benchmark"].isin(ids) & (table["day"] <= end)]
         for day, row in zip(table["day"], records_of(table), strict=True):
             past[row["benchmark"], Basis.RECONSTRUCTED].append(
-                row | {"day": day, "basis": Basis.RECONSTRUCTED}
+                row | {"day": day, "basis": Basis.RECONSTRUCTED, "definition": definition}
             )
     name = view.population.name
     if name is None or not view.has_usual_scores or Basis.RECORDED not in bases:
         return past, None
     with state.store.read() as transaction:
-        for one in cohorts.series(transaction, name, ids, end):
-            past[one.benchmark, Basis.RECORDED].append(
-                one.figures | {"day": one.day, "basis": Basis.RECORDED}
-            )
-        return past, cohorts.first_day(transaction, name)
+        recorded = snapshots.series(transaction, ids, Basis.RECORDED, end, name)
+        for row in sorted(recorded, key=lambda row: (row["day"], row["definition"] == definition)):
+            # Joined to reconstructed days, an earlier definition would read as the same population.
+            if row["definition"] == definition or Basis.RECONSTRUCTED not in bases:
+                past[row["benchmark"], Basis.RECORDED].append(row)
+        return past, snapshots.first_recorded_day(transaction, name, definition)
 
 
 def _ids(state: State, names: Sequence[str], view: View) -> list[str]:

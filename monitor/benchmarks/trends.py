@@ -11,7 +11,7 @@ from monitor.records import Record, plain, records_of
 from monitor.scoring import PastDays
 from monitor.state.current import State, per_state
 from monitor.state.views import View, computed_past, dataset_of, past_days, settled
-from monitor.store import index_and_verdict, snapshots
+from monitor.store import snapshots
 
 _STEP_DAYS, _STEPS = 14, 26
 
@@ -79,8 +79,10 @@ def _past(state: State, view: View, start: date) -> dict[Basis, pd.DataFrame]:
         }
     with state.store.read() as transaction:
         join = snapshots.first_recorded_day(transaction) or date.max
-        parts = {Basis.RECORDED: index_and_verdict(transaction, Basis.RECORDED, start, view.day)}
+        parts = {Basis.RECORDED: snapshots.index_and_verdict(transaction, Basis.RECORDED, start, view.day)}
         if start < join:  # A reconstructed row stands until the next, however old it is.
             end = min(view.day, join - timedelta(1))
-            parts[Basis.RECONSTRUCTED] = index_and_verdict(transaction, Basis.RECONSTRUCTED, date.min, end)
+            parts[Basis.RECONSTRUCTED] = snapshots.index_and_verdict(
+                transaction, Basis.RECONSTRUCTED, date.min, end
+            )
     return parts

@@ -10,7 +10,7 @@ from monitor.cli.options import Encoding, ScaleOption, SeenAt, report_rejects, r
 from monitor.cli.output import Column, Format, FormatOption, emit, minute, note, steps
 
 if TYPE_CHECKING:
-    from monitor.store import Run
+    from monitor.store import Attempt
 
 _RUN_COLUMNS = (
     *map(Column, ("source", "outcome", "rows", "added", "corrected", "removed", "held", "rejected")),
@@ -112,7 +112,7 @@ def import_files(
     del batch  # Rescoring a large import needs the memory.
     if not dry_run:
         rescored(service)
-    report_rejects([Reject(**reject) for reject in receipt.run.rejects], receipt.run.rejected)
+    report_rejects([Reject(**reject) for reject in receipt.attempt.rejects], receipt.attempt.rejected)
     for text in receipt.notes:
         note(text)
     emit([receipt.as_record()], output, _RUN_COLUMNS)
@@ -175,7 +175,7 @@ def refresh() -> None:
     rescored(open_service())
 
 
-def _print_runs(runs: "Sequence[Run]", output: Format) -> None:
-    from monitor.ingest.attempts import describe_run
+def _print_runs(runs: "Sequence[Attempt]", output: Format) -> None:
+    from monitor.ingest.attempts import describe_attempt
 
-    emit([describe_run(run) for run in runs], output, _RUN_COLUMNS, empty="No source is enabled.")
+    emit([describe_attempt(run) for run in runs], output, _RUN_COLUMNS, empty="No source is enabled.")

@@ -1,4 +1,4 @@
-"""Recording what one run did, in the transaction that did it."""
+"""Recording what one attempt did, in the transaction that did it."""
 
 from collections import Counter
 from dataclasses import asdict
@@ -13,13 +13,12 @@ from monitor.errors import UserError
 from monitor.ingest.reconcile import Changes, storable
 from monitor.state.names import STATED_FACTS
 from monitor.store import (
+    Attempt,
     KeptAnnouncement,
     ReadDocument,
-    Run,
     SourceState,
     Statement,
     Transaction,
-    announcements,
     notes,
     observations,
     sources,
@@ -44,10 +43,10 @@ def seen_moment(state: SourceState, asked: datetime | None) -> datetime:
     return min(asked, now) if asked else max(now, state.last_change or now)
 
 
-def start_run(source: str, started: datetime, seen_at: datetime, batch: Batch) -> Run:
+def start_attempt(source: str, started: datetime, seen_at: datetime, batch: Batch) -> Attempt:
     every = [*batch.rejects, *impossible_dates(batch.rows, seen_at.date())]
     rejects = [asdict(reject) for reject in every[:_REJECTS_KEPT]]
-    return Run(
+    return Attempt(
         source=source,
         started=started,
         finished=started,
@@ -59,25 +58,25 @@ def start_run(source: str, started: datetime, seen_at: datetime, batch: Batch) -
     )
 
 
-def record_run(transaction: Transaction, state: SourceState, run: Run, changes: Changes) -> None:
-    run.finished, run.error = clock.now(), storable(run.error)
-    run.added, run.corrected, run.removed = changes.added, changes.corrected, changes.removed
-    note_changes(transaction, state, changes, run.seen_at)
-    if changes and run.outcome == Outcome.UNCHANGED:
-        run.outcome = Outcome.OK
-    transaction.add_all([state, run])
+def record_attempt(transaction: Transaction, state: SourceState, attempt: Attempt, changes: Changes) -> None:
+    attempt.finished, attempt.error = clock.now(), storable(attempt.error)
+    attempt.added, attempt.corrected, attempt.removed = changes.added, changes.corrected, changes.removed
+    note_changes(transaction, state, changes, attempt.seen_at)
+    if changes and attempt.outcome == Outcome.UNCHANGED:
+        attempt.outcome = Outcome.OK
+    transaction.add_all([state, attempt])
 
 
-def finish_run(
-    transaction: Transaction, state: SourceState, run: Run, changes: Changes, *, succeeded: bool
-) -> Run:
-    """Record the run, and take its outcome as the source's health."""
-    record_run(transaction, state, run, changes)
+def finish_attempt(
+    transaction: Transaction, state: SourceState, attempt: Attempt, changes: Changes, *, succeeded: bool
+) -> Attempt:
+    """Record the attempt, and take its outcome as the source's health."""
+    record_attempt(transaction, state, attempt, changes)
     if succeeded:
-        state.last_success = run.finished
-    state.last_attempt, state.outcome, state.error = run.finished, run.outcome, run.error
-    state.failures_in_a_row = state.failures_in_a_row + 1 if run.outcome == Outcome.FAILED else 0
-    return run
+        state.last_success = attempt.finished
+    state.last_attempt, state.outcome, state.error = attempt.finished, attempt.outcome, attempt.error
+    state.failures_in_a_row = state.failures_in_a_row + 1 if attempt.outcome == Outcome.FAILED else 0
+    return attempt
 
 
 def note_changes(transaction: Transaction, state: SourceState, changes: Changes, moment: datetime) -> None:
@@ -86,27 +85,28 @@ def note_changes(transaction: Transaction, state: SourceState, changes: Changes,
         state.scores = observations.count_current(transaction, state.name)
 
 
-def keep_context(transaction: Transaction, run: Run, batch: Batch) -> None:
+def keep_context(transaction: Transaction, attempt: Attempt, batch: Batch) -> None:
     """Store all but the batch's scores: facts, model groups, openness, documents and announcements."""
     content = {
         "facts": STATED_FACTS.dump_python(batch.facts, mode="json"),
         "model_groups": batch.model_groups,
         "open_weights": {storable(name): flag for name, flag in batch.open_weights.items()},
     }
-    last = sources.statements(transaction).get(run.source)
+    last = sources.statements(transaction).get(attempt.source)
     if any(content.values()) and (last is None or last.content != content):
-        transaction.add(Statement(source=run.source, seen_at=run.seen_at, content=content))
+        transaction.add(Statement(source=attempt.source, seen_at=attempt.seen_at, content=content))
         notes.mark_changed(transaction)
     scores = Counter(row.document for row in batch.rows)
     for document in batch.documents or ():
         texts = {name: storable(text) for name, text in asdict(document).items()}
         transaction.merge(
-            ReadDocument(source=run.source, scores=scores[document.url], read_at=run.seen_at, **texts)
+            ReadDocument(source=attempt.source, scores=scores[document.url], read_at=attempt.seen_at, **texts)
         )
     for one in batch.announcements:
         texts = {name: storable(getattr(one, name)) for name in ("url", "name", "title")}
-        announcements.keep(
-            transaction, KeptAnnouncement(source=run.source, day=one.day, seen_at=run.seen_at, **texts)
+        sources.keep_announcement(
+            transaction,
+            KeptAnnouncement(source=attempt.source, day=one.day, seen_at=attempt.seen_at, **texts),
         )
 
 
@@ -115,6 +115,6 @@ def read_documents(batch: Batch) -> set[str]:
     return {storable(document.url) for document in batch.documents or () if not document.unread}
 
 
-def describe_run(run: Run) -> dict[str, Any]:
-    seconds = round((run.finished - run.started).total_seconds(), 3)
-    return run.model_dump(exclude={"id"}) | {"seconds": seconds}
+def describe_attempt(attempt: Attempt) -> dict[str, Any]:
+    seconds = round((attempt.finished - attempt.started).total_seconds(), 3)
+    return attempt.model_dump(exclude={"id"}) | {"seconds": seconds}

@@ -189,7 +189,7 @@ def _agrees(row: ScoreRow, old: _Stored) -> bool:
     """Whether the row could be the stored one again, or its correction."""
     if not _same_setting(row, old) or old["step"] not in (None, row.step):
         return False
-    # Rows that were stored before a reader told runs apart have no run id.
+    # A result that came without a run id, as a table's rows do, may come again with one.
     is_reread = (
         row.value == old["value"] and row.evaluated == old["evaluated"] and old["run"] in ("", "partial")
     )

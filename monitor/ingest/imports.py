@@ -7,7 +7,7 @@ from datetime import datetime
 from collectors.rows import Batch, ScoreRow
 from monitor import clock
 from monitor.errors import UserError
-from monitor.ingest.attempts import finish_run, keep_context, read_documents, seen_moment, start_run
+from monitor.ingest.attempts import finish_attempt, keep_context, read_documents, seen_moment, start_attempt
 from monitor.ingest.corrections import StoredScores
 from monitor.ingest.receipt import ImportReceipt, notes_on_rows, unknown_benchmarks, unknown_models
 from monitor.ingest.reconcile import Origin, keep_all, keep_last, reconcile
@@ -57,15 +57,15 @@ def import_batch(service: Service, batch: Batch, options: ImportOptions) -> Impo
         state.imported = True
         if options.public:
             sources.set_public(transaction, stored.source, True)
-        run = start_run(stored.source, started, seen_moment(state, options.seen_at), batch)
+        attempt = start_attempt(stored.source, started, seen_moment(state, options.seen_at), batch)
         withdrawable = None if options.replace_all else read_documents(batch)
-        changes = reconcile(transaction, Origin(run.source, run.seen_at), before, keyed, withdrawable)
-        keep_context(transaction, run, batch)
-        finish_run(transaction, state, run, changes, succeeded=True)
+        changes = reconcile(transaction, Origin(attempt.source, attempt.seen_at), before, keyed, withdrawable)
+        keep_context(transaction, attempt, batch)
+        finish_attempt(transaction, state, attempt, changes, succeeded=True)
         if options.dry_run:
             transaction.expunge_all()
             transaction.rollback()
-    return ImportReceipt(run, notes, models, benchmarks, dry_run=options.dry_run)
+    return ImportReceipt(attempt, notes, models, benchmarks, dry_run=options.dry_run)
 
 
 def _compare(

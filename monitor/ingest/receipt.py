@@ -8,20 +8,20 @@ import pandas as pd
 from collectors.rows import ScoreRow
 from monitor.catalog import BenchmarkCatalog, parse
 from monitor.dataset import inferred_families
-from monitor.ingest.attempts import describe_run
+from monitor.ingest.attempts import describe_attempt
 from monitor.ingest.reconcile import storable
 from monitor.records import Record
 from monitor.settings import Settings
-from monitor.store import Run, Transaction, observations, sources
+from monitor.store import Attempt, Transaction, observations, sources
 
 _MOST_NOTES, _MOST_NAMES, _LONGEST_NOTE = 60, 40, 4000
 
 
 class ImportReceipt:
     def __init__(
-        self, run: Run, notes: list[str], models: list[str], benchmarks: list[str], *, dry_run: bool
+        self, attempt: Attempt, notes: list[str], models: list[str], benchmarks: list[str], *, dry_run: bool
     ) -> None:
-        self.run, self.dry_run = run, dry_run
+        self.attempt, self.dry_run = attempt, dry_run
         self.unknown = {"models": [*map(storable, models)], "benchmarks": [*map(storable, benchmarks)]}
         distinct = list(dict.fromkeys(notes))
         if len(distinct) > _MOST_NOTES:  # A folder gives a few for each file; those on the whole come last.
@@ -31,7 +31,7 @@ class ImportReceipt:
 
     def as_record(self) -> Record:
         unknown = {f"unknown_{kind}": names for kind, names in self.unknown.items()}
-        return describe_run(self.run) | {"notes": self.notes, **unknown, "dry_run": self.dry_run}
+        return describe_attempt(self.attempt) | {"notes": self.notes, **unknown, "dry_run": self.dry_run}
 
     def _closing_notes(self) -> Iterator[str]:
         for kind, names in self.unknown.items():

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import datetime
 from itertools import product
 from operator import attrgetter
@@ -16,8 +16,8 @@ from monitor.store import ROW_FIELDS, Current, Transaction, notes, observations
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _values_of = attrgetter(*ROW_FIELDS)
-# Stored digests cover exactly these fields. A step is in the key, and a model's facts are no part of a score.
-_content_of = attrgetter(*(name for name in ROW_FIELDS if name not in ("params", "open_weights", "step")))
+# A model's size and openness are no part of a score.
+_CONTENT = {one.name: one.default for one in fields(ScoreRow) if one.name not in ("params", "open_weights")}
 
 _ModelFacts = tuple[float | None, bool | None]
 
@@ -58,7 +58,11 @@ def key_of(row: ScoreRow) -> str:
 
 
 def content_digest(row: ScoreRow) -> str:
-    return digest(*map(str, _content_of(row)))
+    """Of the fields that differ from their defaults, so that a new field leaves stored digests right."""
+    stated = {name: value for name, default in _CONTENT.items() if (value := getattr(row, name)) != default}
+    for name in stated.keys() & {"value", "stderr"}:
+        stated[name] += 0.0  # As a database gives it back: 1 and -0.0 become 1.0 and 0.0.
+    return digest(storable("\n".join(f"{name}={stated[name]}" for name in sorted(stated))))
 
 
 def keep_all(rows: Iterable[ScoreRow]) -> dict[str, ScoreRow]:

@@ -120,11 +120,11 @@ def source_report(service: Service) -> list[dict[str, Any]]:
     """Each source's state: collectors first, then imports and those no longer configured."""
     configured = configured_sources(service.settings)
     with service.store.read() as transaction:
-        states, last_runs = sources.states(transaction), sources.last_runs(transaction)
+        states, last_attempts = sources.states(transaction), sources.last_attempts(transaction)
         held, imports = reviews.pending_holds(transaction), sources.imports(transaction)
     report = []
     for name in [*configured, *(name for name in states if name not in configured)]:
-        state, run = states.get(name, SourceState(name=name)), last_runs.get(name)
+        state, last = states.get(name, SourceState(name=name)), last_attempts.get(name)
         terms = _terms(configured.get(name), state)
         is_off = name in configured and not terms["enabled"]
         answers = terms["enabled"] and state.outcome in (Outcome.OK, Outcome.UNCHANGED)
@@ -141,9 +141,9 @@ def source_report(service: Service) -> list[dict[str, Any]]:
                 "frozen": bool(frozen),
                 "failures_in_a_row": state.failures_in_a_row,
                 "held": held[name],
-                "seconds": (run.finished - run.started).total_seconds() if run else None,
-                "rejected": run.rejected if run else 0,
-                "rejects": run.rejects if run else [],
+                "seconds": (last.finished - last.started).total_seconds() if last else None,
+                "rejected": last.rejected if last else 0,
+                "rejects": last.rejects if last else [],
                 "reason": configured[name].source.off_because if is_off else state.error or frozen,
                 "public": imports.get(name),
                 **terms,

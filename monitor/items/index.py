@@ -13,7 +13,7 @@ import json
 import os
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -28,19 +28,23 @@ if TYPE_CHECKING:  # Reading the items needs no `items` extra.
     from monitor.items.embedder import Embedder, Vectors
 
 FORMAT = 1
-_ITEMS, _OLD_RESULTS = "items.json.gz", "results.json.gz"
+_ITEMS = "items.json.gz"
 
 
 class Index:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        stated = self._load("format.json", {"format": FORMAT})
+        stated = self.load("format.json", {"format": FORMAT})
         if stated != {"format": FORMAT}:
             raise UserError(f"The item index in {folder} comes from a later release. Upgrade bhi-monitor.")
 
+    @staticmethod
+    def folder_in(home: Path) -> Path:
+        return home.expanduser() / "items"
+
     @classmethod
     def of(cls, home: Path) -> Self:
-        return cls(home.expanduser() / "items")
+        return cls(cls.folder_in(home))
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -61,20 +65,11 @@ class Index:
         return tuple((file.name, file.stat().st_mtime_ns, file.stat().st_size) for file in files)
 
     def items(self) -> list[Item]:
-        rows = self._load(_ITEMS, [])
+        rows = self.load(_ITEMS, [])
         return [Item(id, suite, text, tuple(choices), label) for id, suite, text, choices, label in rows]
 
     def save_items(self, items: Iterable[Item]) -> None:
         self._save(_ITEMS, list(items))
-
-    def old_results(self) -> dict[str, dict[str, dict[str, float]]]:
-        """The scores by set, model and item id that version 0.1.0 kept here. They now belong in the store."""
-        results: dict[str, dict[str, dict[str, float]]] = self._load(_OLD_RESULTS, {})
-        return results
-
-    def set_old_results_aside(self) -> None:
-        with suppress(OSError):  # Another process was first, or the folder is read-only.
-            (self.folder / _OLD_RESULTS).replace(self.folder / f"{_OLD_RESULTS}.moved")
 
     def vectors(self, embedder: "Embedder", texts: Sequence[str]) -> tuple["Vectors", NDArray[np.bool_]]:
         """The stored vectors of the texts, and which texts have one."""
@@ -99,7 +94,7 @@ class Index:
         layout = np.dtype([("digest", "V16"), ("vector", "<f4", (embedder.dimensions,))])
         return self.folder / f"{embedder.key}.vectors", layout
 
-    def _load(self, name: str, default: Any) -> Any:
+    def load(self, name: str, default: Any) -> Any:
         file = self.folder / name
         try:
             data = file.read_bytes()

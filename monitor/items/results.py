@@ -5,8 +5,7 @@ from collections.abc import Collection, Mapping
 import pandas as pd
 
 from monitor.errors import NotFoundError
-from monitor.items.index import Index
-from monitor.items.result_files import ResultSet, identified, whole_of, with_model_ids
+from monitor.items.result_files import ResultSet, with_model_ids
 from monitor.items.selection import listed
 from monitor.service import Service
 from monitor.store import QuestionRun, SavedSet, notes, question_results
@@ -16,7 +15,6 @@ _KEPT = ("item_id", "score", "trials", "choice", "subject")
 
 def saved_sets(service: Service) -> list[SavedSet]:
     """Each with the id that its benchmark has under today's aliases."""
-    move_in_index_results(service)
     with service.store.read() as transaction:
         found = question_results.saved_sets(transaction)
     return [each._replace(benchmark=service.state().catalog.resolve(each.benchmark).id) for each in found]
@@ -48,7 +46,7 @@ def save(service: Service, sets: Collection[ResultSet]) -> None:
     """A result replaces that of its model on its question in the set of that name."""
     # Without new results too, since the audit's pages show the text of newly indexed questions.
     if saved_sets(service) or sets:
-        _write(service, sets, replace=True)
+        write_results(service, sets, replace=True)
 
 
 def remove(service: Service, name: str) -> None:
@@ -57,7 +55,7 @@ def remove(service: Service, name: str) -> None:
         notes.mark_changed(transaction)
 
 
-def _write(service: Service, sets: Collection[ResultSet], *, replace: bool) -> None:
+def write_results(service: Service, sets: Collection[ResultSet], *, replace: bool) -> None:
     ids_in = [with_model_ids(each, service.state().dataset.models).model_ids for each in sets]
     with service.store.write() as transaction:
         for each, ids in zip(sets, ids_in, strict=True):
@@ -115,19 +113,3 @@ def _rows(runs: Collection[QuestionRun]) -> pd.DataFrame:
     return pd.DataFrame(
         {**columns, "model": [run.printed_model for run in runs for _ in range(run.questions)]}
     )
-
-
-def move_in_index_results(service: Service) -> None:
-    """Version 0.1.0 kept results in a file of the item index. What the store already has is newer."""
-    index = Index.of(service.settings.home)
-    if not (found := index.old_results()):
-        return
-    sets, catalog = [], service.state().catalog
-    for name, by_model in found.items():
-        cells = [(model, *result) for model, scores in by_model.items() for result in scores.items()]
-        rows = pd.DataFrame(cells, columns=["model", "item_id", "score"]).assign(
-            trials=1, choice="", subject=""
-        )
-        sets.append(identified(catalog, ResultSet(name, whole_of(catalog, name), rows)))
-    _write(service, sets, replace=False)
-    index.set_old_results_aside()

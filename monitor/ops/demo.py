@@ -7,9 +7,9 @@ from pathlib import Path
 
 from collectors.registry import available_sources
 from monitor import clock
+from monitor.alerts.audience import Alerts
 from monitor.alerts.events import title_of
 from monitor.alerts.messages import Writer
-from monitor.alerts.state import Alerts
 from monitor.ops.demo_field import BENCHMARKS, benchmark_release, simulate
 from monitor.service import Service
 from monitor.settings import SETTINGS_FILE

@@ -1,4 +1,4 @@
-"""One job for each enabled source, timed from the last run that the store records."""
+"""One job for each enabled source, timed from the last attempt that the store records."""
 
 import logging
 import threading
@@ -7,29 +7,29 @@ from functools import partial
 
 from monitor import clock
 from monitor.ingest.attempts import Outcome
-from monitor.ingest.collect import PARALLEL_SOURCES, Attempt, Options, commit, download
+from monitor.ingest.collect import PARALLEL_SOURCES, Download, Options, commit, download
 from monitor.ingest.frozen import frozen_reason
 from monitor.ingest.schedule import next_run, trigger_of
 from monitor.ingest.sources import ConfiguredSource, choose_sources, no_source_advice
 from monitor.ops import timing
 from monitor.service import Service
 from monitor.settings import Settings
-from monitor.store import Run, SourceState, sources
+from monitor.store import Attempt, SourceState, sources
 
 log = logging.getLogger(__name__)
 
 _OWN = "sources"  # A job store and threads apart from the other jobs, which downloads must not hold up.
 _KEEP_DOWNLOAD = timedelta(hours=1)
-_REFRESH_WAITS = timedelta(seconds=30)  # So that sources that run together cause one refresh.
+_REFRESH_WAITS = timedelta(seconds=30)  # So that sources that are due together cause one refresh.
 _NEVER = datetime.max.replace(tzinfo=UTC)
 _NOT_REACHED = (Outcome.FAILED, Outcome.SKIPPED)
 
 
 class SourceJobs:
-    """Lasts while this service leads. A job repeats until its run is stored, and is then planned anew."""
+    """Lasts while this service leads. A job repeats until its attempt is stored, and is then planned anew."""
 
     def __init__(self, service: Service, scheduler: timing.Scheduler) -> None:
-        self.unstored: dict[str, Attempt] = {}  # Downloads that the store did not take.
+        self.unstored: dict[str, Download] = {}  # Downloads that the store did not take.
         self._service, self._scheduler, self._options = service, scheduler, Options()
         self._settings: Settings | None = None
         self._enabled: dict[str, ConfiguredSource] = {}
@@ -41,7 +41,7 @@ class SourceJobs:
 
     @property
     def collecting(self) -> bool:
-        """Whether runs are about to be stored: nothing is planned yet, or a source just fell due."""
+        """Whether attempts are about to be stored: nothing is planned yet, or a source just fell due."""
         with self._lock:
             waited = (clock.now() - due for due in self._due.values())
             return self._settings is None or any(timedelta(0) <= one < _REFRESH_WAITS for one in waited)
@@ -89,26 +89,27 @@ class SourceJobs:
                 return
             self._due[name] = due if name in self.unstored else clock.now()
         # Trouble with the store is no reason to call the source again, so the download is kept.
-        attempt = self.unstored.get(name)
-        if attempt is None or clock.now() - attempt.started > _KEEP_DOWNLOAD:
-            attempt = download(self._service, configured, self._options)
+        fetched = self.unstored.get(name)
+        if fetched is None or clock.now() - fetched.started > _KEEP_DOWNLOAD:
+            fetched = download(self._service, configured, self._options)
         if self._options.stop.is_set():
             return
         try:
-            _log_run(commit(self._service, attempt, self._options))
+            _log_attempt(commit(self._service, fetched, self._options))
         except Exception:
-            self.unstored[name] = attempt
+            self.unstored[name] = fetched
             raise
         self.unstored.pop(name, None)
         self.plan()
 
 
 def _timing_of(state: SourceState) -> object:
-    """What the next run's time follows from, beside the settings."""
+    """What the next attempt's time follows from, beside the settings."""
     return state.last_attempt, bool(frozen_reason(state))
 
 
-def _log_run(run: Run) -> None:
-    level = logging.WARNING if run.outcome in (Outcome.FAILED, Outcome.HELD) else logging.INFO
-    counts = f"{run.rows} rows: {run.added} added, {run.corrected} corrected, {run.removed} removed"
-    log.log(level, "%s: %s. %s", run.source, run.outcome, run.error or counts, extra={"source": run.source})
+def _log_attempt(attempt: Attempt) -> None:
+    level = logging.WARNING if attempt.outcome in (Outcome.FAILED, Outcome.HELD) else logging.INFO
+    changes = f"{attempt.added} added, {attempt.corrected} corrected, {attempt.removed} removed"
+    said = attempt.error or f"{attempt.rows} rows: {changes}"
+    log.log(level, "%s: %s. %s", attempt.source, attempt.outcome, said, extra={"source": attempt.source})

@@ -15,7 +15,7 @@ from monitor.ops import timing
 from monitor.ops.source_jobs import SourceJobs
 from monitor.service import Service, open_service
 from monitor.settings import Settings, load_settings
-from monitor.store import leadership, scoring_lock
+from monitor.store import leadership, notes, scoring_lock
 
 log = logging.getLogger(__name__)
 
@@ -108,25 +108,29 @@ class Worker:
         log.info("Read %s again. %s", settings.file, settings.who_has_access)
 
     def _refresh_if_stale(self) -> None:
-        if (sources := self._sources) is None or sources.collecting:
+        if (sources := self._sources) is None:
             return
-        if self._service.state().is_fresh():
+        state = self._service.state()
+        notes.set_service_digests(state.store, state.scoring_digests)
+        if sources.collecting:
+            return
+        if state.is_fresh():
             self.refresh_error = ""
             return
         with closing(scoring_lock(self._service.store)) as lock:
             if not lock.claim():  # A command is doing it.
                 return
         log.info("Rescoring")
-        began, before = time.monotonic(), self._service.state().refresh
+        began = time.monotonic()
         try:
-            self._refresh_in_child(self._service.settings)
+            self._refresh_in_child(state.settings)
         except (UserError, OSError) as error:
             self.refresh_error = f"The refresh failed: {error}"
             log.error("%s", self.refresh_error)
             self._scheduler.modify_job("refresh", "default", next_run_time=clock.now() + timing.RETRY)
             return
         self.refresh_error = ""
-        if self._service.state().refresh != before:
+        if self._service.state().refresh != state.refresh:
             log.info("Rescored in %.1f s", time.monotonic() - began)
         elif sources is self._sources:
             log.warning("Nothing to rescore. If bhi-monitor was upgraded under this service, restart it.")
@@ -134,6 +138,6 @@ class Worker:
 
 
 def _refresh_store(settings: Settings) -> None:
-    from monitor.refresh.rescore import ensure_fresh  # Only the child needs it, and it is slow to import.
+    from monitor.refresh.rescore import refresh_if_stale  # Slow to import, and only the child needs it.
 
-    ensure_fresh(open_service(settings))
+    refresh_if_stale(open_service(settings))

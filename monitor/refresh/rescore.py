@@ -1,38 +1,71 @@
-"""Scoring the store: today's figures, reconstructed history and the events that follow."""
+"""Storing a refresh, and who may: a store on which a service works is scored with that service's settings."""
 
 import time
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import closing
+from dataclasses import replace
 from math import inf
 
 from monitor import clock
-from monitor.alerts.benchmark_events import BenchmarkEvents
-from monitor.alerts.upgrade import record_upgrade
-from monitor.errors import UserError
+from monitor.alerts.benchmark_events import judge_standings, mark_upgrade, upgrade_summary
+from monitor.alerts.recording import Judgement, new_events, store_notes
+from monitor.features import offered
 from monitor.ingest.frozen import record_new_models
-from monitor.items.results import move_in_index_results
-from monitor.records import Record
-from monitor.refresh.cohorts import score_cohorts, store_cohorts
-from monitor.refresh.incremental import new_history, store_scores
+from monitor.population import FIELD_NAME
+from monitor.refresh.incremental import store_scores
+from monitor.refresh.populations import Scored, populations, rejudged, score
 from monitor.service import Service
 from monitor.state.current import State
-from monitor.state.standings import Standing, assessed, scoring_day, standings
-from monitor.store import Refresh, events, scoring_lock, snapshots
-from monitor.training.judge import score_runs, store_runs
+from monitor.store import Refresh, Transaction, leadership, notes, scoring_lock, snapshots
+from monitor.wording import listed
+
+OnStep = Callable[[str], None]
 
 _POLL_SECONDS = 0.2
 _LONGEST_WAIT_SECONDS = 1800  # A process that holds the lock for longer is taken to be suspended.
 
 
-def ensure_fresh(service: Service, on_step: Callable[[str], None] = lambda _: None) -> bool:
+def state_for_reading(service: Service, on_step: OnStep = lambda _: None) -> State:
+    """Today's figures, for whatever only reads. It stores none that the store's service would not."""
+    state = service.state()
+    if not (differences := _differences_from_service(state)):
+        refresh_if_stale(service, on_step)
+        return service.state()
+    note = (
+        f"The service that uses this store differs from you in {differences}. So today's figures are "
+        "computed with your settings and not stored, while stored history, events and alerts are the "
+        "service's. If it is yours and stopped, `bhi refresh` stores your figures."
+    )
+    return replace(state, notes=(*state.notes, note), score=lambda own: score(own).standings)
+
+
+def ensure_fresh(service: Service, on_step: OnStep = lambda _: None) -> bool:
+    """`refresh_if_stale` after a write, unless a service with other settings is running."""
+    state = service.state()
+    if differences := _differences_from_service(state):
+        with closing(leadership(service.store)) as lead:
+            if not lead.claim():
+                on_step(f"Rescoring is left to the running service, which differs from you in {differences}")
+                return False
+            notes.set_service_digests(service.store, state.scoring_digests)
+    return refresh_if_stale(service, on_step)
+
+
+def _differences_from_service(state: State) -> str:
+    """The groups of settings, in words. Empty if there are none, or no service has worked on the store."""
+    own = state.scoring_digests
+    theirs = notes.service_digests(state.store) or own
+    groups = [group for group in own if own[group] != theirs.get(group)]
+    return listed(["the version of bhi-monitor" if one == "release" else f"[{one}]" for one in groups])
+
+
+def refresh_if_stale(service: Service, on_step: OnStep = lambda _: None) -> bool:
     """Rescore if anything changed or the day turned, or wait for the process that is doing so.
 
     Says whether either was needed. Scores that arrive meanwhile are left to the next refresh.
     """
     if service.state().is_fresh():
         return False
-    with suppress(UserError):  # A damaged item index is for the `items` commands to report.
-        move_in_index_results(service)
     revision, waiting_until = service.state().counters.revision, None
     with closing(scoring_lock(service.store)) as lock:
         while True:
@@ -48,69 +81,60 @@ def ensure_fresh(service: Service, on_step: Callable[[str], None] = lambda _: No
             time.sleep(_POLL_SECONDS)
 
 
-def state_for_reading(service: Service, on_step: Callable[[str], None] = lambda _: None) -> State:
-    """Today's figures, for a command or data frame that only reads."""
-    ensure_fresh(service, on_step)
-    return service.state()
-
-
-def refresh(service: Service, on_step: Callable[[str], None] = lambda _: None) -> bool:
+def refresh(service: Service, on_step: OnStep = lambda _: None) -> bool:
     """False if another process stored a refresh meanwhile; this one is then dropped."""
     began, state = time.monotonic(), service.state()
-    with service.store.read() as transaction:
-        last, previous = snapshots.last_refresh(transaction), events.holding(transaction, "benchmark")
-        known = {row.id: row.figures["verdict"] for row in snapshots.benchmarks(transaction)}
     on_step("Resolving names")
-    dataset = state.dataset
-    today = state.day
-    day = scoring_day(dataset, today)
-    on_step("Reconstructing history")
-    history = new_history(state, dataset, day)
-    # A benchmark that we meet for the first time brings its margins from its reconstructed past.
-    previous |= {name: held for name, held in history.conditions.items() if name not in known}
+    revision, last = state.dataset.revision, state.refresh
     on_step("Scoring")
-    table = assessed(dataset, day, previous, history.forecaster)
-    found = standings(dataset, table, day, state.watch_list(dataset.benchmarks))
-    cohorts = score_cohorts(state, dataset, day)
-    runs = score_runs(state, dataset)
-    changes = BenchmarkEvents(state, dataset, today)
+    scored = score(state)
+    field = scored.standings[FIELD_NAME]
+    judgements: list[Judgement] = [judge(state, field) for judge in offered("judge", "judge")]
+    is_upgrade = last is not None and last.settings["release"] != state.scoring_digests["release"]
+    old_evidence = rejudged(state, last, scored) if last and is_upgrade else None
 
     on_step("Storing")
     with service.store.write() as transaction:
-        newest = snapshots.last_refresh(transaction)
-        if (newest and newest.id) != (last and last.id):
+        if notes.read_counters(transaction).refresh != state.counters.refresh:
             return False
-        history.store(transaction)
-        store_scores(transaction, dataset)
-        record_new_models(transaction, dataset)
-        snapshots.record(transaction, today, table)
-        snapshots.replace_benchmarks(transaction, [_benchmark_row(*one) for one in enumerate(found)])
-        last_event = events.last_id(transaction)
-        changes.record(transaction, found)
-        store_cohorts(transaction, today, cohorts)
-        store_runs(transaction, runs)
-        if last and known and last.settings.get("release") != state.scoring_digests["release"]:
-            record_upgrade(transaction, last_event, known, found)
+        stored = snapshots.standings(transaction) if is_upgrade else []
+        verdicts = {one.benchmark: one.figures["verdict"] for one in stored if one.population == FIELD_NAME}
+        _store_figures(transaction, state, scored)
+        store_notes(transaction, judgements)
+        judgements.append(judge_standings(transaction, state, scored.standings))
+        new = new_events(transaction, ("benchmark", "cohort", "run"), *judgements)
+        if old_evidence is not None:
+            mark_upgrade(new, old_evidence)
+            new += upgrade_summary(verdicts, old_evidence, field)
+        transaction.add_all(new)
         transaction.add(
             Refresh(
                 finished=clock.now(),
                 seconds=time.monotonic() - began,
-                day=today,
-                revision=dataset.revision,
+                day=state.day,
+                revision=revision,
                 settings=state.scoring_digests,
             )
         )
     return True
 
 
-def _benchmark_row(position: int, standing: Standing) -> Record:
-    return {
-        "id": standing.benchmark,
-        "position": position,
-        "name": standing.name,
-        "domain": standing.domain or "",
-        "owner": standing.owner or "",
-        "watched": standing.watched,
-        "figures": standing.model_dump(mode="json"),
-        "details": standing.background.model_dump(mode="json"),
-    }
+def _store_figures(transaction: Transaction, state: State, scored: Scored) -> None:
+    definitions = {name: one.definition for name, one in populations(state).items()}
+    scored.history.store(transaction)
+    store_scores(transaction, state.dataset)
+    record_new_models(transaction, state.dataset)
+    tables = {(name, definitions[name]): table for name, table in scored.tables.items()}
+    snapshots.record(transaction, state.day, tables)
+    rows = (
+        {
+            "population": name,
+            "benchmark": row.benchmark,
+            "definition": definitions[name],
+            "figures": row.model_dump(mode="json"),
+            "background": row.background.model_dump(mode="json"),
+        }
+        for name, standings in scored.standings.items()
+        for row in standings
+    )
+    snapshots.replace_standings(transaction, rows)

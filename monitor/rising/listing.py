@@ -6,7 +6,7 @@ from datetime import date, datetime
 from monitor.dataset import Dataset
 from monitor.rising.uptake import RisingRule, Uptake, Uptakes
 from monitor.state.current import State
-from monitor.store import announcements
+from monitor.store import sources
 from monitor.wording import listed
 
 _APPEARED = {"release": "Released on", "announcement": "Announced on", "score": "First seen on"}
@@ -27,7 +27,7 @@ class Announced:
 def announced(state: State, dataset: Dataset, day: date, known_at: datetime | None = None) -> list[Announced]:
     """Newest first."""
     with state.store.read() as transaction:
-        kept = announcements.until(transaction, day, known_at)
+        kept = sources.announcements(transaction, day, known_at)
     panel = dataset.panel.until(day.toordinal())
     scored = {panel.benchmarks[place] for place in set(panel.benchmark.tolist())}
     ids = (dataset.benchmarks.resolve(one.name).id for one in kept)

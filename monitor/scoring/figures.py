@@ -106,7 +106,7 @@ class Figures(BaseModel, json_schema_serialization_defaults_required=True):
     evidence_age_days: int | None = _optional("Days since the release of its newest model.")
     successor: str | None = _optional("The id of its newer edition.")
     signal_to_noise: float | None = _optional("From the median to the 90th percentile, in standard errors.")
-    judged_models: int | None = _optional("Models whose scores decide the verdict.")
+    judged_models: int = Field(0, description="Models whose scores decide the verdict.")
 
     @property
     def is_at_line(self) -> bool:

@@ -83,6 +83,7 @@ class State:
     day: date
     refresh: Refresh | None
     notes: tuple[str, ...] = ()  # What a reader has to know of every answer.
+    score: Callable[["State"], dict[str, list[Standing]]] | None = None  # In place of the stored standings.
     kept: dict[object, _Results] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -106,6 +107,8 @@ class State:
     @per_state()
     def standings(self) -> dict[str, list[Standing]]:
         """What the refresh stored for the field and each saved cohort, by name. Best BHI first."""
+        if self.score:
+            return self.score(self)
         with self.store.read() as transaction:
             return stored_standings(transaction)
 

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from datetime import datetime
 
+import pandas as pd
+
 from monitor import clock
 from monitor.catalog import BenchmarkCatalog
 from monitor.choices import Scope
@@ -20,13 +22,18 @@ def load_dataset(
         revision, imports = notes.revision(transaction), sources.imports(transaction)
         names = Names.read(transaction, known_at)
         shown = observations.shown(transaction, known_at)
+    return replace(dataset_from(shown, names, imports, settings, scope), revision=revision)
+
+
+def dataset_from(
+    shown: pd.DataFrame, names: Names, imports: dict[str, bool], settings: Settings, scope: Scope = Scope.ALL
+) -> Dataset:
     shown = group_checkpoints(shown, imports)
     benchmarks, models = names.benchmark_catalog(settings), names.model_catalog(settings, shown)
     method, today = _method(settings, benchmarks), clock.today()
-    built = build(
+    return build(
         shown, benchmarks, models, method, today, imports=imports, decisions=names.decisions, scope=scope
     )
-    return replace(built, revision=revision)
 
 
 def _method(settings: Settings, benchmarks: BenchmarkCatalog) -> Method:

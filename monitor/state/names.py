@@ -40,7 +40,7 @@ class Names:
             openness=[
                 ModelFacts(name, source, open_weights=flag)
                 for source, said in by_source.items()
-                for name, flag in said.get("open_weights", {}).items()
+                for name, flag in said["open_weights"].items()
             ],
             decisions=reviews.decisions(transaction),
         )

@@ -78,9 +78,8 @@ def _notable_estimate(row: Standing) -> str:
 
 
 def _insufficient(row: Standing) -> str:
-    judged = row.counted_models if row.judged_models is None else row.judged_models
-    among = f" of {row.counted_models}" if judged < row.counted_models else ""
-    return f"has too few comparable scores to judge (models: {judged}{among})."
+    among = f" of {row.counted_models}" if row.judged_models < row.counted_models else ""
+    return f"has too few comparable scores to judge (models: {row.judged_models}{among})."
 
 
 def _saturated(row: Standing) -> str:

@@ -18,7 +18,7 @@ from monitor.records import Record, figures_of, records_of, with_dates
 from monitor.scoring import Figures, Forecaster, Panel, Thresholds, assess, reconstruct
 from monitor.state.remarks import notices, remarks, twin_remarks
 from monitor.state.watching import WatchList, own_benchmarks
-from monitor.store import Transaction, cohorts, snapshots
+from monitor.store import Transaction, snapshots
 from monitor.wording import STALE_DAYS
 
 _LEADERS = 10
@@ -93,13 +93,11 @@ class Standing(FiguresWithNotices, _Routed):
 
 def stored_standings(transaction: Transaction) -> dict[str, list[Standing]]:
     """Those of the last refresh by population, best BHI first. A cohort with too few models has none."""
-    found = {
-        FIELD_NAME: [
-            Standing(**one.figures, background=one.details) for one in snapshots.benchmarks(transaction)
-        ]
-    }
-    for row in cohorts.current(transaction):
-        found.setdefault(row.cohort, []).append(Standing(**row.figures, background=row.details))
+    found: dict[str, list[Standing]] = {FIELD_NAME: []}
+    for row in snapshots.standings(transaction):
+        found.setdefault(row.population, []).append(
+            Standing.model_validate(row.figures | {"background": row.background})
+        )
     return found
 
 

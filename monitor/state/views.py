@@ -11,7 +11,7 @@ from monitor.catalog import BenchmarkCatalog, normalise_domain
 from monitor.choices import Scope
 from monitor.dataset import Dataset, days_seen, of_population
 from monitor.errors import NotFoundError, UserError
-from monitor.population import FIELD, Population
+from monitor.population import FIELD, FIELD_NAME, Population
 from monitor.scoring import Forecaster, Method, PastDays, day_digests
 from monitor.state.current import State, per_state, release_digest
 from monitor.state.loading import load_dataset
@@ -206,4 +206,4 @@ def _stored_conditions(state: State, view: View) -> dict[str, frozenset[str]] | 
             return snapshots.conditions_on(transaction, view.as_of)
         if snapshots.last_refresh(transaction, by=view.known_at) is None:
             return None
-        return events.holding(transaction, "benchmark", view.known_at)
+        return events.holding_for(transaction, FIELD_NAME, view.known_at)

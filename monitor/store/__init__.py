@@ -1,8 +1,6 @@
 """The database tables and every query."""
 
 from monitor.store import (
-    announcements,
-    cohorts,
     deliveries,
     events,
     migrations,
@@ -15,16 +13,16 @@ from monitor.store import (
     sources,
 )
 from monitor.store.backup import Counts, restore_backup, write_backup
-from monitor.store.counters import Counters, read_counters
-from monitor.store.database import Store, StoreError, Transaction
+from monitor.store.database import Store, StoreError, Transaction, examine, remedy_for
 from monitor.store.deliveries import Tally
-from monitor.store.health import examine, remedy_for
 from monitor.store.locks import leadership, scoring_lock
+from monitor.store.notes import Counters, read_counters
 from monitor.store.observations import ROW_FIELDS, Current
-from monitor.store.own_figures import own_figures
 from monitor.store.question_results import SavedSet
 from monitor.store.reviews import HoldStatus
 from monitor.store.tables import (
+    About,
+    Attempt,
     Decision,
     Delivery,
     Event,
@@ -34,15 +32,16 @@ from monitor.store.tables import (
     ReadDocument,
     Recipient,
     Refresh,
-    Run,
     Score,
     SourceState,
     Statement,
+    Subject,
 )
-from monitor.store.trends import index_and_verdict
 
 __all__ = [
     "ROW_FIELDS",
+    "About",
+    "Attempt",
     "Counters",
     "Counts",
     "Current",
@@ -56,26 +55,22 @@ __all__ = [
     "ReadDocument",
     "Recipient",
     "Refresh",
-    "Run",
     "SavedSet",
     "Score",
     "SourceState",
     "Statement",
     "Store",
     "StoreError",
+    "Subject",
     "Tally",
     "Transaction",
-    "announcements",
-    "cohorts",
     "deliveries",
     "events",
     "examine",
-    "index_and_verdict",
     "leadership",
     "migrations",
     "notes",
     "observations",
-    "own_figures",
     "question_results",
     "read_counters",
     "remedy_for",

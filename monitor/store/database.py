@@ -1,5 +1,6 @@
-"""Opening the store, and its transactions."""
+"""Opening the store, its transactions, and what to do when it cannot be used."""
 
+import re
 import sqlite3
 import weakref
 from collections.abc import Iterator
@@ -34,6 +35,18 @@ _POSTGRES_SESSION = (
     "SET timezone='UTC'; "
     "SET tcp_keepalives_idle=15; SET tcp_keepalives_interval=5; SET tcp_keepalives_count=3"
 )
+_REMEDIES = {
+    "malformed|not a database|damaged": (
+        "Stop the service, move the file aside with its -wal and -shm files, and `bhi restore` a backup."
+    ),
+    "is full|no space|disk I/O": "Free space on the database's disk. A lower keep_replies_days needs less.",
+    "is locked": "End the other program that holds a write transaction on the file.",
+    "readonly|read-only|unable to open|cannot create|permission denied": (
+        "Let this user write to the database: its file and folder, or its schema on a primary server."
+    ),
+    "authentication|password|role ": "Check the user and password in BHI_DATABASE_URL.",
+    "database .* does not exist": "Create the database with `createdb`; the tables create themselves.",
+}
 
 
 class StoreError(UserError):
@@ -112,6 +125,27 @@ class Store:
                 raise  # Our own fault, not the database's.
             said = str(cause).strip().partition("\n")[0]
             raise StoreError(f"Cannot use the database at {self.address}: {said}") from error
+
+
+def remedy_for(error: StoreError) -> str:
+    cause = str(getattr(error.__cause__, "orig", error))
+    matching = (remedy for words, remedy in _REMEDIES.items() if re.search(words, cause, re.IGNORECASE))
+    return next(matching, "Check that the database is running, and that BHI_DATABASE_URL names it.")
+
+
+def examine(store: Store) -> str | None:
+    """The store's schema, or None if there is no store yet. Raises if it is damaged or cannot be written."""
+    if store.sqlite_file and not store.sqlite_file.exists():
+        return None
+    with store.read() as transaction:
+        connection = transaction.connection()
+        schema = migrations.schema_of(connection)
+        if store.sqlite_file and (found := connection.scalar(text("PRAGMA quick_check(1)"))) != "ok":
+            raise StoreError(f"The database at {store.address} is damaged: {' '.join(found.split())}")
+    with store.write() as transaction:
+        transaction.connection().execute(text("CREATE TABLE bhi_write_check (x INTEGER)"))
+        transaction.rollback()
+    return schema
 
 
 def _parse(url: str) -> URL:

@@ -2,34 +2,53 @@
 
 from collections.abc import Collection
 from datetime import datetime
-from typing import Literal
 
+import sqlalchemy
 from sqlalchemy import func
-from sqlmodel import col, select
+from sqlmodel import select
 
+from monitor.conditions import SERVICE
+from monitor.population import FIELD_NAME
 from monitor.store.database import Transaction
-from monitor.store.tables import Event
+from monitor.store.tables import About, Event, Subject, table_of
 
-About = Literal["benchmark", "cohort", "run", "source", "service"]
+_C = table_of(Event).c
+_SUBJECT = [_C[name] for name in Subject._fields]
+_LAST_IDS = select(func.max(_C.id)).group_by(_C.about, *_SUBJECT, _C.condition)
 
 
-def holding(transaction: Transaction, about: About, at: datetime | None = None) -> dict[str, frozenset[str]]:
-    """The conditions of each subject, now or at a moment."""
-    last = select(func.max(Event.id)).where(Event.about == about).group_by(Event.subject, Event.condition)
-    if at:
-        last = last.where(Event.at <= at)
-    query = select(Event.subject, Event.condition).where(col(Event.id).in_(last), col(Event.started))
-    conditions: dict[str, frozenset[str]] = {}
-    for subject, condition in transaction.exec(query):
+def holding(
+    transaction: Transaction, about: About, at: datetime | None = None
+) -> dict[Subject, frozenset[str]]:
+    """The conditions of each subject of this kind, now or at a moment."""
+    last = _LAST_IDS.where(_C.about == about, *([_C.at <= at] if at else []))
+    query = sqlalchemy.select(*_SUBJECT, _C.condition).where(_C.id.in_(last), _C.started)
+    conditions: dict[Subject, frozenset[str]] = {}
+    for *names, condition in transaction.connection().execute(query):
+        subject = Subject(*names)
         conditions[subject] = conditions.get(subject, frozenset()) | {condition}
     return conditions
 
 
+def holding_for(
+    transaction: Transaction, population: str, at: datetime | None = None
+) -> dict[str, frozenset[str]]:
+    """The conditions of each benchmark, for the field or a saved cohort."""
+    found = holding(transaction, "benchmark" if population == FIELD_NAME else "cohort", at)
+    return {one.benchmark: held for one, held in found.items() if (one.cohort or FIELD_NAME) == population}
+
+
 def latest(transaction: Transaction, conditions: Collection[str]) -> list[Event]:
     """Each subject's last event of each of these conditions, oldest first."""
-    last = select(func.max(Event.id)).where(col(Event.condition).in_(conditions))
-    last = last.group_by(Event.about, Event.subject, Event.condition)
-    return list(transaction.exec(select(Event).where(col(Event.id).in_(last)).order_by(col(Event.id))))
+    last = _LAST_IDS.where(_C.condition.in_(conditions))
+    return list(transaction.exec(select(Event).where(_C.id.in_(last)).order_by(_C.id)))
+
+
+def first_moment(transaction: Transaction, condition: str) -> datetime | None:
+    """When the log first had this condition, for any subject."""
+    return transaction.exec(
+        select(Event.at).where(_C.condition == condition).order_by(_C.id).limit(1)
+    ).first()
 
 
 def last_id(transaction: Transaction) -> int:
@@ -39,11 +58,11 @@ def last_id(transaction: Transaction) -> int:
 
 def after(transaction: Transaction, event_id: int) -> list[Event]:
     """The events after this id, oldest first."""
-    return list(transaction.exec(select(Event).where(col(Event.id) > event_id).order_by(col(Event.id))))
+    return list(transaction.exec(select(Event).where(_C.id > event_id).order_by(_C.id)))
 
 
 def with_ids(transaction: Transaction, ids: Collection[int]) -> list[Event]:
-    return list(transaction.exec(select(Event).where(col(Event.id).in_(ids))))
+    return list(transaction.exec(select(Event).where(_C.id.in_(ids))))
 
 
 def recent(
@@ -54,13 +73,12 @@ def recent(
     limit: int | None = None,
     offset: int = 0,
 ) -> list[Event]:
-    """The matching events, newest first."""
-    query = select(Event).order_by(col(Event.id).desc()).limit(limit).offset(offset)
+    """The matching events, newest first. `subject` is a benchmark's id or any subject as users see it."""
+    query = select(Event).order_by(_C.id.desc()).limit(limit).offset(offset)
     if subject:
-        ends_so = col(Event.subject).endswith(f"/{subject}", autoescape=True)
-        query = query.where(
-            (col(Event.subject) == subject) | (col(Event.about).in_(("cohort", "run")) & ends_so)
-        )
+        named = (_C.benchmark == subject) | (_C.source == subject)
+        joined = _C.cohort + _C.run + "/" + _C.benchmark == subject
+        query = query.where(_C.about == "service" if subject == SERVICE else named | joined)
     if since:
         query = query.where(Event.at >= since)
     return list(transaction.exec(query))

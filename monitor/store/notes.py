@@ -1,12 +1,33 @@
-"""Single values that the service keeps by name."""
+"""Single values that the service keeps by name, and the counters that show a change to the store."""
 
 from collections.abc import Collection
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlmodel import col, delete, select
+import sqlalchemy
+from sqlmodel import col, delete, func, select
 
-from monitor.store.database import Transaction
-from monitor.store.tables import Note
+from monitor.store.database import Store, Transaction
+from monitor.store.tables import Attempt, Event, Note, Refresh
+
+_SERVICE_DIGESTS = "service digests"
+_COUNTERS = sqlalchemy.select(
+    *(select(func.max(table.id)).scalar_subquery() for table in (Refresh, Attempt, Event)),
+    select(col(Note.value)).where(col(Note.name) == "revision").scalar_subquery(),
+)
+
+
+class Counters(NamedTuple):
+    """The ids of the last refresh, attempt and event, and the revision of the evidence. 0 for none."""
+
+    refresh: int
+    attempt: int
+    event: int
+    revision: int
+
+
+def read_counters(transaction: Transaction) -> Counters:
+    """Cheap enough for every request."""
+    return Counters._make(value or 0 for value in transaction.connection().execute(_COUNTERS).one())
 
 
 def read_note(transaction: Transaction, name: str, default: Any = None) -> Any:
@@ -33,3 +54,16 @@ def revision(transaction: Transaction) -> int:
 
 def mark_changed(transaction: Transaction) -> None:
     write_note(transaction, "revision", revision(transaction) + 1)
+
+
+def service_digests(store: Store) -> dict[str, str] | None:
+    """The `scoring_digests` with which a service, or `bhi alerts send`, works on this store, if any has."""
+    with store.read() as transaction:
+        digests: dict[str, str] | None = read_note(transaction, _SERVICE_DIGESTS)
+    return digests
+
+
+def set_service_digests(store: Store, digests: dict[str, str]) -> None:
+    if service_digests(store) != digests:
+        with store.write() as transaction:
+            write_note(transaction, _SERVICE_DIGESTS, digests)

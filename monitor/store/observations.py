@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, func, or_, select, update
 from collectors.rows import ScoreRow
 from monitor.store.bulk import chunks, insert_rows, read_columns, read_frame
 from monitor.store.database import Transaction
-from monitor.store.tables import Observation, table_of
+from monitor.store.tables import Observation, Score, table_of
 
 ROW_FIELDS = tuple(field.name for field in fields(ScoreRow))
 
@@ -77,8 +77,17 @@ def set_model_facts(
 
 def shown(transaction: Transaction, known_at: datetime | None) -> pd.DataFrame:
     """Every observation that its source showed at that moment, or shows now."""
+    return _frame(transaction, _shown_at(known_at))
+
+
+def last_scored(transaction: Transaction) -> pd.DataFrame:
+    """The observations that the last refresh read. A later one may be dated before it, by `--seen-at`."""
+    return _frame(transaction, _C.id.in_(select(table_of(Score).c.observation)))
+
+
+def _frame(transaction: Transaction, wanted: ColumnElement[bool]) -> pd.DataFrame:
     columns = [column for column in _C if column.name not in ("digest", "seen_until", "run")]
-    return read_frame(transaction, select(*columns).where(_shown_at(known_at)).order_by(_C.id))
+    return read_frame(transaction, select(*columns).where(wanted).order_by(_C.id))
 
 
 def benchmark_names(transaction: Transaction, known_at: datetime | None) -> list[str]:

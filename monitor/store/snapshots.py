@@ -1,22 +1,25 @@
-"""What refreshes wrote: the current figures and their history."""
+"""What refreshes wrote: the current standings of each population, and their history."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from datetime import date, datetime
 from typing import Any
 
 import pandas as pd
 import sqlalchemy
-from sqlalchemy import delete, func
+from sqlalchemy import delete, func, update
 from sqlmodel import col, select
 
 from monitor.choices import Basis
+from monitor.population import FIELD_NAME
 from monitor.store.bulk import insert_frame, insert_rows
 from monitor.store.database import Transaction
 from monitor.store.notes import read_note, write_note
-from monitor.store.tables import Benchmark, Refresh, Score, Snapshot, table_of
+from monitor.store.tables import Refresh, Score, Snapshot, StoredStanding, table_of
 
 _TABLE = table_of(Snapshot)
 _C = _TABLE.c
+_OF_FIELD = _C.population == FIELD_NAME
+_OPEN_DAY = "recording"
 
 SCORE_BLOCK = 1024
 
@@ -32,13 +35,14 @@ def first_refresh_with_scores(transaction: Transaction) -> Refresh | None:
     ).first()
 
 
-def benchmarks(transaction: Transaction) -> list[Benchmark]:
-    return list(transaction.exec(select(Benchmark).order_by(col(Benchmark.position))))
+def standings(transaction: Transaction) -> list[StoredStanding]:
+    """Those of every population, in the order in which they were stored."""
+    return list(transaction.exec(select(StoredStanding).order_by(col(StoredStanding.position))))
 
 
-def replace_benchmarks(transaction: Transaction, rows: Iterable[dict[str, Any]]) -> None:
-    transaction.connection().execute(delete(Benchmark))
-    insert_rows(transaction, Benchmark, rows)
+def replace_standings(transaction: Transaction, rows: Iterable[dict[str, Any]]) -> None:
+    transaction.connection().execute(delete(StoredStanding))
+    insert_rows(transaction, StoredStanding, (row | {"position": at} for at, row in enumerate(rows)))
 
 
 def replace_scores(transaction: Transaction, scores: pd.DataFrame, kept_blocks: Collection[int]) -> None:
@@ -52,43 +56,65 @@ def replace_reconstructed(transaction: Transaction, figures: pd.DataFrame, after
     """The rows up to and including the day `after` stay."""
     replaced = (_C.basis == Basis.RECONSTRUCTED) & (_C.day > (after or date.min))
     transaction.connection().execute(delete(_TABLE).where(replaced))
-    insert_frame(transaction, Snapshot, figures.assign(basis=Basis.RECONSTRUCTED.value))
+    rows = figures.assign(population=FIELD_NAME, definition="", basis=Basis.RECONSTRUCTED.value)
+    insert_frame(transaction, Snapshot, rows)
 
 
-def record(transaction: Transaction, day: date, figures: pd.DataFrame) -> None:
-    """Replace the day's figures, unless the day is over and only a clock set back brought it again."""
+def record(transaction: Transaction, day: date, figures: Mapping[tuple[str, str], pd.DataFrame]) -> None:
+    """Replace the day's figures of each population and definition.
+
+    A day that is over, and came again only because the clock was set back, stays as it was recorded.
+    """
     of_the_day = (_C.basis == Basis.RECORDED) & (_C.day == day)
     connection = transaction.connection()
-    is_open = read_note(transaction, "recording") == day.isoformat()
+    is_open = read_note(transaction, _OPEN_DAY) == day.isoformat()
     if not is_open and connection.execute(sqlalchemy.select(_C.day).where(of_the_day).limit(1)).first():
         return
-    connection.execute(delete(_TABLE).where(of_the_day))
-    insert_frame(transaction, Snapshot, figures.assign(basis=Basis.RECORDED.value, day=day))
-    write_note(transaction, "recording", day.isoformat())
+    for (population, definition), table in figures.items():
+        connection.execute(delete(_TABLE).where(of_the_day, _of(population, definition)))
+        rows = table.assign(population=population, definition=definition, basis=Basis.RECORDED.value, day=day)
+        insert_frame(transaction, Snapshot, rows)
+    write_note(transaction, _OPEN_DAY, day.isoformat())
 
 
-def first_recorded_day(transaction: Transaction) -> date | None:
-    query = sqlalchemy.select(_C.day).where(_C.basis == Basis.RECORDED).order_by(_C.day).limit(1)
-    return transaction.connection().execute(query).scalar()
+def reword_definition(transaction: Transaction, population: str, old: str, new: str) -> None:
+    for table in (_TABLE, table_of(StoredStanding)):
+        rows = (table.c.population == population) & (table.c.definition == old)
+        transaction.connection().execute(update(table).where(rows).values(definition=new))
 
 
-def series(transaction: Transaction, ids: Collection[str], basis: Basis, until: date) -> list[dict[str, Any]]:
-    """These benchmarks' stored rows, oldest first."""
-    query = sqlalchemy.select(_TABLE).where(_C.benchmark.in_(ids), _C.basis == basis, _C.day <= until)
+def _of(population: str, definition: str) -> sqlalchemy.ColumnElement[bool]:
+    return (_C.population == population) & (_C.definition == definition)
+
+
+def first_recorded_day(
+    transaction: Transaction, population: str = FIELD_NAME, definition: str = ""
+) -> date | None:
+    query = sqlalchemy.select(_C.day).where(_C.basis == Basis.RECORDED, _of(population, definition))
+    return transaction.connection().execute(query.order_by(_C.day).limit(1)).scalar()
+
+
+def series(
+    transaction: Transaction, ids: Collection[str], basis: Basis, until: date, population: str = FIELD_NAME
+) -> list[dict[str, Any]]:
+    """These benchmarks' stored rows, oldest first. A cohort's are of every definition that it has had."""
+    query = sqlalchemy.select(_TABLE).where(
+        _C.population == population, _C.benchmark.in_(ids), _C.basis == basis, _C.day <= until
+    )
     return [dict(row) for row in transaction.connection().execute(query.order_by(_C.day)).mappings()]
 
 
 def standing_on(transaction: Transaction, day: date, basis: Basis) -> list[dict[str, Any]]:
-    """Every benchmark's row as it stood on a day."""
-    up_to_then = (_C.basis == basis) & (_C.day <= day)
+    """The field's row of every benchmark, as it stood on a day."""
+    up_to_then = _OF_FIELD & (_C.basis == basis) & (_C.day <= day)
     if basis == Basis.RECORDED:
         last_day = sqlalchemy.select(func.max(_C.day)).where(up_to_then).scalar_subquery()
-        query = sqlalchemy.select(_TABLE).where(_C.basis == basis, _C.day == last_day)
+        query = sqlalchemy.select(_TABLE).where(up_to_then, _C.day == last_day)
     else:
         days = sqlalchemy.select(_C.benchmark, func.max(_C.day).label("day")).where(up_to_then)
         last = days.group_by(_C.benchmark).subquery()
         joined = _TABLE.join(last, (_C.benchmark == last.c.benchmark) & (_C.day == last.c.day))
-        query = sqlalchemy.select(_TABLE).select_from(joined).where(_C.basis == basis)
+        query = sqlalchemy.select(_TABLE).select_from(joined).where(up_to_then)
     return [dict(row) for row in transaction.connection().execute(query).mappings()]
 
 
@@ -101,9 +127,25 @@ def conditions_on(transaction: Transaction, day: date) -> dict[str, frozenset[st
 def recorded_forecasts(transaction: Transaction) -> pd.DataFrame:
     wanted = ("benchmark", "day", "frontier", "saturation_score", "q10_", "q50_", "q90_", "p_saturated_")
     columns = [column for column in _C if column.name.startswith(wanted)]
-    query = sqlalchemy.select(*columns).where(_C.basis == Basis.RECORDED, _C.frontier.is_not(None))
+    query = sqlalchemy.select(*columns).where(_OF_FIELD, _C.basis == Basis.RECORDED, _C.frontier.is_not(None))
     return pd.read_sql(query.order_by(_C.day), transaction.connection())
 
 
 def benchmarks_with_history(transaction: Transaction) -> set[str]:
-    return set(transaction.exec(select(Snapshot.benchmark).distinct()))
+    return set(transaction.exec(select(Snapshot.benchmark).where(_OF_FIELD).distinct()))
+
+
+def index_and_verdict(transaction: Transaction, basis: Basis, start: date, end: date) -> pd.DataFrame:
+    """`benchmark`, `day`, `bhi` and `verdict` of the field's rows for these days."""
+    query = sqlalchemy.select(_C.benchmark, _C.day, _C.bhi, _C.verdict)
+    query = query.where(_OF_FIELD, _C.basis == basis, _C.day.between(start, end))
+    return pd.read_sql(query, transaction.connection())
+
+
+def own_figures(transaction: Transaction, since: date) -> pd.DataFrame:
+    """The reconstructed figures that no other benchmark affects: as they stood on a day, then later."""
+    names = ["benchmark", "day", "models", "edr", "static_headroom"]
+    later = sqlalchemy.select(*(_C[name] for name in names)).order_by(_C.day)
+    later = later.where(_C.basis == Basis.RECONSTRUCTED, _C.day > since)
+    first = [[row[name] for name in names] for row in standing_on(transaction, since, Basis.RECONSTRUCTED)]
+    return pd.DataFrame([*first, *map(list, transaction.connection().execute(later))], columns=names)

@@ -1,13 +1,13 @@
-"""Each source's state, runs, statements and documents."""
+"""Each source's state, attempts, statements, documents and announcements."""
 
-from datetime import datetime
+from datetime import date, datetime
 
 from sqlalchemy import func
 from sqlmodel import col, select
 
 from monitor.store import notes
 from monitor.store.database import Transaction
-from monitor.store.tables import ReadDocument, Run, SourceState, Statement
+from monitor.store.tables import Attempt, KeptAnnouncement, ReadDocument, SourceState, Statement
 
 _PUBLIC_IMPORTS = "public imports"
 
@@ -33,15 +33,18 @@ def set_public(transaction: Transaction, source: str, public: bool) -> None:
         notes.mark_changed(transaction)
 
 
-def last_runs(transaction: Transaction) -> dict[str, Run]:
-    newest = select(func.max(Run.id)).group_by(Run.source)
-    return {run.source: run for run in transaction.exec(select(Run).where(col(Run.id).in_(newest)))}
+def last_attempts(transaction: Transaction) -> dict[str, Attempt]:
+    newest = select(func.max(Attempt.id)).group_by(Attempt.source)
+    return {
+        attempt.source: attempt
+        for attempt in transaction.exec(select(Attempt).where(col(Attempt.id).in_(newest)))
+    }
 
 
-def runs(transaction: Transaction, source: str | None = None, limit: int = 100) -> list[Run]:
-    """The recorded runs, newest first."""
-    query = select(Run).order_by(col(Run.id).desc()).limit(limit)
-    return list(transaction.exec(query.where(Run.source == source) if source else query))
+def attempts(transaction: Transaction, source: str | None = None, limit: int = 100) -> list[Attempt]:
+    """The recorded attempts, newest first."""
+    query = select(Attempt).order_by(col(Attempt.id).desc()).limit(limit)
+    return list(transaction.exec(query.where(Attempt.source == source) if source else query))
 
 
 def statements(transaction: Transaction, known_at: datetime | None = None) -> dict[str, Statement]:
@@ -55,3 +58,18 @@ def statements(transaction: Transaction, known_at: datetime | None = None) -> di
 def documents(transaction: Transaction) -> list[ReadDocument]:
     """The documents that were read, newest first."""
     return list(transaction.exec(select(ReadDocument).order_by(col(ReadDocument.read_at).desc())))
+
+
+def keep_announcement(transaction: Transaction, announcement: KeptAnnouncement) -> None:
+    """A revised one replaces the earlier, but keeps the moment at which that was seen."""
+    if earlier := transaction.get(KeptAnnouncement, announcement.url):
+        announcement.seen_at = min(announcement.seen_at, earlier.seen_at)
+    transaction.merge(announcement)
+
+
+def announcements(transaction: Transaction, until: date, known_at: datetime | None) -> list[KeptAnnouncement]:
+    """Newest first."""
+    query = select(KeptAnnouncement).where(KeptAnnouncement.day <= until)
+    if known_at:
+        query = query.where(KeptAnnouncement.seen_at <= known_at)
+    return list(transaction.exec(query.order_by(col(KeptAnnouncement.day).desc(), KeptAnnouncement.url)))

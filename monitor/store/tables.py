@@ -1,12 +1,15 @@
 """The schema. A change here needs a migration in alembic/versions."""
 
 from datetime import date, datetime
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import JSON, BigInteger, Index, PrimaryKeyConstraint, Table
 from sqlmodel import AutoString, Field, SQLModel
 
+from monitor.conditions import SERVICE
 from monitor.scoring import Figures
+
+About = Literal["benchmark", "cohort", "run", "source", "service"]
 
 
 def table_of(model: type[SQLModel]) -> Table:
@@ -37,8 +40,10 @@ class SourceState(SQLModel, table=True):
     resume: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
 
 
-class Run(SQLModel, table=True):
-    """One attempt on one source, or one import."""
+class Attempt(SQLModel, table=True):
+    """One collection of one source, or one import."""
+
+    __tablename__ = "run"
 
     id: int | None = Field(default=None, primary_key=True)
     source: str = Field(index=True)
@@ -87,7 +92,7 @@ class Observation(SQLModel, table=True):
     id: int | None = Field(default=None, primary_key=True)
     source: str = Field(index=True)
     key: str  # Equal for a row and its corrections.
-    digest: str  # Equal only when nothing in the row changed.
+    digest: str  # Of a current row: equal only when nothing in it changed.
     seen_from: datetime
     seen_until: datetime | None = None
     first_seen: datetime  # Survives corrections.
@@ -156,12 +161,12 @@ class KeptAnnouncement(SQLModel, table=True):
 
 
 class Hold(SQLModel, table=True):
-    """Part of a run that would have changed too much, waiting for a person."""
+    """Part of an attempt that would have changed too much, waiting for a person."""
 
     id: int | None = Field(default=None, primary_key=True)
     source: str = Field(index=True)
     benchmarks: list[str] = Field(sa_type=JSON)
-    losses: str  # A digest of the scores that would be lost, by which a later run is recognised.
+    losses: str  # A digest of the scores that would be lost, by which a later attempt is recognised.
     reason: str
     since: datetime
     rows: list[dict[str, Any]] = Field(sa_type=JSON)
@@ -191,17 +196,17 @@ class Refresh(SQLModel, table=True):
     settings: dict[str, str] = Field(sa_type=JSON)  # A digest for each group of settings.
 
 
-class Benchmark(SQLModel, table=True):
-    """What the last refresh says of a benchmark."""
+class StoredStanding(SQLModel, table=True):
+    """What the last refresh says of a benchmark, for one population."""
 
-    id: str = Field(primary_key=True)
+    __tablename__ = "standing"
+
+    population: str = Field(primary_key=True)
+    benchmark: str = Field(primary_key=True)
+    definition: str
     position: int
-    name: str
-    domain: str
-    owner: str
-    watched: bool
     figures: dict[str, Any] = Field(sa_type=JSON)
-    details: dict[str, Any] = Field(sa_type=JSON)
+    background: dict[str, Any] = Field(sa_type=JSON)
 
 
 class Score(SQLModel, table=True):
@@ -218,43 +223,60 @@ class Score(SQLModel, table=True):
 
 
 class Snapshot(SQLModel, Figures, table=True):
-    """One benchmark's figures on one day. A reconstructed row stands until the benchmark's next one."""
+    """One benchmark's figures for one population on one day.
 
-    __table_args__ = (PrimaryKeyConstraint("benchmark", "basis", "day"),)
+    Only the field has reconstructed rows. Each stands until the benchmark's next one.
+    """
 
+    __table_args__ = (PrimaryKeyConstraint("population", "benchmark", "basis", "day", "definition"),)
+
+    population: str  # "field", or a saved cohort's name.
+    definition: str  # Which models the cohort's name stood for. Empty for the field.
     basis: str
     day: date = Field(index=True)
     conditions: list[str] = Field(sa_type=AutoString)  # Joined by commas.
     level_models: list[str] = Field(sa_type=JSON, nullable=True)
 
 
-class CohortSnapshot(SQLModel, table=True):
-    """One benchmark's recorded figures for a saved cohort on one day."""
+class Subject(NamedTuple):
+    """A benchmark for the field, a cohort or a training run; a source; or with nothing set, the service."""
 
-    __tablename__ = "cohort_snapshot"
+    benchmark: str = ""
+    cohort: str = ""
+    run: str = ""
+    source: str = ""
 
-    cohort: str = Field(primary_key=True)
-    benchmark: str = Field(primary_key=True)
-    day: date = Field(primary_key=True, index=True)
-    figures: dict[str, Any] = Field(sa_type=JSON)
-    # Only the rows of the last refresh have these two.
-    position: int | None = Field(index=True)
-    details: dict[str, Any] = Field(sa_type=JSON)
+    @property
+    def about(self) -> About:
+        if self.benchmark:
+            return "cohort" if self.cohort else "run" if self.run else "benchmark"
+        return "source" if self.source else "service"
+
+    def __str__(self) -> str:
+        """The `subject` that users are shown."""
+        return "/".join(filter(None, (self.cohort, self.run, self.benchmark, self.source))) or SERVICE
 
 
 class Event(SQLModel, table=True):
     """A condition starting or ending, or a benchmark ranked for the first time. Only ever added."""
 
-    __table_args__ = (Index("ix_event_subject", "about", "subject", "condition"),)
+    __table_args__ = (Index("ix_event_subject", "about", *Subject._fields, "condition"),)
 
-    id: int | None = Field(default=None, primary_key=True)
+    id: int | None = Field(default=None, primary_key=True)  # Later events have higher ones, with gaps.
     uid: str = Field(unique=True)
     at: datetime
-    about: str  # "benchmark", "cohort", "run", "source" or "service".
-    subject: str
+    about: str
+    benchmark: str
+    cohort: str
+    run: str
+    source: str
     condition: str
     started: bool
     evidence: dict[str, Any] = Field(sa_type=JSON)
+
+    @property
+    def subject(self) -> Subject:
+        return Subject(self.benchmark, self.cohort, self.run, self.source)
 
 
 class Recipient(SQLModel, table=True):
@@ -279,7 +301,7 @@ class Delivery(SQLModel, table=True):
     tone: str
     title: str
     body: str
-    events: list[dict[str, Any]] | None = Field(default=None, sa_type=JSON)  # For JSON webhooks.
+    events: list[dict[str, Any]] = Field(sa_type=JSON)  # For JSON webhooks.
     created: datetime
     attempts: int = 0
     next_attempt: datetime

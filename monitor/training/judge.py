@@ -1,19 +1,30 @@
-"""The training runs' part of a refresh."""
+"""Which training runs have regressed."""
 
 from collections.abc import Sequence
 
-from monitor.dataset import Dataset
+from monitor.alerts.recording import Finding, Judgement
+from monitor.conditions import RUN_REGRESSED
 from monitor.state.current import State
-from monitor.store import Transaction
+from monitor.state.standings import Standing
+from monitor.store import Subject, events
 from monitor.training.curves import follow_runs
-from monitor.training.events import record_run_events
-from monitor.training.standings import RunStanding, active, run_standings, store_run_standings
+from monitor.training.standings import STANDINGS_NOTE, active, run_standings
 
 
-def score_runs(state: State, dataset: Dataset) -> list[RunStanding]:
-    return active(state, run_standings(state, dataset, follow_runs(dataset)))
-
-
-def store_runs(transaction: Transaction, standings: Sequence[RunStanding]) -> None:
-    store_run_standings(transaction, standings)
-    record_run_events(transaction, standings)
+def judge(state: State, _: Sequence[Standing]) -> Judgement:
+    rows = active(state, run_standings(state, state.dataset, follow_runs(state.dataset)))
+    with state.store.read() as transaction:
+        last = events.latest(transaction, [RUN_REGRESSED])
+    announced = {event.subject: event.evidence["first_regressed"] for event in last if event.started}
+    judgement = Judgement([], notes={STANDINGS_NOTE: [row.model_dump(mode="json") for row in rows]})
+    for row in rows:
+        subject = Subject(row.benchmark, run=row.family)
+        judgement.figures[subject] = row.model_dump(mode="json") | {
+            "name": f"{row.family} on {row.benchmark_name}",
+            "conditions": [RUN_REGRESSED] if row.regression else [],
+        }
+        if row.regression:
+            # It may have recovered and fallen anew between two refreshes.
+            is_new_fall = announced.get(subject) != row.first_regressed
+            judgement.findings.append(Finding(subject, RUN_REGRESSED, again=is_new_fall))
+    return judgement

@@ -1,6 +1,6 @@
 """Where each training run stands on each of its benchmarks."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import date
 
 from pydantic import BaseModel, Field
@@ -10,9 +10,9 @@ from monitor.dataset import Dataset
 from monitor.state.current import State
 from monitor.store import Transaction, notes
 from monitor.training.curves import Curve, Point, Signal
-from monitor.wording import points
+from monitor.wording import place_of, points
 
-_STORED = "training runs"
+STANDINGS_NOTE = "training runs"
 _SIGNALS = {
     Signal.FALLING: "Falling over its late checkpoints, though no single fall is clear",
     Signal.RISING: "Rising",
@@ -96,10 +96,6 @@ def summary_of(curve: Curve) -> str:
     )
 
 
-def place_of(step: int | None, checkpoint: str) -> str:
-    return f"checkpoint {checkpoint}" if step is None else f"step {step}"
-
-
 def _fall(point: Point) -> float:
     return round((point.recent or 0) - point.score, 9)
 
@@ -110,10 +106,6 @@ def active(state: State, standings: Iterable[RunStanding]) -> list[RunStanding]:
     return [row for row in standings if (clock.today() - row.updated).days <= days]
 
 
-def store_run_standings(transaction: Transaction, standings: Sequence[RunStanding]) -> None:
-    notes.write_note(transaction, _STORED, [row.model_dump(mode="json") for row in standings])
-
-
 def stored_run_standings(transaction: Transaction) -> list[RunStanding]:
     """The active ones of the last refresh."""
-    return [RunStanding(**row) for row in notes.read_note(transaction, _STORED, [])]
+    return [RunStanding(**row) for row in notes.read_note(transaction, STANDINGS_NOTE, [])]

@@ -1,11 +1,15 @@
 """Editions, today's level and today's date, from the scores to what users read and are told."""
 
 from datetime import date, timedelta
+from unittest import mock
 
 import feedparser
 import pytest
 
+from monitor.refresh import rescore
 from monitor.state import current
+from monitor.store import Transaction
+from tests.operations.watching import dump
 from tests.support.product import (
     HEALTHY,
     NEARING,
@@ -186,3 +190,38 @@ def test_an_upgrade_sends_one_summary_and_later_news_is_sent_as_usual(hook, monk
 
     import_rows(board("puzzle", SATURATED))
     assert hook.titles() == ["puzzle is saturated"]
+
+
+@pytest.mark.parametrize("dated", [(), ("--seen-at", "2025-06-20")])
+def test_a_saturation_that_arrives_with_an_upgrade_is_sent_as_itself(hook, monkeypatch, dated):
+    import_rows(board("riddle", NEARING) + board("puzzle", HEALTHY))
+    hook.news()
+    monkeypatch.setattr(current, "release_digest", lambda: "a release with a lower line")
+    write_settings("[thresholds]\nsaturated = 0.8\nsecond_model = 0.7\n" + hook.settings())
+    import_rows(board("puzzle", [0.95, 0.96], date(2025, 6, 10), "aster"), *dated)
+    summary, alert = hook.news()
+    assert (summary["title"], summary["type"]) == ("An upgrade changed 1 alert", "info")
+    assert "puzzle" not in summary["message"].replace("replacement puzzle", "")
+    assert (alert["title"], alert["type"]) == ("puzzle is saturated", "warning")
+    with web_client() as client:
+        entries = feedparser.parse(client.get("/feed.atom").text).entries
+    assert entries[0].summary.splitlines()[1:] == ["riddle: from nearing to saturated"]
+    assert [entry.title for entry in entries if "is saturated" in entry.title] == ["puzzle is saturated"]
+
+
+def test_the_feed_works_after_an_interrupted_first_refresh(either_database, service):
+    def interrupted(transaction):
+        transaction.flush()  # PostgreSQL does not give these events' ids back.
+        raise InterruptedError
+
+    with mock.patch.object(rescore, "refresh"):
+        import_rows(board("quiz", SATURATED) + board("riddle", HEALTHY) + board("poser", HEALTHY))
+    with mock.patch.object(Transaction, "commit", interrupted), pytest.raises(InterruptedError):
+        rescore.refresh(service)
+    assert dump()["event"] == []
+    bhi("rank")
+    assert (dump()["event"][0]["id"] > 1) == either_database.startswith("postgresql")
+    import_rows(board("puzzle", HEALTHY))
+    with web_client() as client:
+        entries = feedparser.parse(client.get("/feed.atom").raise_for_status().text).entries
+    assert [entry.title for entry in entries] == ["puzzle is ranked for the first time", "quiz is saturated"]

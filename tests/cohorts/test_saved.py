@@ -1,12 +1,13 @@
 """Saved cohorts: their history, metrics and alerts, and the default one."""
 
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 import time_machine
 
 from monitor import clock
-from tests.cohorts.world import import_field, small
+from monitor.population import Population
+from tests.cohorts.world import import_field, models, small
 from tests.support.product import (
     SATURATED,
     bhi,
@@ -17,6 +18,7 @@ from tests.support.product import (
     write_settings,
 )
 
+START = datetime(2025, 7, 1, 9, tzinfo=UTC)
 SAVED = '[cohorts.small]\nparams = "1..2"\n'
 
 
@@ -81,3 +83,52 @@ def test_muting_a_benchmark_mutes_it_for_cohorts_and_removing_a_cohort_ends_its_
 def test_a_mistake_in_a_saved_cohort_is_named(text, cause):
     write_settings(text)
     assert cause in run_bhi("rank").err
+
+
+def recorded(*options):
+    rows = bhi("history", "spelling", "--basis", "recorded", *options)
+    return [(row["date"], row["frontier"], row["definition"]) for row in rows]
+
+
+def test_no_populations_recorded_day_changes_when_the_clock_goes_back():
+    write_settings(SAVED)
+    with time_machine.travel(START, tick=False) as calendar:
+        import_rows(rows := small(), "--public")
+        calendar.shift(timedelta(1))
+        bhi("rank")
+        before = recorded(), recorded("--cohort", "small")
+        calendar.shift(timedelta(-1))
+        import_rows([rows[-1] | {"model": "wren-13", "score": 0.7}], "--public")
+        assert bhi("show", "spelling", "--cohort", "small")["frontier"] == 0.7
+        calendar.shift(timedelta(1))
+        after = recorded(), recorded("--cohort", "small")
+    assert [days[0][:2] for days in before] == [("2025-07-01", 0.54)] * 2
+    assert [days[0] for days in after] == [days[0] for days in before]
+    assert [days[1][:2] for days in after] == [("2025-07-02", 0.7)] * 2
+
+
+def test_an_edited_cohort_starts_a_new_history_and_its_earlier_days_stay_apart():
+    write_settings(SAVED)
+    with time_machine.travel(START, tick=False) as calendar:
+        import_rows(small() + models("titan", 400, "false", spelling=SATURATED), "--public")
+        calendar.shift(timedelta(1))
+        bhi("rank")
+        write_settings('[cohorts.small]\nparams = "100.."\n')
+        joined = bhi("history", "spelling", "--cohort", "small", "--from", "2025-07-01")
+        days = recorded("--cohort", "small")
+        months = recorded("--cohort", "small", "--every", "month")
+    old, new = "models of 1 to 2 billion parameters", "models of at least 100 billion parameters"
+    assert [(row["basis"], row["frontier"], row["definition"]) for row in joined] == [
+        ("reconstructed", 0.96, new),
+        ("recorded", 0.96, new),
+    ]
+    assert days == [("2025-07-01", 0.54, old), ("2025-07-02", 0.54, old), ("2025-07-02", 0.96, new)]
+    assert months == days[1:]
+
+
+def test_a_definition_follows_the_listed_models_but_not_their_order():
+    many = [f"wren-{number}" for number in range(500)]
+    lists = (many, many[::-1], [*many, "wren-999"])
+    same, reordered, longer = (Population("a", models=tuple(one)).definition for one in lists)
+    assert same == reordered != longer
+    assert len(longer) < 200

@@ -163,10 +163,11 @@ def test_results_in_an_older_index_move_into_the_store(command, write, bhi, tmp_
             model: {f"mbpp/{n}": float(place >= n) for n in range(9)} for place, model in enumerate(MODELS)
         }
     }
-    file = write("home/items/results.json.gz", gzip.compress(json.dumps(old).encode()))
+    write("home/items/results.json.gz", gzip.compress(json.dumps(old).encode()))
     assert bhi(*command).code == 0
     assert bhi("backup", tmp_path / "copy.sqlite").code == 0
-    assert (file.exists(), file.with_name("results.json.gz.moved").exists()) == (False, True)
+    assert bhi("items", "remove", "run").code == 0
+    assert bhi("items", "suites", *JSON).data == []  # They move in once.
     monkeypatch.setenv("BHI_HOME", str(tmp_path / "elsewhere"))
     bhi("restore", tmp_path / "copy.sqlite")
     assert bhi("items", "suites", *JSON).data[0]["results"] == 72

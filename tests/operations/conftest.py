@@ -10,7 +10,7 @@ from fastapi.testclient import TestClient
 from monitor.ops import timing
 from monitor.ops import worker as loop
 from monitor.ops.worker import Worker
-from monitor.refresh.rescore import ensure_fresh
+from monitor.refresh.rescore import refresh_if_stale
 from monitor.service import open_service
 from monitor.web.app import create_app
 from tests.operations.watching import Watched, only_configured
@@ -47,7 +47,7 @@ def start(monkeypatch):
 def _refresh(settings):
     service = open_service(settings)
     try:
-        return ensure_fresh(service)
+        return refresh_if_stale(service)
     finally:
         service.store.close()
 

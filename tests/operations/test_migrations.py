@@ -8,7 +8,7 @@ import pytest
 import sqlalchemy as sa
 from alembic import command
 
-from monitor.store import migrations
+from monitor.store import Subject, migrations
 from monitor.store.database import Store
 from tests.operations.watching import dump, execute, store_at
 from tests.support.product import HEALTHY, SATURATED, bhi, board, home, import_rows, run_bhi
@@ -30,12 +30,25 @@ def rows(used, board_only):
             board_only.show(board("quiz", scores))
             bhi("collect")
         import_rows(board("own", HEALTHY))
-        used.update(rows=dump(), ranking=bhi("rank"))
+        used.update(rows=with_older_shapes(dump()), ranking=bhi("rank"))
     return used["rows"]
 
 
+def with_older_shapes(tables):
+    """Also what the schemas before 0011 had in place of `standing` and of an event's names."""
+    for event in tables["event"]:
+        event["subject"] = str(Subject(*(event[name] for name in Subject._fields)))
+    tables["benchmark"] = [
+        row
+        | {name: row["figures"][name] or "" for name in ("name", "domain", "owner")}
+        | {"id": row["benchmark"], "watched": row["figures"]["watched"], "details": row["background"]}
+        for row in tables["standing"]
+    ]
+    return tables
+
+
 def assert_holds(stored):
-    now = dump()
+    now = with_older_shapes(dump())
     for table, rows in stored.items():
         assert [{name: row[name] for name in rows[0]} for row in now[table]] == rows
 
@@ -59,7 +72,7 @@ def test_a_store_of_any_schema_opens_whole_and_matches_the_models(
 
 
 @pytest.mark.parametrize("schema", SCHEMAS[:-1])
-def test_an_old_store_is_backed_up_as_it_is_and_restores_later(rows, schema, database_url, monkeypatch):
+def test_an_old_store_is_backed_up_as_it_is_and_restores_later(rows, used, schema, database_url, monkeypatch):
     stored = store_at(database_url, schema, rows)
     monkeypatch.setenv("BHI_DATABASE_URL", database_url)
     bhi("backup", file := home() / "old.backup")
@@ -70,6 +83,7 @@ def test_an_old_store_is_backed_up_as_it_is_and_restores_later(rows, schema, dat
 
     monkeypatch.setenv("BHI_DATABASE_URL", f"sqlite:///{home()}/new.sqlite")
     bhi("restore", file)
+    assert bhi("rank") == used["ranking"]
     assert_holds(stored)
     assert file.read_bytes() == written
 

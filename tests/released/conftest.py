@@ -1,9 +1,11 @@
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import pytest
 
+from monitor.alerts.source_events import judge_sources
+from monitor.service import open_service
 from tests.released.store import next_morning, unpack
-from tests.support.product import bhi
+from tests.support.product import run_bhi
 
 
 @pytest.fixture(scope="session")
@@ -23,7 +25,9 @@ def opened(tmp_path_factory):
                 relatives = f'{heading}relatives = ["Abacus", "Ledger"]\n'
                 settings.write_text(settings.read_text().replace(heading, relatives))
             if first:  # Refreshes and judges the conditions, so that the order of tests is free.
-                bhi("alerts")
+                assert run_bhi("refresh").code == 0
+                with closing((service := open_service()).store):
+                    judge_sources(service, catching_up=True)
             yield
 
     return enter

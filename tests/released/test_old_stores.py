@@ -10,8 +10,14 @@ import sqlalchemy as sa
 from alembic import command
 from alembic.config import Config
 
+from collectors.rows import ScoreRow
+from monitor.ingest.reconcile import content_digest
+from monitor.refresh.rescore import state_for_reading
+from monitor.service import open_service
+from monitor.store import ROW_FIELDS
+from tests.operations.watching import dump, metric
 from tests.released.store import LAST_RECORDED_DAY, events, kept_facts, next_morning, unpack
-from tests.support.product import bhi, by_benchmark, import_rows, run_bhi
+from tests.support.product import bhi, by_benchmark, import_rows, run_bhi, web_client
 
 # No command shows all that these tables hold. The others are caches, or are read through `kept_facts`.
 RECORDS = "observation run reply reply_body document hold decision"
@@ -76,8 +82,9 @@ def records_in(file, columns=None):
     with closing(sqlite3.connect(file)) as store:
         for table in RECORDS.split():
             cursor = store.execute(f"SELECT {columns[table] if columns else '*'} FROM {table}")
-            found[table] = ", ".join(f'"{column[0]}"' for column in cursor.description)
-            rows[table] = set(cursor)
+            # A digest follows from the other columns, and has its own test.
+            found[table] = ", ".join(f'"{one[0]}"' for one in cursor.description if one[0] != "digest")
+            rows[table] = set(store.execute(f"SELECT {found[table]} FROM {table}"))
     return rows, found
 
 
@@ -121,9 +128,38 @@ def assert_the_target_hears_the_end_of_an_old_alert(receiver):
     assert ("orion on Ledger", "run_regressed", False) in told
 
 
+def assert_it_is_served_before_its_first_refresh(old):
+    refreshes = dump(tables=["refresh"])
+    with web_client() as client:
+        for path in ("/", "/benchmarks/ledger", "/events", "/changes", "/feed.atom", "/api/v1/benchmarks"):
+            assert "Ledger" in client.get(path).raise_for_status().text, path
+        assert metric(client.get("/metrics").text, "benchmark_frontier_ratio", benchmark="quill") == 0.526
+        assert client.get("/api/v1/benchmarks/quill?by=2026-12-01").raise_for_status().json()["by"]["answer"]
+        if "runs" in old:
+            assert "Abacus" in client.get("/?cohort=small").raise_for_status().text
+            days = client.get("/api/v1/benchmarks/abacus/history?cohort=open&from=2026-03-08").json()
+            assert (days[0]["basis"], days[0]["definition"]) == (
+                "recorded",
+                "open-weight models and the models acorn-6",
+            )
+    with closing((reader := open_service()).store):
+        assert "the version of bhi-monitor" in state_for_reading(reader).notes[0]  # It has a recipient.
+    assert dump(tables=["refresh"]) == refreshes
+
+
+def assert_the_next_collection_would_change_nothing():
+    current = [row for row in dump(tables=["observation"])["observation"] if row["seen_until"] is None]
+    digests = [content_digest(ScoreRow(**{name: row[name] for name in ROW_FIELDS})) for row in current]
+    assert digests == [row["digest"] for row in current]
+    [attempt] = bhi("collect", "north", "--from-kept", "--dry-run")
+    assert (attempt["outcome"], attempt["rows"] > 10) == ("unchanged", True)
+
+
 def test_nothing_is_lost_and_no_alert_is_sent_again(receiver, schema, tmp_path):
     """One test, because opening a store takes most of the time."""
     old = json.loads(unpack(schema, "kept_facts.json", tmp_path).read_text())
+    assert_it_is_served_before_its_first_refresh(old)
+    assert_the_next_collection_would_change_nothing()
     now = kept_facts(schema)
     for name, rows in old.items():
         assert rows, name

@@ -8,10 +8,10 @@ import time_machine
 
 from collectors.leaderboards import epoch, epoch_runs
 from monitor import clock
-from monitor.alerts.source_events import record_source_events
+from monitor.alerts.source_events import judge_sources
 from monitor.ops.source_jobs import SourceJobs
 from monitor.ops.timing import Scheduler
-from monitor.store import events
+from monitor.store import Subject, events
 from tests.collectors import samples
 from tests.support.product import HEALTHY, Board, bhi, board, run_bhi, web_client, write_settings
 from tests.support.servers import free_port
@@ -71,9 +71,11 @@ def test_a_frozen_source_is_planned_later_and_is_not_stale_meanwhile(leaderboard
     assert wait / timedelta(hours=1) == pytest.approx(96, abs=1)
     for days, is_stale in ((5, False), (13, True)):
         with time_machine.travel(clock.now() + timedelta(days)):
-            record_source_events(service, catching_up=False)
+            judge_sources(service, catching_up=False)
         with service.store.read() as transaction:
-            assert ("stale" in events.holding(transaction, "source").get("board", ())) == is_stale
+            assert (
+                "stale" in events.holding(transaction, "source").get(Subject(source="board"), ())
+            ) == is_stale
 
 
 def test_a_schedule_that_the_user_set_is_kept(leaderboard):

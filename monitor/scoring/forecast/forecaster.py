@@ -173,15 +173,13 @@ class Forecaster:
 def chance_within(p_saturated: Sequence[float], days: int) -> float | None:
     """The chance of saturation within `days`, linear between HORIZONS; None past them or if declined.
 
-    The first stretch is extended back to today, since saturation may have come unobserved. Figures that
-    an earlier release stored lack the last horizon.
+    The first stretch is extended back to today, since saturation may have come unobserved.
     """
-    horizons = HORIZONS[: len(p_saturated)]
-    if days > horizons[-1] or np.isnan(p_saturated).any():
+    if days > HORIZONS[-1] or np.isnan(p_saturated).any():
         return None
     daily = (p_saturated[1] - p_saturated[0]) / (HORIZONS[1] - HORIZONS[0])
     return float(
-        np.interp(days, [0, *horizons], [max(p_saturated[0] - daily * HORIZONS[0], 0), *p_saturated])
+        np.interp(days, [0, *HORIZONS], [max(p_saturated[0] - daily * HORIZONS[0], 0), *p_saturated])
     )
 
 

@@ -1,12 +1,12 @@
 """Which alerts hold now, and which of them are sent."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from datetime import date
 
 from monitor import clock
-from monitor.alerts.benchmark_events import event_figures
-from monitor.alerts.cohort_events import by_subject
-from monitor.alerts.events import benchmark_of
+from monitor.alerts.benchmark_events import by_subject, event_figures
+from monitor.alerts.recording import noted_figures
 from monitor.catalog import normalise_domain
 from monitor.conditions import (
     ALERTS,
@@ -17,23 +17,20 @@ from monitor.conditions import (
     VERDICTS,
     gave_way_to,
 )
-from monitor.population import FIELD_NAME
 from monitor.settings import Settings, TargetSettings
 from monitor.state.standings import stored_standings
-from monitor.store import Event, Transaction, deliveries, events
-from monitor.training.events import run_figures
-from monitor.training.standings import stored_run_standings
+from monitor.store import Event, Subject, Transaction, deliveries, events
 
-Key = tuple[str, str, str]
+Key = tuple[Subject, str]  # An alert: its subject and its condition.
 
 
 def key_of(event: Event) -> Key:
-    return event.about, event.subject, event.condition
+    return event.subject, event.condition
 
 
 def route_of(event: Event) -> tuple[str | None, str | None]:
     """The domain and the owner."""
-    if benchmark_of(event):
+    if event.benchmark:
         return event.evidence.get("domain"), event.evidence.get("owner")
     return OPERATIONS_DOMAIN, OPERATIONS_OWNER
 
@@ -50,7 +47,7 @@ def is_for(target: TargetSettings, event: Event) -> bool:
 
 def is_watched(event: Event) -> bool:
     """A rising benchmark is news just because it is on nobody's list yet."""
-    return not benchmark_of(event) or event.condition == RISING or bool(event.evidence.get("watched"))
+    return not event.benchmark or event.condition == RISING or bool(event.evidence.get("watched"))
 
 
 def yields_to_cohort(event: Event, settings: Settings) -> bool:
@@ -77,30 +74,26 @@ class Alerts:
         self._settings = settings
         self.last_event = events.last_id(transaction)
         self.latest = {key_of(event): event for event in events.latest(transaction, ALERTS)}
-        cohorts = stored_standings(transaction)
-        self.benchmarks = {row.benchmark: row for row in cohorts.pop(FIELD_NAME)}
-        self._figures = {
-            "cohort": by_subject(cohorts),
-            "run": run_figures(stored_run_standings(transaction)),
-        }
+        self._standings = by_subject(stored_standings(transaction))
+        self.of_field = [row for subject, row in self._standings.items() if not subject.cohort]
+        self._other_figures = noted_figures(transaction)
         self._mutes = deliveries.mutes(transaction, clock.today())
 
     def holding(self) -> Iterator[Event]:
         """The event that started each, but with today's figures."""
         started = [event for event in self.latest.values() if event.started]
-        for event in sorted(started, key=lambda one: (list(ALERTS).index(one.condition), one.subject)):
-            row = self.benchmarks.get(event.subject) if event.about == "benchmark" else None
-            figures = event_figures(row) if row else self._figures.get(event.about, {}).get(event.subject)
+        conditions: dict[Subject, list[str]] = defaultdict(list)
+        for event in started:
+            conditions[event.subject].append(event.condition)
+        for event in sorted(started, key=lambda one: (list(ALERTS).index(one.condition), str(one.subject))):
+            row = self._standings.get(event.subject)
+            figures = event_figures(row) if row else self._other_figures.get(event.subject)
             now = figures | {"as_of": str(clock.today())} if figures else {}
-            now["conditions"] = [one.condition for one in started if key_of(one)[:2] == key_of(event)[:2]]
+            now["conditions"] = conditions[event.subject]
             yield Event.model_validate(event.model_dump() | {"evidence": event.evidence | now})
 
     def muted_until(self, event: Event) -> date | None:
-        keys = (
-            (event.about, event.subject),
-            ("benchmark", benchmark_of(event) or ""),
-            ("condition", event.condition),
-        )
+        keys = (("source", event.source), ("benchmark", event.benchmark), ("condition", event.condition))
         return max((self._mutes[key] for key in keys if key in self._mutes), default=None)
 
     def silence(self, event: Event) -> str:

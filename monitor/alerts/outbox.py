@@ -5,9 +5,9 @@ from dataclasses import asdict
 from datetime import timedelta
 
 from monitor import clock
+from monitor.alerts.audience import Alerts, Key, is_for, is_recovery, key_of
 from monitor.alerts.messages import Message, Writer
-from monitor.alerts.state import Alerts, Key, is_for, is_recovery, key_of
-from monitor.alerts.upgrade import is_by_upgrade
+from monitor.alerts.recording import BY_UPGRADE
 from monitor.conditions import ALERTS, RANKED
 from monitor.service import Service
 from monitor.settings import TargetSettings
@@ -19,12 +19,14 @@ def queue_messages(service: Service, writer: Writer) -> None:
     with service.store.write() as transaction:
         alerts, now = Alerts(transaction, service.settings), clock.now()
         for name, target in settings.targets.items():
-            for message in _Plan(transaction, alerts, writer, target).messages(name, settings.digest_above):
+            for message in _Outbox(transaction, alerts, writer, target).messages(name, settings.digest_above):
                 transaction.add(Delivery(**asdict(message), target=name, created=now, next_attempt=now))
                 transaction.flush()
 
 
-class _Plan:
+class _Outbox:
+    """The messages that one target is due."""
+
     def __init__(
         self, transaction: Transaction, alerts: Alerts, writer: Writer, target: TargetSettings
     ) -> None:
@@ -36,10 +38,9 @@ class _Plan:
         recipient = deliveries.recipient(self._transaction, name)
         if recipient is None:
             return self._introduction(name)
-        last_event, changes = recipient.last_event, self._news(recipient)
-        # An upgrade also brings alerts out from under others, with no event of their own.
-        upgraded = any(map(is_by_upgrade, events.after(self._transaction, last_event)))
-        summed = [one for one in changes if upgraded and (is_by_upgrade(one) or (one.id or 0) <= last_event)]
+        since = events.after(self._transaction, recipient.last_event)
+        changes = self._news(recipient, since)
+        summed = _caused_by_upgrade(changes, since)
         news = [one for one in changes if one not in summed]
         messages = [self._writer.upgrade_digest(str(uuid.uuid4()), summed)] if summed else []
         if len(news) > digest_above:
@@ -52,7 +53,7 @@ class _Plan:
         return not self._alerts.silence(start) and is_for(self._target, start)
 
     def _introduction(self, name: str) -> list[Message]:
-        rows = self._alerts.benchmarks.values()
+        rows = self._alerts.of_field
         if not rows and not self._firing:
             return []  # The first scores have yet to come.
         last, told = self._alerts.last_event, [event.id or 0 for event in self._firing]
@@ -61,7 +62,7 @@ class _Plan:
         )
         return [self._writer.first_digest(str(uuid.uuid4()), self._firing, sum(row.watched for row in rows))]
 
-    def _news(self, recipient: Recipient) -> list[Event]:
+    def _news(self, recipient: Recipient, since: list[Event]) -> list[Event]:
         told: dict[Key, Event] = {
             key_of(event): event for event in events.with_ids(self._transaction, recipient.told)
         }
@@ -77,7 +78,7 @@ class _Plan:
                 if is_recovery(event):
                     news.append(event)
 
-        for event in events.after(self._transaction, recipient.last_event):
+        for event in since:
             if event.condition in ALERTS:
                 consider(event)
         # With no event of its own, an alert comes out from under a mute or a worse one, or becomes watched.
@@ -102,3 +103,10 @@ class _Plan:
         if event.condition == RANKED:
             return is_for(self._target, event)
         return event.condition in ALERTS and (event.started or is_recovery(event)) and self._is_sent(event)
+
+
+def _caused_by_upgrade(changes: list[Event], since: list[Event]) -> list[Event]:
+    """Those so marked, and older alerts that an upgrade alone brought out from under others."""
+    marked = {event.uid for event in since if BY_UPGRADE in event.evidence}
+    with_news = {event.subject for event in since if event.uid not in marked}
+    return [one for one in changes if one.uid in marked or (marked and one.subject not in with_news)]

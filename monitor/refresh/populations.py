@@ -1,0 +1,86 @@
+"""Scoring the field and every saved cohort, in one loop. Nothing here writes to the store."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from datetime import date
+
+import pandas as pd
+
+from monitor.alerts.benchmark_events import subject_of
+from monitor.dataset import Dataset, membership, narrowed
+from monitor.population import FIELD, FIELD_NAME, Population
+from monitor.records import figures_of
+from monitor.refresh.incremental import NewHistory, new_history
+from monitor.scoring import Figures, Forecaster
+from monitor.state.current import State
+from monitor.state.loading import dataset_from
+from monitor.state.names import Names
+from monitor.state.standings import Standing, assessed, scoring_day, standings
+from monitor.store import Refresh, Subject, events, observations, snapshots, sources
+
+_Held = Mapping[str, Mapping[str, frozenset[str]]]  # Conditions by population and benchmark.
+
+
+@dataclass(frozen=True)
+class Scored:
+    """All but `history` are by the population's name. A cohort with too few models has no figures."""
+
+    history: NewHistory
+    held: _Held  # The conditions whose margins applied.
+    tables: dict[str, pd.DataFrame]
+    standings: dict[str, list[Standing]]
+
+
+def populations(state: State) -> dict[str, Population]:
+    return {FIELD_NAME: FIELD} | {name: one.population(name) for name, one in state.settings.cohorts.items()}
+
+
+def score(state: State) -> Scored:
+    dataset = state.dataset
+    day, watch = scoring_day(dataset, state.day), state.watch_list(dataset.benchmarks)
+    history = new_history(state, dataset, day)
+    scored = Scored(history, _held(state, history), {}, {})
+    for name, members, table in _tables(state, dataset, day, scored.held, history.forecaster):
+        scored.tables[name], scored.standings[name] = table, standings(members, table, day, watch)
+    return scored
+
+
+def rejudged(state: State, last: Refresh, scored: Scored) -> dict[Subject, Figures]:
+    """What this release makes of the evidence that the last refresh read, on that refresh's day."""
+    dataset, forecaster = state.dataset, scored.history.forecaster
+    if dataset.revision != last.revision:
+        with state.store.read() as transaction:
+            names, imports = Names.read(transaction), sources.imports(transaction)
+            facts = Names.read(transaction, last.finished).facts
+            shown = observations.last_scored(transaction)
+        decided = [one for one in names.decisions if one.decided_at <= last.finished]
+        dataset = dataset_from(shown, replace(names, facts=facts, decisions=decided), imports, state.settings)
+        forecaster = Forecaster(dataset.panel, dataset.method)
+    tables = _tables(state, dataset, scoring_day(dataset, last.day), scored.held, forecaster)
+    return {subject_of(name, row.benchmark): row for name, _, table in tables for row in figures_of(table)}
+
+
+def _tables(
+    state: State, dataset: Dataset, day: date, held: _Held, of_field: Forecaster
+) -> Iterator[tuple[str, Dataset, pd.DataFrame]]:
+    """The name, scores and figures of each population."""
+    for name, population in populations(state).items():
+        members = membership(dataset, population)
+        if population.is_cohort and members.size < dataset.method.thresholds.min_models:
+            continue
+        scores = narrowed(dataset, members)
+        forecaster = Forecaster(scores.panel, scores.method) if population.is_cohort else of_field
+        yield name, scores, assessed(scores, day, held[name], forecaster)
+
+
+def _held(state: State, history: NewHistory) -> _Held:
+    with state.store.read() as transaction:
+        known = {(one.population, one.definition, one.benchmark) for one in snapshots.standings(transaction)}
+        logged = {name: events.holding_for(transaction, name) for name in populations(state)}
+    # An edited cohort starts afresh. A benchmark that is new to the field brings its reconstructed past.
+    held = {
+        name: {id_: found for id_, found in logged[name].items() if (name, one.definition, id_) in known}
+        for name, one in populations(state).items()
+    }
+    past = {id_: found for id_, found in history.conditions.items() if (FIELD_NAME, "", id_) not in known}
+    return held | {FIELD_NAME: held[FIELD_NAME] | past}
