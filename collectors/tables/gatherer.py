@@ -2,32 +2,22 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping
-from functools import partial
-from typing import Any, TypeAlias
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from collectors.rows import Reject
 from collectors.tables import items
-from collectors.tables.items import (
-    Item,
-    LocatedRecord,
-    Reading,
-    Record,
-    checked_id,
-    checked_name,
-    digest,
-    name_in,
-)
+from collectors.tables.cells import read_each
+from collectors.tables.items import Item, LocatedRecord, Reading, Record, checked_id, checked_name, name_in
 from collectors.tables.options import DEFAULTS, ReadOptions
 from collectors.text import is_missing, parse_number, printable
 from monitor.errors import option
 
-Cells: TypeAlias = "pd.Categorical[Any]"  # A column of text.
-
+_T = TypeVar("_T")
 _OUTCOMES = (
     dict.fromkeys(
         ("true", "yes", "y", "correct", "pass", "passed", "resolved", "solved", "success", "c"), 1.0
@@ -37,76 +27,118 @@ _OUTCOMES = (
     | {"p": 0.5}  # Inspect writes C, I, P for partly and N for no answer.
 )
 _LONGEST_CHOICE = 40
+_MAX_TEXT = 1_000_000
 
 
-def checked_results(
-    cells: Mapping[str, Cells], where: Callable[[int], str]
-) -> tuple[pd.DataFrame, list[Reject]]:
-    """The sound rows that have a result, and the faulty ones. `cells` has text for each column of results."""
-    faults: dict[int, str] = {}
-    score = _numbers(cells["score"], _outcome, faults)
-    # On a scale of 10 or 100 only the failures are in range, and keeping those would be false.
-    off_scale = len(faults) > max(1, int((score > 0).sum()))
-    trials = _numbers(cells["trials"], _trials, faults)
-    names = {
-        "suite": _texts(cells["suite"], partial(checked_name, field="suite"), faults),
-        "item_id": _texts(cells["item_id"], checked_id, faults),
-        "model": _one_spelling(_texts(cells["model"], partial(checked_name, field="model"), faults)),
-        "choice": _texts(cells["choice"], _choice, faults),
-        "subject": _texts(cells["subject"], partial(checked_name, field="subject"), faults),
-    }
-    known = np.isfinite(score) & (trials > 0)
-    for column, advice in (("item_id", ""), ("model", f"; give one with {option('model')}")):
-        for row in np.flatnonzero(known & (names[column] == "")).tolist():
-            faults.setdefault(row, f"its result names no {column}{advice}")
-    known[list(faults)] = False
-    rejects = [Reject(where(row), faults[row]) for row in sorted(faults)]
-    if off_scale:
-        known[:] = False
-        rejects.insert(0, Reject("all results", f"{rejects[0].reason}, like most others; rescale them"))
-    table = pd.DataFrame({**names, "score": score, "trials": trials}, copy=False)
-    return table if known.all() else table[known], rejects
+class Gatherer:
+    """Collects the items, results and rejects of one file. `name` is the suite of rows that state none."""
+
+    def __init__(self, name: str, options: ReadOptions = DEFAULTS) -> None:
+        self.name, self.options = name, options
+        self.suite, self.model = printable(options.benchmark), printable(options.model)
+        self.rejects: list[Reject] = []
+        self._items: dict[tuple[str, str], Item] = {}
+        self._tables: list[pd.DataFrame] = []
+        self._places: list[str] = []
+        self._cells: dict[str, list[str]] = {column: [] for column in items.RESULT_COLUMNS}
+
+    def add_records(self, records: Iterable[LocatedRecord]) -> None:
+        for where, record in records:
+            try:
+                if not isinstance(record, dict):
+                    raise ValueError("it is not an object")
+                self.add_record(where, items.named(record))
+            except ValueError as error:
+                self.reject(where, error)
+
+    def add_record(self, where: str, record: Record) -> None:
+        """A record that holds an item, a result, or both. A bad one is a ValueError."""
+        cells = {column: items.first_of(record, keys) for column, keys in items.RESULT_COLUMNS.items()}
+        has_result = not record.keys().isdisjoint(items.SCORE) and (
+            self.model or not record.keys().isdisjoint(items.MODEL)
+        )
+        if text := items.text_in(record):
+            suite = self.suite or name_in(record, items.SUITE) or self.name
+            cells["item_id"] = self.add_item(checked_id(cells["item_id"]), suite, text, record)
+        elif not has_result:
+            raise ValueError("it has neither a text nor an item_id with a model and a result")
+        if has_result:
+            self.add_result(where, **cells)
+
+    def add_item(self, item_id: str, suite: str, text: str, record: Record) -> str:
+        """Returns the id, which comes from the content if there was none."""
+        item = Item(item_id, suite, text, items.choices_in(record), name_in(record, items.LABEL))
+        if not text.strip():
+            raise ValueError("it has no text")
+        if len(item.content) > _MAX_TEXT:
+            raise ValueError(f"its text is longer than {_MAX_TEXT:,} characters")
+        if not item_id:
+            item = item._replace(item_id=f"{suite}/{items.digest(item.content).hex()[:12]}")
+        if self._items.setdefault((suite, item.item_id), item).content != item.content:
+            raise ValueError(f"the id {item_id} was already used for another text")
+        return item.item_id
+
+    def add_result(self, where: str, **cells: object) -> None:
+        self._places.append(where)
+        for column, texts in self._cells.items():
+            texts.append("" if cells.get(column) is None else printable(str(cells[column])))
+
+    def add_columns(self, cells: Mapping[str, Sequence[str]], where: Callable[[int], str]) -> None:
+        """Many results at once, as text under the names of RESULT_COLUMNS. A column left out is blank."""
+        faults: dict[int, str] = {}
+
+        def column(name: str, read: Callable[[str], _T]) -> list[_T | None]:
+            return _column(cells.get(name) or [""] * len(cells["score"]), read, faults)
+
+        score = np.array(column("score", _outcome), float)
+        # On a scale of 10 or 100 only the failures are in range, and keeping those would be false.
+        off_scale = len(faults) > max(1, int((score > 0).sum()))
+        trials = np.array(column("trials", _trials), float)
+        names = {
+            "suite": column("suite", lambda cell: checked_name(self.suite or cell or self.name, "suite")),
+            "item_id": column("item_id", checked_id),
+            "model": _one_spelling(column("model", lambda cell: checked_name(self.model or cell, "model"))),
+            "choice": column("choice", _choice),
+            "subject": column("subject", lambda cell: checked_name(cell, "subject")),
+        }
+        table = pd.DataFrame({name: pd.Categorical(texts) for name, texts in names.items()})
+        known = np.isfinite(score) & (trials > 0)
+        for name, advice in (("item_id", ""), ("model", f"; give one with {option('model')}")):
+            for row in np.flatnonzero(known & (table[name] == "")).tolist():
+                faults.setdefault(row, f"its result names no {name}{advice}")
+        known[list(faults)] = False
+        if off_scale:
+            known[:] = False
+            self.reject("all results", f"{faults[min(faults)]}, like most others; rescale them")
+        self.rejects += (Reject(where(row), faults[row]) for row in sorted(faults))
+        self._tables.append(table.assign(score=score, trials=trials)[known])
+
+    def reject(self, where: str, reason: object) -> None:
+        self.rejects.append(Reject(where, printable(str(reason))))
+
+    def reading(self) -> Reading:
+        if self._places or not self._tables:
+            self.add_columns(self._cells, self._places.__getitem__)
+        results = self._tables[0] if len(self._tables) == 1 else pd.concat(self._tables, ignore_index=True)
+        return Reading(self.name, list(self._items.values()), results, self.rejects)
 
 
-def _parsed(cells: Cells, parse: Callable[[str], Any], blank: Any, faults: dict[int, str]) -> list[Any]:
-    """The value of each distinct cell. The rows of one that `parse` refuses are added to `faults`."""
-    values, refused = [], {}
-    for code, cell in enumerate(cells.categories.tolist()):
-        try:
-            values.append(parse(cell))
-        except ValueError as error:
-            values.append(blank)
-            refused[code] = str(error)
-    for row in np.flatnonzero(np.isin(cells.codes, list(refused))).tolist() if refused else ():
-        faults.setdefault(row, refused[cells.codes[row]])
-    return values
+def _column(cells: Sequence[str], read: Callable[[str], _T], faults: dict[int, str]) -> list[_T | None]:
+    """The value of each cell. One that `read` refuses is None, and its row is added to `faults`."""
+    meanings = read_each(set(cells), read)
+    values = {cell: value for cell, value in meanings.items() if not isinstance(value, ValueError)}
+    for row, cell in enumerate(cells):
+        if cell not in values:
+            faults.setdefault(row, str(meanings[cell]))
+    return [*map(values.get, cells)]
 
 
-def _numbers(cells: Cells, parse: Callable[[str], Any], faults: dict[int, str]) -> NDArray[np.float64]:
-    return np.take(np.array(_parsed(cells, parse, None, faults), float), cells.codes)
-
-
-def _texts(cells: Cells, parse: Callable[[str], str], faults: dict[int, str]) -> Cells:
-    return _recoded(cells, _parsed(cells, parse, "", faults))
-
-
-def _one_spelling(cells: Cells) -> Cells:
+def _one_spelling(names: Sequence[str | None]) -> list[str | None]:
     """Names that differ only in letter case, width or a last period take their commonest spelling."""
-    names = cells.categories.tolist()
-    keys = [unicodedata.normalize("NFKC", name).casefold().removesuffix(".") for name in names]
-    if len(set(keys)) == len(keys):
-        return cells
-    rarest_first = np.argsort(np.bincount(cells.codes, minlength=len(names)), kind="stable").tolist()
-    commonest = {keys[code]: names[code] for code in rarest_first}
-    return _recoded(cells, [commonest[key] for key in keys])
-
-
-def _recoded(cells: Cells, texts: list[str]) -> Cells:
-    """The column with each category replaced by its text. Several may become one."""
-    if texts == cells.categories.tolist():
-        return cells
-    distinct: Cells = pd.Categorical(texts)
-    return pd.Categorical.from_codes(distinct.codes[cells.codes], dtype=distinct.dtype)
+    counts = Counter(filter(None, names))
+    keys = {name: unicodedata.normalize("NFKC", name).casefold().removesuffix(".") for name in counts}
+    commonest = {keys[name]: name for name in sorted(counts, key=lambda name: (counts[name], name))}
+    return [name and commonest[keys[name]] for name in names]
 
 
 def _outcome(cell: str) -> float | None:
@@ -141,81 +173,3 @@ def _choice(cell: str) -> str:
     if is_missing(text) or len(text) > _LONGEST_CHOICE or text == "[invalid]":
         return ""
     return text.removesuffix(".0")
-
-
-_MAX_TEXT = 1_000_000
-
-
-class Gatherer:
-    """Collects the items, results and rejects of one file. `name` is the suite of rows that state none."""
-
-    def __init__(self, name: str, options: ReadOptions = DEFAULTS) -> None:
-        self.name, self.options = name, options
-        self.suite, self.model = printable(options.benchmark), printable(options.model)
-        self.rejects: list[Reject] = []
-        self._items: dict[tuple[str, str], Item] = {}
-        self._tables: list[pd.DataFrame] = []
-        self._places: list[str] = []
-        self._cells: dict[str, list[str]] = {column: [] for column in items.RESULT_COLUMNS}
-
-    def add_records(self, records: Iterable[LocatedRecord]) -> None:
-        for where, record in records:
-            try:
-                if not isinstance(record, dict):
-                    raise ValueError("it is not an object")
-                self.add_record(where, items.named(record))
-            except ValueError as error:
-                self.reject(where, error)
-
-    def add_record(self, where: str, record: Record) -> None:
-        """A record that holds an item, a result, or both. A bad one is a ValueError."""
-        cells = {column: items.first_of(record, keys) for column, keys in items.RESULT_COLUMNS.items()}
-        has_result = not record.keys().isdisjoint(items.SCORE) and (
-            self.model or not record.keys().isdisjoint(items.MODEL)
-        )
-        if text := items.text_in(record):
-            suite = self.suite or name_in(record, items.SUITE) or self.name
-            cells["item_id"] = self.add_item(items.checked_id(cells["item_id"]), suite, text, record)
-        elif not has_result:
-            raise ValueError("it has neither a text nor an item_id with a model and a result")
-        if has_result:
-            self.add_result(where, **cells)
-
-    def add_item(self, item_id: str, suite: str, text: str, record: Record) -> str:
-        """Returns the id, which comes from the content if there was none."""
-        item = Item(item_id, suite, text, items.choices_in(record), name_in(record, items.LABEL))
-        if not text.strip():
-            raise ValueError("it has no text")
-        if len(item.content) > _MAX_TEXT:
-            raise ValueError(f"its text is longer than {_MAX_TEXT:,} characters")
-        if not item_id:
-            item = item._replace(item_id=f"{suite}/{digest(item.content).hex()[:12]}")
-        if self._items.setdefault((suite, item.item_id), item).content != item.content:
-            raise ValueError(f"the id {item_id} was already used for another text")
-        return item.item_id
-
-    def add_result(self, where: str, **cells: object) -> None:
-        self._places.append(where)
-        for column, texts in self._cells.items():
-            texts.append("" if cells.get(column) is None else printable(str(cells[column])))
-
-    def add_columns(self, cells: Mapping[str, Cells], where: Callable[[int], str]) -> None:
-        """Many results at once, as text under the names of RESULT_COLUMNS. A column left out is blank."""
-        blank = pd.Categorical.from_codes(np.zeros(len(cells["score"]), np.int8), pd.Index([""]))
-        columns = dict.fromkeys(items.RESULT_COLUMNS, blank) | dict(cells)
-        for column, given, default in (("suite", self.suite, self.name), ("model", self.model, "")):
-            stated = columns[column].categories.tolist()
-            columns[column] = _recoded(columns[column], [given or each or default for each in stated])
-        table, rejects = checked_results(columns, where)
-        self._tables.append(table)
-        self.rejects += rejects
-
-    def reject(self, where: str, reason: object) -> None:
-        self.rejects.append(Reject(where, printable(str(reason))))
-
-    def reading(self) -> Reading:
-        if self._places or not self._tables:
-            cells = {column: pd.Categorical(texts) for column, texts in self._cells.items()}
-            self.add_columns(cells, self._places.__getitem__)
-        results = self._tables[0] if len(self._tables) == 1 else pd.concat(self._tables, ignore_index=True)
-        return Reading(self.name, list(self._items.values()), results, self.rejects)

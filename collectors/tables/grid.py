@@ -192,10 +192,10 @@ def is_summary(name: str) -> bool:
 
 def split_lines(text: str, most: int = MAX_ROWS) -> list[str]:
     # Not `splitlines`, which also splits at characters that no editor counts as a line's end.
-    lines = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n").split("\n", 2 * most)
-    if len(lines) > 2 * most:
+    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    if text.count("\n") >= 2 * most:  # Leaves room for a blank line after each row.
         raise SourceError(f"the table is over the limit of {most:,} rows")
-    return lines
+    return text.split("\n")
 
 
 def read_delimited(text: str, schema: Schema) -> Grid:

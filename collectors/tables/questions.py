@@ -8,8 +8,6 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from collectors.fields import list_at
 from collectors.rows import SourceError
 from collectors.tables import items
@@ -128,8 +126,7 @@ def _numbered(noun: str, records: Iterable[object]) -> list[LocatedRecord]:
 def _add_grid(gatherer: Gatherer, grid: Grid) -> None:
     gatherer.rejects += grid.rejects
     if places := _result_columns(grid.headings):
-        cells = {column: pd.Categorical(grid.columns[place]) for column, place in places.items()}
-        gatherer.add_columns(cells, grid.where)
+        gatherer.add_columns({column: grid.columns[place] for column, place in places.items()}, grid.where)
     else:
         rows = enumerate(zip(*grid.columns, strict=True))
         gatherer.add_records(

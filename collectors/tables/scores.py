@@ -9,13 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from collectors.rows import Batch, Reject, SourceError, Tier
 from collectors.tables.content import ZIP, archived_log, read_content
-from collectors.tables.grid import (
-    Grid,
-    NotResultsError,
-    grid_of_frame,
-    score_schema,
-    without_summaries,
-)
+from collectors.tables.grid import Grid, NotResultsError, grid_of_frame, score_schema, without_summaries
 from collectors.tables.json_grid import JsonLines, grid_of_json
 from collectors.tables.options import DEFAULTS, FileLocation, ReadOptions
 from collectors.tables.table import read_table
