@@ -7,7 +7,7 @@ from monitor import clock
 from monitor.alerts.recording import Finding, Judgement, new_events
 from monitor.conditions import EVIDENCE_STALE, HELD, REFRESH_STALE, STALE
 from monitor.ingest.attempts import Outcome
-from monitor.ingest.schedule import trigger_of
+from monitor.ingest.schedule import scheduled_after
 from monitor.ingest.sources import ConfiguredSource, choose_sources
 from monitor.service import Service
 from monitor.settings import Settings, StalenessSettings
@@ -101,9 +101,8 @@ def _good_until(transaction: Transaction, state: SourceState) -> datetime:
 
 
 def stale_from(configured: ConfiguredSource, success: datetime, limits: StalenessSettings) -> datetime:
-    """When the source has missed one run more than it may, by its own schedule."""
-    trigger, due = trigger_of(configured), success
-    trigger.jitter = None
+    """When the source has missed one attempt more than it may, by its own schedule."""
+    due = success
     for _ in range(limits.missed_runs + 1):
-        due = trigger.get_next_fire_time(due, due + timedelta(microseconds=1))
+        due = scheduled_after(configured, due)
     return due + timedelta(hours=limits.grace_hours)

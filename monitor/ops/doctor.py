@@ -17,7 +17,7 @@ from monitor.errors import UserError
 from monitor.ingest.attempts import Outcome
 from monitor.ingest.checking import check_settings
 from monitor.ingest.frozen import frozen_reason
-from monitor.ingest.schedule import lies_ahead, next_run, trigger_of
+from monitor.ingest.schedule import lies_ahead, next_attempt
 from monitor.ingest.sources import ConfiguredSource, choose_sources
 from monitor.ops.variables import unknown_variables
 from monitor.service import Service
@@ -170,7 +170,7 @@ def _source(configured: ConfiguredSource, state: SourceState, held: int) -> Find
     found = f"{state.scores:,} scores; it last ran at {last:%Y-%m-%d %H:%M} UTC"
     if lies_ahead(last, now):
         return Finding(check, "warning", f"{found}, which is in the future.", "Check this machine's clock.")
-    if next_run(trigger_of(configured.paced(state)), state, last) + _OVERDUE < now:
+    if next_attempt(configured.paced(state), state, last) + _OVERDUE < now:
         return Finding(check, "warning", f"{found}, and is overdue.", "Keep `bhi serve` running.")
     if frozen := frozen_reason(state):
         remedy = "Its scores still count. For new models, rely on another source."

@@ -9,7 +9,7 @@ from monitor import clock
 from monitor.ingest.attempts import Outcome
 from monitor.ingest.collect import PARALLEL_SOURCES, Download, Options, commit, download
 from monitor.ingest.frozen import frozen_reason
-from monitor.ingest.schedule import next_run, trigger_of
+from monitor.ingest.schedule import next_attempt
 from monitor.ingest.sources import ConfiguredSource, choose_sources, no_source_advice
 from monitor.ops import timing
 from monitor.service import Service
@@ -76,7 +76,7 @@ class SourceJobs:
 
     def _add_job(self, state: SourceState, at_once: bool) -> None:
         name, configured, now = state.name, self._enabled[state.name].paced(state), clock.now()
-        due = now if at_once or name in self.unstored else next_run(trigger_of(configured), state, now)
+        due = now if at_once or name in self.unstored else next_attempt(configured, state, now)
         self._due[name], self._planned_from[name] = due, _timing_of(state)
         work = partial(self._collect, configured)
         self._scheduler.repeat(name, work, timing.RETRY, next_run_time=due, jobstore=_OWN, executor=_OWN)

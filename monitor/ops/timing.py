@@ -1,10 +1,14 @@
 """APScheduler, set up for jobs that repeat within seconds while the clock may jump."""
 
 import logging
+import threading
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
+from apscheduler.jobstores.base import JobLookupError
 from apscheduler.schedulers.background import BackgroundScheduler
 from apscheduler.triggers.interval import IntervalTrigger
 
@@ -29,7 +33,6 @@ class Scheduler(BackgroundScheduler):  # type: ignore[misc]
 
     def __init__(self) -> None:
         super().__init__(job_defaults={"misfire_grace_time": None}, timezone=UTC)
-        self._last_round = clock.now()
         logging.getLogger("apscheduler").setLevel(logging.ERROR)  # It warns of each tick that a job outlasts.
 
     def repeat(self, name: str, work: Callable[[], object], pause: timedelta, **options: Any) -> None:
@@ -47,10 +50,15 @@ class Scheduler(BackgroundScheduler):  # type: ignore[misc]
 
         self.add_job(run, _After(seconds=pause.total_seconds()), id=name, replace_existing=True, **options)
 
-    def _process_jobs(self) -> Any:
-        """APScheduler's hook for how long to sleep. A clock set back would else stall every job."""
-        if self._last_round > (now := clock.now()):
-            for job in self.get_jobs():
-                job.modify(next_run_time=now)
-        self._last_round = now
-        return min(super()._process_jobs() or 0, TICK.total_seconds())
+    def start(self) -> None:
+        super().start()
+        threading.Thread(target=self._follow_the_clock, args=(clock.now(),), daemon=True).start()
+
+    def _follow_the_clock(self, last: datetime) -> None:
+        """Jobs are planned by the wall clock, so all are brought forward when that is set back."""
+        while self.running:
+            if last > (last := clock.now()):
+                for job in self.get_jobs():
+                    with suppress(JobLookupError):  # It was removed meanwhile.
+                        job.modify(next_run_time=last)
+            time.sleep(TICK.total_seconds())

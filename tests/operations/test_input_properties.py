@@ -20,7 +20,7 @@ from collectors.text import parse_date, parse_number
 from monitor import clock
 from monitor.errors import UserError
 from monitor.ingest.checking import check_settings
-from monitor.ingest.schedule import next_run, trigger_of
+from monitor.ingest.schedule import next_attempt
 from monitor.ingest.sources import ConfiguredSource
 from monitor.ops.backup import back_up, restore
 from monitor.settings import Settings, load_settings
@@ -129,8 +129,8 @@ def test_any_setting_is_taken_or_refused(key, value):
 
 def run_after(now, cron):
     source = configured_source("x", {"url": "https://a.example"})
-    trigger = trigger_of(ConfiguredSource(source, True, 24, cron, {}))
-    return next_run(trigger, SourceState(name="x", last_attempt=now), now)
+    configured = ConfiguredSource(source, True, 24, cron, {})
+    return next_attempt(configured, SourceState(name="x", last_attempt=now), now)
 
 
 @given(st.integers(1, 7 * 24 * 60 - 1))

@@ -5,7 +5,7 @@ import pytest
 import time_machine
 
 from monitor.errors import UserError
-from monitor.ingest.schedule import next_run, trigger_of
+from monitor.ingest.schedule import next_attempt, scheduled_after
 from monitor.ingest.sources import choose_sources
 from monitor.settings import load_settings
 from monitor.store.tables import SourceState
@@ -16,9 +16,9 @@ from tests.support.servers import wait_for
 SUNDAY = datetime(2026, 3, 1, 3, 0, 10, tzinfo=UTC)
 
 
-def trigger(leaderboard, schedule):
+def scheduled(leaderboard, schedule):
     write_settings(leaderboard.settings(schedule))
-    return trigger_of(*choose_sources(load_settings(), ["board"]))
+    return choose_sources(load_settings(), ["board"])[0]
 
 
 def test_downtime_is_made_up_for_by_exactly_one_run(board_only, start):
@@ -138,9 +138,10 @@ def test_broken_settings_are_reported_and_ignored(board_only, start, mistake, ca
 
 
 def test_failures_are_retried_ever_later_but_never_later_than_the_schedule(leaderboard):
-    daily = trigger(leaderboard, "every_hours = 24")
+    daily = scheduled(leaderboard, "every_hours = 24")
     waits = [
-        next_run(daily, SourceState(name="board", last_attempt=SUNDAY, failures_in_a_row=n), SUNDAY) - SUNDAY
+        next_attempt(daily, SourceState(name="board", last_attempt=SUNDAY, failures_in_a_row=n), SUNDAY)
+        - SUNDAY
         for n in (1, 2, 3, 5000)
     ]
     assert waits[:3] == [timedelta(minutes=minutes) for minutes in (5, 10, 20)]
@@ -149,7 +150,7 @@ def test_failures_are_retried_ever_later_but_never_later_than_the_schedule(leade
 
 def test_a_replica_whose_clock_is_a_little_behind_repeats_no_run(leaderboard):
     state = SourceState(name="board", last_attempt=SUNDAY)
-    due = next_run(trigger(leaderboard, 'cron = "0 3 * * mon"'), state, SUNDAY - timedelta(seconds=20))
+    due = next_attempt(scheduled(leaderboard, 'cron = "0 3 * * mon"'), state, SUNDAY - timedelta(seconds=20))
     assert f"{due:%a %d %H:%M}" == "Mon 02 03:00"
 
 
@@ -159,7 +160,7 @@ def test_a_replica_whose_clock_is_a_little_behind_repeats_no_run(leaderboard):
         ("4 * mon", [2, 4, 9, 16]),  # Either the day or the weekday.
         ("*/2 * mon", [9, 23]),  # Both, after a star.
         ("* * sun-thu", [2, 3, 4, 5, 8]),
-        ("* * FRI-mon", [2, 6, 7, 8, 9]),
+        ("* * FRI-7,mon", [2, 6, 7, 8, 9]),
         ("* * 1", [2, 9]),
         ("* * 0,3", [4, 8]),
         ("* * 6-7", [7, 8, 14]),
@@ -168,16 +169,23 @@ def test_a_replica_whose_clock_is_a_little_behind_repeats_no_run(leaderboard):
     ],
 )
 def test_a_cron_line_fires_on_the_days_that_cron_would(leaderboard, days, expected):
-    schedule, last, fired = trigger(leaderboard, f'cron = "0 3 {days}"'), SUNDAY + timedelta(minutes=1), []
+    schedule, last, fired = scheduled(leaderboard, f'cron = "0 3 {days}"'), SUNDAY + timedelta(minutes=1), []
     for _ in expected:
-        last = next_run(schedule, SourceState(name="board", last_attempt=last), last)
+        last = next_attempt(schedule, SourceState(name="board", last_attempt=last), last)
         fired.append(last.day)
     assert fired == expected
 
 
 @pytest.mark.parametrize(
-    ("cron", "complaint"), [("0 3 * * 8", "no weekday"), ("0 3 30 2 *", "no such day"), ("daily", "fields")]
+    ("cron", "complaint"),
+    [
+        ("0 3 * * 8", "bad day-of-week"),
+        ("0 3 * * fri-mon", "runs upwards"),
+        ("0 3 30 2 *", "bad day-of-month"),
+        ("0 3 */30 2 mon#5", "no such day"),
+        ("daily", "fields"),
+    ],
 )
 def test_a_schedule_that_would_misfire_is_refused(leaderboard, cron, complaint):
     with pytest.raises(UserError, match=complaint):
-        trigger(leaderboard, f'cron = "{cron}"')
+        scheduled_after(scheduled(leaderboard, f'cron = "{cron}"'), SUNDAY)
