@@ -1,3 +1,3 @@
-from monitor.cli.app import main
+from monitor.surfaces.cli import main
 
 main()

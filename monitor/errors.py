@@ -15,6 +15,14 @@ class UserError(Exception):
         self.parameter = parameter  # The one at fault, if that is known.
 
 
+class NotInstalledError(UserError):
+    """An optional extra is missing."""
+
+
+class TooLargeError(UserError):
+    """Input past a stated limit."""
+
+
 class NotFoundError(UserError):
     """A name that matches nothing."""
 

@@ -1,39 +1,40 @@
-"""The Python interface: data frames in, data frames out."""
+"""The Python interface: data frames in, data frames out.
+
+Each function also takes the other parameters of its route as keywords. A frame's `attrs["notes"]` holds what
+the command would print beside the data.
+"""
 
 import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
+from contextlib import closing
 from datetime import date, datetime
-from typing import Literal, TypedDict, Unpack
+from typing import Any, Literal, TypedDict, Unpack
 
 import pandas as pd
 
 from collectors.rows import SourceError
 from collectors.tables.options import ReadOptions, Scale
 from collectors.tables.scores import read_frame
-from monitor import clock
-from monitor.benchmarks.changes import changes as stored_changes
-from monitor.benchmarks.history import history as stored_history
-from monitor.benchmarks.scores import matching_scores, score_records
-from monitor.choices import Basis, Every, Scope
-from monitor.dataset import of_population
-from monitor.errors import UserError
-from monitor.population import DEFAULT, Population, parse_params
+from monitor.benchmarks import changes as changes_
+from monitor.benchmarks import history as history_
+from monitor.benchmarks import ranking as ranking_
+from monitor.benchmarks import scores as scores_
+from monitor.errors import UserError, options_as_parameters
 from monitor.records import plain
-from monitor.refresh.rescore import ensure_fresh
 from monitor.scoring import COLUMNS, HORIZONS, QUANTILES, Method, field_at
-from monitor.service import Service, open_service
 from monitor.settings import load_settings
-from monitor.state.standings import Standing
-from monitor.state.table_file import dataset_of_rows, rank_panel
-from monitor.state.views import View, Window, in_domain, parse_window, with_window
+from monitor.state.views import Window, in_domain
+from monitor.surfaces.parameters import ForCohort
+from monitor.surfaces.question import Answer, Context, Question, question
+from monitor.surfaces.table_file import dataset_of_batch, left_out
 
 __all__ = ["UserError", "changes", "forecast", "history", "rank", "ranking", "scores"]
 
+_Day = date | str | None
 _FORECAST_FIGURES = (*QUANTILES, "p_saturated")
 
 
-class Models(TypedDict, total=False):
+class Cohort(TypedDict, total=False):
     """The keywords that choose a cohort, as the options of the same names do."""
 
     params: str | tuple[float, float] | None
@@ -42,43 +43,38 @@ class Models(TypedDict, total=False):
     cohort: str | None
 
 
+@options_as_parameters()
 def rank(
     scores: pd.DataFrame,
     *,
     window: Window | None = None,
-    as_of: date | str | None = None,
+    as_of: _Day = None,
     scale: Scale | None = None,
-    **models: Unpack[Models],
+    **cohort: Unpack[Cohort],
 ) -> pd.DataFrame:
     """BHI, verdict and forecast of each benchmark in a long or wide table, as `bhi rank --file` gives them.
 
-    Cells that cannot be read are left out with a warning. Uses no store or catalogue, and the settings only
-    to look up a `cohort`.
+    Rows that are left out raise a warning. It uses no store, and the settings only to look up a `cohort`.
     """
+    ForCohort.read(_as_written(cohort))  # The other parameters of `ranking` need the store.
+    request = ranking_.Rank.read(_as_written({"window": window, "as_of": as_of, "scale": scale, **cohort}))
     try:
-        batch = read_frame(scores, ReadOptions(scale=scale))
+        batch = read_frame(scores, ReadOptions(scale=request.scale))
     except SourceError as error:
         raise UserError(str(error)) from None
-    if batch.rejects:
-        first = batch.rejects[0]
-        warnings.warn(
-            f"Left out {len(batch.rejects)} cells. The first, {first.where}: {first.reason}", stacklevel=2
-        )
-    method, population = with_window(Method(), _window(window)), _population(**models)
-    if population.name is not None:
-        population = load_settings().population(population)
-    panel = of_population(dataset_of_rows(batch.rows, method), population).panel
-    return pd.DataFrame(plain(rank_panel(panel, method, _day(as_of, "as_of"))), columns=COLUMNS)
+    if lost := left_out(batch):
+        warnings.warn("\n".join(lost), stacklevel=3)
+    population = load_settings().population(request.population) if request.cohort else request.population
+    dataset = dataset_of_batch(batch, Method(), population)
+    notes = [*batch.notes, *lost, *filter(None, [dataset.cohort])]
+    return _frame(ranking_.rank_table(dataset, request), notes)[list(COLUMNS)]
 
 
 def forecast(
-    scores: pd.DataFrame,
-    *,
-    as_of: date | str | None = None,
-    scale: Scale | None = None,
-    **models: Unpack[Models],
+    scores: pd.DataFrame, *, as_of: _Day = None, scale: Scale | None = None, **cohort: Unpack[Cohort]
 ) -> pd.DataFrame:
     """One row per benchmark and horizon. Where the figures are NaN, `declined` says why."""
+    ranked = rank(scores, as_of=as_of, scale=scale, **cohort)
     rows = [
         (
             row["benchmark"],
@@ -86,10 +82,11 @@ def forecast(
             *(row[field_at(name, days)] for name in _FORECAST_FIGURES),
             row["forecast_declined"],
         )
-        for _, row in rank(scores, as_of=as_of, scale=scale, **models).iterrows()
+        for _, row in ranked.iterrows()
         for days in HORIZONS
     ]
     forecasts = pd.DataFrame(rows, columns=["benchmark", "days", *_FORECAST_FIGURES, "declined"])
+    forecasts.attrs = ranked.attrs
     return forecasts.astype(dict.fromkeys(_FORECAST_FIGURES, "float64"))
 
 
@@ -97,94 +94,73 @@ def ranking(
     *,
     domain: str | None = None,
     window: Window | None = None,
-    as_of: date | str | None = None,
+    as_of: _Day = None,
     evidence: Literal["all", "public", "reported", "independent"] = "all",
-    **models: Unpack[Models],
+    **more: Any,
 ) -> pd.DataFrame:
-    """What `bhi rank` gives, from the store."""
-    view = View(_day(as_of, "as_of"), None, _window(window), Scope(evidence), _population(**models))
-    with _store() as service:
-        return pd.DataFrame(plain(in_domain(service, view, domain)), columns=list(Standing.model_fields))
+    """What `bhi rank` gives, from the store. A domain without a benchmark is an error."""
+    return _ask(_ranking_in_domain, domain=domain, window=window, as_of=as_of, evidence=evidence, **more)
+
+
+@question()
+def _ranking_in_domain(context: Context, request: ranking_.Rank) -> Answer[Any]:
+    in_domain(context.state, request.view, request.domain)
+    return ranking_.ranking(context, request)
 
 
 def history(
     benchmarks: str | Sequence[str] = (),
     *,
     domain: str | None = None,
-    start: date | str | None = None,
-    end: date | str | None = None,
+    start: _Day = None,
+    end: _Day = None,
     basis: Literal["recorded", "reconstructed"] | None = None,
     every: Literal["day", "week", "month"] = "day",
-    **models: Unpack[Models],
+    **more: Any,
 ) -> pd.DataFrame:
     """What `bhi history` gives, from the store."""
-    with _store() as service:
-        rows = stored_history(
-            service,
-            [benchmarks] if isinstance(benchmarks, str) else benchmarks,
-            domain=domain,
-            view=View(population=_population(**models)),
-            start=_day(start, "start"),
-            end=_day(end, "end"),
-            basis=Basis(basis) if basis else None,
-            every=Every(every),
-        )
-    frame = pd.DataFrame(plain(rows), columns=["date", "basis", "name", "domain", *COLUMNS])
+    names, period = (
+        [benchmarks] if isinstance(benchmarks, str) else list(benchmarks),
+        {"from": start, "to": end},
+    )
+    frame = _ask(history_.history, benchmark=names, domain=domain, basis=basis, every=every, **period, **more)
     return frame.assign(date=pd.to_datetime(frame["date"]))
 
 
 def scores(
-    *,
-    benchmark: str | None = None,
-    model: str | None = None,
-    source: str | None = None,
-    **models: Unpack[Models],
+    *, benchmark: str | None = None, model: str | None = None, source: str | None = None, **more: Any
 ) -> pd.DataFrame:
     """What `bhi scores` gives, from the store. A default cohort does not narrow it."""
-    population = _population(**models)
-    view = View() if population == DEFAULT else View(population=population)
-    with _store() as service:
-        found = matching_scores(service, view, benchmark=benchmark, model=model, source=source)
-    return pd.DataFrame(score_records(found))
+    return _ask(scores_.observations, benchmark=benchmark, model=model, source=source, **more)
 
 
 def changes(
-    benchmark: str | None = None, *, since: date | str | None = None, until: date | str | None = None
+    benchmark: str | None = None, *, since: _Day = None, until: _Day = None, **more: Any
 ) -> pd.DataFrame:
     """What `bhi changes` gives, from the store."""
-    with _store() as service:
-        rows = stored_changes(service, benchmark, _moment(since, "since"), _moment(until, "until"))
-    return pd.DataFrame(plain(rows))
+    moments = {"since": since and str(since), "until": until and str(until)}
+    return _ask(changes_.changes, benchmark=benchmark, **moments, **more)
 
 
-@contextmanager
-def _store() -> Iterator[Service]:
-    """The store that BHI_HOME or BHI_DATABASE_URL names, rescored if that is due."""
-    service = open_service()
-    try:
-        ensure_fresh(service)
-        yield service.state()
-    finally:
-        service.store.close()
+@options_as_parameters()
+def _ask(asked: Question[Any, Answer[Any]], **given: Any) -> pd.DataFrame:
+    """Of the store that BHI_HOME or BHI_DATABASE_URL names."""
+    with closing(Context("frame")) as context:
+        answer = asked(context, asked.request.read(_as_written(given)))
+        return _frame(answer, answer.all_notes(context))
 
 
-def _population(
-    params: str | tuple[float, float] | None = None,
-    open: bool = False,
-    own: bool = False,
-    cohort: str | None = None,
-) -> Population:
-    text = params if isinstance(params, str | None) else "..".join(f"{end:f}" for end in params)
-    return Population(cohort, None if text is None else parse_params(text, "params"), open, own)
+def _as_written(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Python's own forms of a day and of a range of sizes, as an address would have them."""
+    written = {name: value for name, value in given.items() if value is not None}
+    for name in written.keys() & {"as_of", "from", "to"}:
+        written[name] = written[name].date() if isinstance(written[name], datetime) else written[name]
+    if not isinstance(sizes := written.get("params", ""), str):
+        written["params"] = "..".join(f"{end:f}" for end in sizes)
+    return written
 
 
-def _window(window: Window | None) -> Window | None:
-    return None if window is None else parse_window(str(window), "window")
-
-
-def _day(day: date | str | None, name: str) -> date | None:
-    return None if day is None else clock.parse_day(day if isinstance(day, str) else f"{day:%Y-%m-%d}", name)
-
-
-def _moment(moment: date | str | None, name: str) -> datetime | None:
-    return None if moment is None else clock.parse_moment(str(moment), name)
+def _frame(answer: Answer[Any], notes: list[str]) -> pd.DataFrame:
+    frame = pd.DataFrame(plain(list(answer.rows)), columns=answer.fields())
+    frame.attrs["notes"] = notes
+    return frame

@@ -8,11 +8,16 @@ if TYPE_CHECKING:
     from monitor.scoring import Figures
 
 STALE_DAYS = 60  # Evidence that is older is pointed out.
+NO_SCORES = "No scores yet. Run `bhi collect`, or add your own with `bhi import FILE`."
 
 
 def points(fraction: float | None) -> str:
     """A fraction on the scale of 0 to 100."""
     return "–" if fraction is None else f"{100 * fraction:.1f}"
+
+
+def words(identifier: str) -> str:
+    return identifier.replace("_", " ")
 
 
 def median_of(cell: Mapping[str, Any], *, bounded: bool = True) -> str:

@@ -12,6 +12,7 @@ import time_machine
 
 from monitor.alerts.notifier import Notifier
 from monitor.benchmarks.history import history
+from monitor.benchmarks.metrics import benchmark_metrics
 from monitor.benchmarks.scores import matching_scores
 from monitor.ingest.collect import Options, collect_many
 from monitor.ingest.sources import choose_sources
@@ -19,7 +20,7 @@ from monitor.ops.demo import Player
 from monitor.refresh.rescore import ensure_fresh
 from monitor.service import open_service
 from monitor.state.views import rank
-from monitor.web.metrics import benchmark_metrics, exposition
+from monitor.surfaces.metrics import exposition
 from perf.processes import environment, judge
 
 _CYCLES, _WARM_UP = 1000, 200

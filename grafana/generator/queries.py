@@ -16,7 +16,7 @@ from grafana_foundation_sdk.cog.variants import Dataquery
 from grafana_foundation_sdk.models.common import DataSourceRef
 from grafana_foundation_sdk.models.prometheus import PromQueryFormat, QueryEditorMode
 
-from monitor.web.metrics import FIGURES
+from monitor.benchmarks.metrics import FIGURES
 
 PROMETHEUS = DataSourceRef(type_val="prometheus", uid="${prometheus}")
 POSTGRESQL = DataSourceRef(type_val="grafana-postgresql-datasource", uid="${postgresql}")

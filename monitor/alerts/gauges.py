@@ -6,7 +6,7 @@ from datetime import timedelta
 from monitor import clock
 from monitor.conditions import VERDICT_CONDITIONS, alerts_about
 from monitor.records import Record
-from monitor.service import Service
+from monitor.state.current import State
 from monitor.store import Subject, Tally, deliveries, events
 
 
@@ -19,10 +19,10 @@ class AlertGauges:
     refresh_limit: timedelta
 
 
-def alert_gauges(service: Service) -> AlertGauges:
+def alert_gauges(state: State) -> AlertGauges:
     """The conditions, mutes and delivery counts, which can change between refreshes."""
-    settings = service.settings
-    with service.store.read() as transaction:
+    settings = state.settings
+    with state.store.read() as transaction:
         tallies = deliveries.tallies(transaction) if settings.notify.targets else {}
         return AlertGauges(
             sources={one.source: held for one, held in events.holding(transaction, "source").items()},
@@ -33,8 +33,8 @@ def alert_gauges(service: Service) -> AlertGauges:
         )
 
 
-def benchmark_alerts(service: Service) -> dict[tuple[str, str], Record]:
+def benchmark_alerts(state: State) -> dict[tuple[str, str], Record]:
     """The evidence of each alert that holds and is no part of a verdict, by benchmark and condition."""
-    with service.store.read() as transaction:
+    with state.store.read() as transaction:
         found = events.latest(transaction, {*alerts_about("benchmark")} - {*VERDICT_CONDITIONS})
     return {(event.benchmark, event.condition): event.evidence for event in found if event.started}

@@ -1,1 +1,15 @@
 """The ranking, one benchmark in full, history, scores and models."""
+
+COMMANDS = {
+    "rank": "Every benchmark by verdict.",
+    "show": "One benchmark: the verdict, then the evidence.",
+    "history": "Benchmarks' figures over time.",
+    "scores": "Each score, and why it counts or does not.",
+    "resolve": "What a name means here.",
+    "changes": "What moved, and why.",
+    "backtest": "How well forecasts and levels did.",
+    "robustness": "The BHI paper's checks, on your data.",
+    "check": "For CI: exit 1 if a benchmark or a run is unfit.",
+    "watched": "The benchmarks that raise alerts.",
+}
+QUESTIONS_IN = ("ranking", "showing", "history", "scores", "models", "changes", "backtest", "gate", "badge")

@@ -1,63 +1,120 @@
 """For CI: are the benchmarks that we rely on still fit for use, and is the training run sound?"""
 
-from collections.abc import Sequence
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
 
 from monitor.conditions import FAILURES, RUN_REGRESSED
 from monitor.errors import UserError
-from monitor.records import Record
-from monitor.state.current import State
+from monitor.population import DEFAULT
 from monitor.state.names import find_benchmark
 from monitor.state.sentences import verdict_sentence
-from monitor.state.views import NOW, View, find_standing, rank
-from monitor.training.questions import runs
-from monitor.training.standings import RunStanding, stored_run_standings
+from monitor.state.views import find_standing, rank
+from monitor.surfaces.parameters import ForCohort, InCommand, Name, argument
+from monitor.surfaces.question import Answer, Context, question
+from monitor.surfaces.terminal import TextTable, columns
+from monitor.training.questions import OfRun, regressions, signals
+from monitor.training.standings import RunStanding
 
 
-def check(state: State, names: Sequence[str], fail_on: str = "saturated", view: View = NOW) -> list[Record]:
-    """The named benchmarks, or else the watched ones. One `fails` at that condition or a worse one.
+class Check(ForCohort):
+    benchmark: Annotated[list[Name], argument("[BENCHMARK]...")] = Field(
+        [], description="Default: the watched ones."
+    )
+    fail_on: Literal[RUN_REGRESSED, *FAILURES] = Field(  # type: ignore[valid-type]
+        "saturated", description="The mildest condition that fails."
+    )
+    run: Annotated[Name | None, InCommand(metavar="FAMILY")] = Field(
+        None, description="Only whether this training run has regressed."
+    )
 
-    The worst is a training run that has regressed on it, which adds a row.
-    """
-    named = [find_standing(state, name, view) for name in names]
-    rows = named or [row for row in rank(state, view) if row.watched]
+
+class Checked(BaseModel):
+    benchmark: str
+    verdict: str
+    fails: bool
+    summary: str
+    population: str | None = None
+    family: str | None = None
+
+
+@question("check")
+def check(context: Context, request: Check) -> Answer[Checked]:
+    """Exit 1 when a named or watched benchmark is saturated, or a training run regressed on it. For CI."""
+    if request.run and request.population != DEFAULT:
+        raise UserError("--run compares a run with its own earlier checkpoints, and takes no cohort.")
+    rows = _check_run(context, request) if request.run else _check_benchmarks(context, request)
+    failed = [row for row in rows if row.fails]
+    return Answer(
+        Checked,
+        rows,
+        notes=[f"Checked {len(rows)}, failed {len(failed)}."],
+        display=[
+            TextTable(
+                rows if request.benchmark else failed, columns("benchmark", "fails", "summary"), "All pass."
+            )
+        ],
+        failed=bool(failed),
+    )
+
+
+def _check_benchmarks(context: Context, request: Check) -> list[Checked]:
+    """One fails at the condition or a worse one. A run that has regressed on it adds a row that fails."""
+    state = context.state_about(request.view)
+    named = [find_standing(state, name, request.view) for name in request.benchmark]
+    rows = named or [row for row in rank(state, request.view) if row.watched]
     if not rows:  # A gate that passes because it saw nothing is worse than none.
         raise UserError(
             "No benchmark is watched, so nothing was checked. Collect scores, or name benchmarks."
         )
-    with state.store.read() as transaction:
-        regressed = [one for one in stored_run_standings(transaction) if one.regression]
     ids = {row.benchmark for row in named}
-    fallen = [_of_run(one) for one in regressed if (one.benchmark in ids if ids else one.watched)]
-    failing = set() if fail_on == RUN_REGRESSED else set(FAILURES[: FAILURES.index(fail_on) + 1])
+    fallen = [_of_run(one) for one in regressions(state) if (one.benchmark in ids if ids else one.watched)]
+    failing = (
+        set() if request.fail_on == RUN_REGRESSED else set(FAILURES[: FAILURES.index(request.fail_on) + 1])
+    )
     return fallen + [
-        {
-            "benchmark": row.benchmark,
-            "verdict": row.verdict,
-            "fails": not failing.isdisjoint(row.conditions),
-            "summary": verdict_sentence(row),
-            "population": row.background.population,
-            "family": None,
-        }
+        Checked(
+            benchmark=row.benchmark,
+            verdict=row.verdict,
+            fails=not failing.isdisjoint(row.conditions),
+            summary=verdict_sentence(row),
+            population=row.background.population,
+        )
         for row in rows
     ]
 
 
-def check_run(state: State, family: str, names: Sequence[str]) -> list[Record]:
-    """One run's latest checkpoint on the named benchmarks, or else on all of its own. Only a fall `fails`."""
-    rows = runs(state, family).standings
+def _check_run(context: Context, request: Check) -> list[Checked]:
+    """Its latest checkpoint on the named benchmarks, or else on all of its own. Only a fall fails."""
+    catalog, rows = context.state.catalog, signals(context, OfRun(family=request.run)).rows
     if not rows:
-        raise UserError(f"The run {family!r} has no benchmark with full marks, so nothing was checked.")
-    catalog, among = state.dataset.benchmarks, {row.benchmark for row in rows}
-    ids = {find_benchmark(catalog, name, among) for name in names} or among
+        raise UserError(f"The run {request.run!r} has no benchmark with full marks, so nothing was checked.")
+    among = {row.benchmark for row in rows}
+    ids = {find_benchmark(catalog, name, among) for name in request.benchmark} or among
     return [_of_run(row) for row in rows if row.benchmark in ids]
 
 
-def _of_run(row: RunStanding) -> Record:
-    return {
-        "benchmark": row.benchmark,
-        "verdict": RUN_REGRESSED if row.regression else row.signal,
-        "fails": row.regression,
-        "summary": f"{row.family}: {row.summary}",
-        "population": None,
-        "family": row.family,
-    }
+def _of_run(row: RunStanding) -> Checked:
+    return Checked(
+        benchmark=row.benchmark,
+        verdict=RUN_REGRESSED if row.regression else row.signal,
+        fails=row.regression,
+        summary=f"{row.family}: {row.summary}",
+        family=row.family,
+    )
+
+
+class Watched(BaseModel):
+    benchmark: str
+    domain: str | None
+    owner: str | None
+    verdict: str
+
+
+@question("watched")
+def watched(context: Context, request: ForCohort) -> Answer[Watched]:
+    """The benchmarks that raise alerts."""
+    rows = [
+        Watched(**dict(row)) for row in rank(context.state_about(request.view), request.view) if row.watched
+    ]
+    return Answer(Watched, rows, empty="No benchmark is watched.")

@@ -4,18 +4,37 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
+from typing import Annotated
 
 from pydantic import BaseModel, Field
 
+from monitor.benchmarks.ranking import INDEX_COLUMNS
 from monitor.choices import Basis, Every
-from monitor.errors import UserError
+from monitor.errors import UserError, errors_about
 from monitor.records import Record, records_of
 from monitor.scoring import SATURATION_DAYS
 from monitor.state.current import State
 from monitor.state.names import find_benchmark
 from monitor.state.standings import FiguresWithNotices, Named, Standing
-from monitor.state.views import NOW, View, computed_past, find_standing, in_domain, rank
+from monitor.state.views import (
+    NOW,
+    View,
+    computed_past,
+    find_standing,
+    in_domain,
+    rank,
+    settled,
+)
 from monitor.store import snapshots
+from monitor.surfaces.parameters import (
+    Day,
+    InDomain,
+    InView,
+    Name,
+    argument,
+)
+from monitor.surfaces.question import Answer, Context, question
+from monitor.surfaces.terminal import Column, columns
 
 
 class _Day(BaseModel):
@@ -34,7 +53,47 @@ _MOST_POINTS = 200_000
 _Past = dict[tuple[str, Basis], list[Record]]  # Each benchmark's stored rows, oldest first.
 
 
-def history(
+class Period(InView, InDomain):
+    benchmark: Annotated[list[Name], argument("[BENCHMARK]...")] = Field(
+        [], description="Any of their names. Default: all."
+    )
+    start: Day | None = Field(None, alias="from", description="The first day.")
+    end: Day | None = Field(None, alias="to", description="The last day.")
+    basis: Basis | None = Field(None, description="Default: reconstructed, then recorded.")
+    every: Every | None = Field(
+        None, description="A week or month gives its last day. Default: day; month for a table of all time."
+    )
+
+
+@question("history", ("/history", "/benchmarks/{benchmark}/history"), gives=list[HistoryPoint])
+def history(context: Context, request: Period) -> Answer[HistoryPoint]:
+    """Benchmarks' figures over time, oldest first."""
+    start, end, names = request.start, request.end, request.benchmark
+    if start and end and start > end:
+        raise UserError(f"The first day, {start}, is after the last, {end}.", "from")
+    every = request.every or (Every.MONTH if context.output == "table" and not start else Every.DAY)
+    state, view = context.state_about(request.view), request.view
+    with errors_about("benchmark"):
+        rows = points_of(
+            state,
+            names,
+            domain=request.domain,
+            view=view,
+            start=start,
+            end=end,
+            basis=request.basis,
+            every=every,
+        )
+    several = columns("benchmark") if request.domain or len(names) != 1 else []
+    return Answer(
+        HistoryPoint,
+        rows,
+        columns=[*several, *columns("date", "basis", "verdict"), *INDEX_COLUMNS, Column("models")],
+        empty="No figures in that period.",
+    )
+
+
+def points_of(
     state: State,
     names: Sequence[str] = (),
     *,
@@ -52,9 +111,7 @@ def history(
     window or an unsaved cohort has reconstructed days only. The days that an edited cohort recorded under
     an earlier definition are given only when recorded days alone are asked for.
     """
-    if start and end and start > end:
-        raise UserError(f"The first day, {start}, is after the last, {end}.")
-    view = replace(view, population=state.settings.population(view.population))
+    view = settled(state, view)
     is_stored = view.has_usual_scores and not view.population.is_cohort
     latest = replace(view, as_of=None) if is_stored else view
     about = {row.benchmark: row for row in rank(state, latest)}

@@ -1,21 +1,24 @@
 """One benchmark in full: its verdict in words, its forecast and what both rest on."""
 
 import datetime as dt
+from collections.abc import Iterator
 
 from pydantic import BaseModel, Field
 
+from monitor.analysis.replacements import NONE_KNOWN, WORN, Replacement
+from monitor.catalog import BenchmarkFacts, normalise_domain
 from monitor.conditions import ADVICE, Advice
-from monitor.errors import UserError
-from monitor.ingest.sources import credits_for
-from monitor.records import Record, plain
-from monitor.scoring import Forecast, chance_within
-from monitor.state.current import State
+from monitor.errors import NotFoundError, UserError
+from monitor.ingest.sources import Credit, credits_for
+from monitor.scoring import Forecast
+from monitor.state.outlook import chance_by
 from monitor.state.sentences import successor_name, verdict_sentence
-from monitor.state.standings import Standing
-from monitor.state.views import NOW, View, catalog_of, find_standing
-from monitor.wording import odds
-
-_UNLIKELY, _LIKELY = 0.25, 0.6  # Chances of saturation at which the answer changes its word.
+from monitor.state.standings import CountedScore, Standing
+from monitor.state.views import catalog_of, find_standing
+from monitor.surfaces.parameters import Benchmark, Day, InDomain, InView
+from monitor.surfaces.question import Answer, Context, question
+from monitor.surfaces.terminal import Block, Column, TextTable, columns
+from monitor.wording import level_range, median_of, notice_line, odds, points
 
 
 class Outlook(BaseModel):
@@ -32,22 +35,17 @@ class _Heading(BaseModel):
     date: dt.date
 
 
-class Explained(Standing, _Heading):
-    """A standing with its verdict in words and its forecast by horizon."""
+class Shown(Standing, _Heading):
+    """What `bhi show` gives."""
 
     forecast: list[Forecast]
     saturation_dates: dict[str, dt.date | None]
     by: Outlook | None = Field(None, exclude_if=lambda outlook: outlook is None)
     population: str | None = Field(None, description="For a cohort: its models, and how many were left out.")
-
-
-class Shown(Explained):
-    """What `bhi show` gives."""
-
-    facts: Record
-    leaders: list[Record]
-    sources: list[Record]
-    replacements: list[Record]
+    facts: BenchmarkFacts
+    leaders: list[CountedScore]
+    sources: list[Credit]
+    replacements: list[Replacement]
 
     @property
     def has_odds(self) -> bool:
@@ -72,60 +70,116 @@ class Shown(Explained):
         )
 
 
-def show(state: State, name: str, view: View = NOW, by: dt.date | None = None) -> Shown:
-    row, day = find_standing(state, name, view), view.day
-    waits = {
-        "earliest": row.saturation_earliest,
-        "likely": row.saturation_likely,
-        "latest": row.saturation_latest,
-    }
-    return Shown(
+class OneBenchmark(InView):
+    benchmark: Benchmark
+
+
+class Show(OneBenchmark, InDomain):
+    by: Day | None = Field(None, description="Will it last until this day?")
+
+
+@question("show", "/benchmarks/{benchmark}", gives=Shown)
+def show(context: Context, request: Show) -> Answer[Shown]:
+    """One benchmark: the verdict in words, then the evidence."""
+    state, view = context.state, request.view
+    row = find_standing(state, request.benchmark, view)
+    if request.domain and row.domain != normalise_domain(request.domain):
+        raise NotFoundError(f"{row.name} is not in the domain {request.domain!r}.", "domain")
+    waits = {bound: getattr(row, f"saturation_{bound}") for bound in ("earliest", "likely", "latest")}
+    shown = Shown(
         **dict(row),
-        facts=catalog_of(state, view).facts(row.benchmark).model_dump(mode="json"),
-        leaders=plain(row.background.leaders),
-        replacements=plain(row.background.replacements),
-        sources=credits_for(state.settings, row.background.sources),
-        population=row.background.population,
         summary=verdict_sentence(row),
         advice=ADVICE[row.verdict],
-        date=day,
+        date=view.day,
         forecast=row.forecasts(),
         saturation_dates={
-            bound: None if days is None else day + dt.timedelta(days) for bound, days in waits.items()
+            bound: None if days is None else view.day + dt.timedelta(days) for bound, days in waits.items()
         },
-        by=_will_it_last(row, day, by) if by else None,
+        by=_will_it_last(row, view.day, request.by) if request.by else None,
+        population=row.background.population,
+        facts=catalog_of(state, view).facts(row.benchmark),
+        leaders=row.background.leaders,
+        sources=credits_for(state.settings, row.background.sources),
+        replacements=row.background.replacements,
     )
+    credits = row.background.sources if context.output == "table" else ()  # Other formats hold them.
+    return Answer(Shown, [shown], summary=shown, credits=credits, display=_in_words(shown))
 
 
 def _will_it_last(row: Standing, day: dt.date, by: dt.date) -> Outlook:
     if by < day:
-        raise UserError(f"The day to last until, {by}, is before {day}.")
+        raise UserError(f"The day to last until, {by}, is before {day}.", "by")
     chance, answer = chance_by(row, day, by)
     if "superseded" in row.conditions and row.verdict != "saturated":
         answer = f"No: {successor_name(row)} has superseded it."
     return Outlook(date=by, p_saturated=chance, answer=answer)
 
 
-def chance_by(row: Standing, day: dt.date, by: dt.date) -> tuple[float | None, str]:
-    """The chance of saturation by that day, and the answer in words."""
-    if "saturated" in row.conditions:
-        return 1.0, "No: it is saturated already."
-    if row.is_at_line:
-        return 1.0, "Probably not: one model has passed its saturation line, and a second would saturate it."
-    forecasts = row.forecasts()
-    chance = chance_within([one.p_saturated for one in forecasts], (by - day).days) if forecasts else None
-    estimate = f"the chance that today's best models would already saturate it is {odds(row.p_outgrown)}."
-    if "outgrown" in row.conditions and (chance or 0) < max(row.p_outgrown or 0, _LIKELY):
-        return row.p_outgrown, f"Probably not: {estimate}"
-    if chance is not None:
-        word = "Probably" if chance < _UNLIKELY else "Uncertain" if chance < _LIKELY else "Probably not"
-        return chance, f"{word}: the chance that it saturates by {by} is {odds(chance)}."
-    if not forecasts:
-        rest = "" if row.p_outgrown is None else f" By estimate, {estimate}"
-        return None, f"Unknown: there is no forecast ({row.forecast_declined.rstrip('.')}).{rest}"
-    last = forecasts[-1]
-    word = "Unknown" if last.p_saturated < _LIKELY else "Probably not"
-    return None, (
-        f"{word}: forecasts reach {last.days} days, to {day + dt.timedelta(last.days)}. "
-        f"The chance of saturation by then is {odds(last.p_saturated)}."
-    )
+def _in_words(shown: Shown) -> Iterator[Block]:
+    yield from filter(None, (shown.population, shown.summary))
+    if shown.by:
+        yield f"Will it last until {shown.by.date}? {shown.by.answer}"
+    yield ""
+    yield from (f"{label:<16}{text}" for label, text in _figures(shown))
+    if shown.has_odds:
+        bounds = [
+            Column(key, title, points) for key, title in (("q10", "low"), ("q50", "likely"), ("q90", "high"))
+        ]
+        yield "\nForecast of the best score"
+        yield TextTable(shown.forecast, [Column("days"), *bounds, Column("p_saturated", "saturated", odds)])
+    if shown.leaders:
+        score = Column("score") if shown.progress is None else Column("score", show=points)
+        yield "\nLeaders"
+        yield TextTable(
+            shown.leaders, [Column("model"), score, *columns("released", "tier", "source", "url")]
+        )
+    for leader in shown.leaders:
+        if pooled := median_of(leader.model_dump(), bounded=shown.progress is not None):
+            yield f"The score of {leader.model} is the {pooled}."
+    if shown.replacements:
+        yield from (
+            "\nRun instead",
+            TextTable(shown.replacements, [Column("benchmark"), Column("reason", "why")]),
+        )
+    elif shown.verdict in WORN:
+        yield f"\nRun instead: none known. {NONE_KNOWN}"
+
+
+def _figures(shown: Shown) -> Iterator[tuple[str, str]]:
+    if shown.bhi is not None:
+        index, place = points(shown.bhi), str(shown.rank)
+        if shown.bhi_low is not None:
+            index += f" (90% interval {points(shown.bhi_low)} to {points(shown.bhi_high)})"
+            place += f" ({shown.rank_low} to {shown.rank_high})"
+        yield "BHI", f"{index}, rank {place}"
+        axes = ("discrimination", "anti_saturation", "impact")
+        yield "Axes", ", ".join(f"{axis.replace('_', '-')} {points(getattr(shown, axis))}" for axis in axes)
+    yield "Models", f"{shown.models} in the window, {shown.counted_models} in all"
+    if shown.progress is not None:
+        yield "Progress", f"{shown.progress:.0%} of the way from chance to the ceiling"
+    if shown.facts.ceiling_source:
+        yield "Ceiling", f"{shown.facts.ceiling_source} {shown.facts.ceiling_url or ''}".strip()
+    if shown.level_models:
+        yield (
+            "Today's level",
+            f"an estimated {level_range(shown)}, if {', '.join(shown.level_models)} and others were run",
+        )
+    if shown.leader_separation is not None:
+        yield "Separation", f"{shown.leader_separation:.0%} of the pairs among the ten best differ clearly"
+    if shown.detectable_gap is not None:
+        gap = points(shown.detectable_gap)
+        yield (
+            "Noise",
+            f"a gap under {gap} points cannot be detected; leaders within it: {shown.tied_leaders}",
+        )
+    if shown.verdict != "saturated":
+        yield "Saturation", shown.saturation_in_words
+    if shown.newest_release:
+        yield (
+            "Evidence",
+            f"its newest model came out on {shown.newest_release}, {shown.evidence_age_days} days ago",
+        )
+    for text in filter(None, (shown.reason, *shown.facts.caveats)):
+        yield "Note", text
+    for notice in shown.notices:
+        yield "Notice", notice_line(notice)

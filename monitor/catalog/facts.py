@@ -66,6 +66,13 @@ class Notice(BaseModel):
     text: str = Field(min_length=1)
 
 
+class ChecklistAnswer(BaseModel):
+    criterion: str
+    question: str
+    met: bool | None = None  # None: unknown.
+    evidence: str | None = None
+
+
 class BenchmarkFacts(BaseModel):
     """One benchmark's entry in the catalogue. docs/names.md explains each field."""
 
@@ -136,6 +143,15 @@ class BenchmarkFacts(BaseModel):
         if self.chance is not None and self.ceiling is not None and self.chance >= self.ceiling:
             raise ValueError(f"chance ({self.chance:g}) must be below the ceiling ({self.ceiling:g})")
         return self
+
+    def checklist_answers(self) -> list[ChecklistAnswer]:
+        """One for each criterion, known or not."""
+        return [
+            ChecklistAnswer(
+                criterion=criterion, question=question, **dict(self.checklist.get(criterion) or {})
+            )
+            for criterion, question in CRITERIA.items()
+        ]
 
     def notices_until(self, day: datetime.date) -> tuple[Notice, ...]:
         """The notices that had been given by that day."""

@@ -4,9 +4,11 @@ from collections import Counter
 from dataclasses import asdict
 from datetime import datetime
 from enum import StrEnum
-from typing import Any
+from typing import Any, Self
 
-from collectors.rows import Batch
+from pydantic import BaseModel, Field
+
+from collectors.rows import Batch, Reject
 from monitor import clock
 from monitor.dataset import impossible_dates
 from monitor.errors import UserError
@@ -115,6 +117,24 @@ def read_documents(batch: Batch) -> set[str]:
     return {storable(document.url) for document in batch.documents or () if not document.unread}
 
 
-def describe_attempt(attempt: Attempt) -> dict[str, Any]:
-    seconds = round((attempt.finished - attempt.started).total_seconds(), 3)
-    return attempt.model_dump(exclude={"id"}) | {"seconds": seconds}
+class AttemptRow(BaseModel):
+    """A row of `bhi collect`."""
+
+    source: str
+    started: datetime
+    finished: datetime
+    seen_at: datetime
+    outcome: str = Field(description="Such as `ok`, or `unchanged` when the store had it all.")
+    error: str
+    rows: int
+    added: int
+    corrected: int
+    removed: int
+    held: int
+    rejected: int
+    rejects: list[Reject]
+    seconds: float
+
+    @classmethod
+    def of(cls, attempt: Attempt, **more: Any) -> Self:
+        return cls(**attempt.model_dump(), seconds=round((attempt.finished - attempt.started).total_seconds(), 3), **more)

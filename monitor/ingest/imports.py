@@ -9,7 +9,7 @@ from monitor import clock
 from monitor.errors import UserError
 from monitor.ingest.attempts import finish_attempt, keep_context, read_documents, seen_moment, start_attempt
 from monitor.ingest.corrections import StoredScores
-from monitor.ingest.receipt import ImportReceipt, notes_on_rows, unknown_benchmarks, unknown_models
+from monitor.ingest.receipt import Receipt, notes_on_rows, receipt_of, unknown_benchmarks, unknown_models
 from monitor.ingest.reconcile import Origin, keep_all, keep_last, reconcile
 from monitor.ingest.sources import configured_sources
 from monitor.service import Service
@@ -34,7 +34,7 @@ class ImportOptions:
     dry_run: bool = False
 
 
-def import_batch(service: Service, batch: Batch, options: ImportOptions) -> ImportReceipt:
+def import_batch(service: Service, batch: Batch, options: ImportOptions) -> Receipt:
     started, source = clock.now(), options.source
     if source is None:
         source = DEFAULT_PUBLIC_SOURCE if options.public else DEFAULT_SOURCE
@@ -65,7 +65,7 @@ def import_batch(service: Service, batch: Batch, options: ImportOptions) -> Impo
         if options.dry_run:
             transaction.expunge_all()
             transaction.rollback()
-    return ImportReceipt(attempt, notes, models, benchmarks, dry_run=options.dry_run)
+    return receipt_of(attempt, notes, models, benchmarks, dry_run=options.dry_run)
 
 
 def _compare(
@@ -100,10 +100,13 @@ def _compare(
 
 def _check_source(service: Service, source: str) -> None:
     if not (_SOURCE_NAME.fullmatch(source) and source.isprintable()):
-        raise UserError("A source's name is 1 to 80 printable characters, with no space at either end.")
+        raise UserError(
+            "A source's name is 1 to 80 printable characters, with no space at either end.", "source"
+        )
     if source in configured_sources(service.settings):
         raise UserError(
-            f"{source} is a collector, whose next run would withdraw these rows. Choose another name."
+            f"{source} is a collector, whose next run would withdraw these rows. Choose another name.",
+            "source",
         )
 
 

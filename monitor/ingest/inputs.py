@@ -1,12 +1,12 @@
 """Reading what a user gives to import: files, folders, uploads, and reports or their addresses."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
 from collectors.fetch import Fetcher
 from collectors.reports.extract import extract, is_report
-from collectors.rows import Batch, Exclusion, SourceError
+from collectors.rows import Batch, SourceError
 from collectors.tables.options import ReadOptions
 from collectors.tables.scores import (
     MAX_FILE_BYTES,
@@ -16,20 +16,7 @@ from collectors.tables.scores import (
     read_bytes,
     read_file,
 )
-from monitor.errors import UserError, option
-from monitor.records import Record
 from monitor.settings import Settings
-
-
-def parse_columns(pairs: Iterable[str]) -> dict[str, str]:
-    """Our heading to the file's, from `OURS=THEIRS` pairs."""
-    columns = {}
-    for pair in pairs:
-        ours, _, theirs = (part.strip() for part in pair.partition("="))
-        if not (ours and theirs):
-            raise UserError(f"{option('column')} takes OURS=THEIRS, such as score=acc, and not {pair!r}.")
-        columns[ours] = theirs
-    return columns
 
 
 def read_inputs(settings: Settings, places: Sequence[str], options: ReadOptions) -> Batch:
@@ -54,24 +41,6 @@ def read_uploads(files: Sequence[tuple[str, bytes]], options: ReadOptions) -> Ba
 
 def read_report(settings: Settings, place: str) -> Batch:
     return extract(*_load(settings, place), catalog=settings.benchmark_catalog())
-
-
-def extracted_cells(batch: Batch) -> list[Record]:
-    return [
-        {
-            "model": row.model,
-            "benchmark": row.benchmark,
-            "printed": row.printed,
-            "setting": row.setting,
-            "location": row.location,
-            "accepted": row.exclusion != Exclusion.REVIEW,
-            "reason": row.note or row.exclusion,
-            "value": row.value,
-            "unit": row.unit,
-            "quoted": bool(row.copied_from),
-        }
-        for row in batch.rows
-    ]
 
 
 def _results(names: Sequence[str]) -> Sequence[str]:

@@ -4,42 +4,45 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import pandas as pd
+from pydantic import Field
 
-from collectors.rows import ScoreRow
+from collectors.rows import Reject, ScoreRow
 from monitor.catalog import BenchmarkCatalog, parse
 from monitor.dataset import inferred_families
-from monitor.ingest.attempts import describe_attempt
+from monitor.errors import option
+from monitor.ingest.attempts import AttemptRow
 from monitor.ingest.reconcile import storable
-from monitor.records import Record
 from monitor.settings import Settings
 from monitor.store import Attempt, Transaction, observations, sources
 
-_MOST_NOTES, _MOST_NAMES, _LONGEST_NOTE = 60, 40, 4000
+_MOST_NOTES, _MOST_NAMES, _MOST_REJECTS, _LONGEST_NOTE = 60, 40, 20, 4000
 
 
-class ImportReceipt:
-    def __init__(
-        self, attempt: Attempt, notes: list[str], models: list[str], benchmarks: list[str], *, dry_run: bool
-    ) -> None:
-        self.attempt, self.dry_run = attempt, dry_run
-        self.unknown = {"models": [*map(storable, models)], "benchmarks": [*map(storable, benchmarks)]}
-        distinct = list(dict.fromkeys(notes))
-        if len(distinct) > _MOST_NOTES:  # A folder gives a few for each file; those on the whole come last.
-            half = _MOST_NOTES // 2
-            distinct[half:-half] = [f"{len(distinct) - _MOST_NOTES:,} more notes on files are not shown."]
-        self.notes = [storable(note[:_LONGEST_NOTE]) for note in (*distinct, *self._closing_notes())]
+class Receipt(AttemptRow):
+    notes: list[str] = Field(
+        description="The unit assumed, the columns used and left out, and other findings."
+    )
+    unknown_models: list[str] = Field(description="Names that no stored score has.")
+    unknown_benchmarks: list[str] = Field(description="Names that neither the catalogue nor the store has.")
+    dry_run: bool
 
-    def as_record(self) -> Record:
-        unknown = {f"unknown_{kind}": names for kind, names in self.unknown.items()}
-        return describe_attempt(self.attempt) | {"notes": self.notes, **unknown, "dry_run": self.dry_run}
 
-    def _closing_notes(self) -> Iterator[str]:
-        for kind, names in self.unknown.items():
-            if names:
-                more = f", and {len(names) - _MOST_NAMES:,} more" if names[_MOST_NAMES:] else ""
-                yield f"Not recognised, so taken as new {kind}: {', '.join(names[:_MOST_NAMES])}{more}."
-        if self.dry_run:
-            yield "This was a dry run: nothing was stored."
+def receipt_of(
+    attempt: Attempt, notes: list[str], models: list[str], benchmarks: list[str], *, dry_run: bool
+) -> Receipt:
+    models, benchmarks = [*map(storable, models)], [*map(storable, benchmarks)]
+    notes = list(dict.fromkeys(notes))
+    if len(notes) > _MOST_NOTES:  # A folder gives a few for each file; those on the whole come last.
+        half = _MOST_NOTES // 2
+        notes[half:-half] = [f"{len(notes) - _MOST_NOTES:,} more notes on files are not shown."]
+    for kind, names in (("models", models), ("benchmarks", benchmarks)):
+        if names:
+            more = f", and {len(names) - _MOST_NAMES:,} more" if names[_MOST_NAMES:] else ""
+            notes.append(f"Not recognised, so taken as new {kind}: {', '.join(names[:_MOST_NAMES])}{more}.")
+    if dry_run:
+        notes.append("This was a dry run: nothing was stored.")
+    notes = [storable(note[:_LONGEST_NOTE]) for note in notes]
+    return Receipt.of(attempt, notes=notes, unknown_models=models, unknown_benchmarks=benchmarks, dry_run=dry_run)
 
 
 def notes_on_rows(rows: Sequence[ScoreRow], distinct: int) -> Iterator[str]:
@@ -51,7 +54,8 @@ def notes_on_rows(rows: Sequence[ScoreRow], distinct: int) -> Iterator[str]:
     if repeats := sum(not row.document for row in rows) - distinct:
         yield (
             f"Rows that replace an earlier row of the same model, benchmark, setting and date: {repeats:,}. "
-            "If they are other runs, name the column that tells them apart with --column setting=HEADING."
+            "If they are other runs, name the column that tells them apart with "
+            f"{option('column', 'setting=HEADING')}."
         )
 
 
@@ -88,3 +92,10 @@ def unknown_benchmarks(
         for name, means in names.items()
         if not (means.id in seen or means.id in catalog.known or means.part_of)
     ]
+
+
+def notes_on_rejects(rejects: Sequence[Reject], total: int = 0) -> Iterator[str]:
+    """`total` is how many there were, if only the first are given."""
+    yield from (f"Left out, {reject.where}: {reject.reason}" for reject in rejects[:_MOST_REJECTS])
+    if (more := (total or len(rejects)) - _MOST_REJECTS) > 0:
+        yield f"Left out: {more:,} more."

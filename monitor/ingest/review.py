@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 
 import pandas as pd
+from pydantic import BaseModel
 
 from monitor import clock
 from monitor.catalog import BenchmarkCatalog
@@ -58,8 +60,16 @@ def waiting(state: State) -> list[Item]:
     return held + [item for item in _suggestions(state) if item.id not in decided]
 
 
-def decided(service: Service) -> list[Record]:
-    with service.store.read() as transaction:
+class Decided(BaseModel):
+    id: str
+    kind: str
+    decision: str
+    decided_at: datetime | None
+    summary: str
+
+
+def decided(state: State) -> list[Decided]:
+    with state.store.read() as transaction:
         runs = [
             (
                 _hold_item(hold),
@@ -74,18 +84,9 @@ def decided(service: Service) -> list[Record]:
             for one in reviews.decisions(transaction)
         ]
     return [
-        {"id": item.id, "kind": item.kind, "decision": word, "decided_at": moment, "summary": item.summary}
+        Decided(id=item.id, kind=item.kind, decision=word, decided_at=moment, summary=item.summary)
         for item, word, moment in runs + rest
     ]
-
-
-def decide(service: Service, ids: Sequence[str], *, accept: bool, version: str = "") -> list[Item]:
-    """Take the same decision on each id."""
-    return apply(service, [Choice(id_, accept, version.strip()) for id_ in dict.fromkeys(ids)])
-
-
-def undo(service: Service, ids: Sequence[str]) -> None:
-    apply(service, [], ids)
 
 
 def apply(service: Service, choices: Sequence[Choice], undone: Sequence[str] = ()) -> list[Item]:

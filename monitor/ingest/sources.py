@@ -2,7 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from datetime import date, datetime
 from typing import Any
+
+from pydantic import BaseModel, Field
 
 from collectors.registry import available_sources
 from collectors.rows import SourceError
@@ -14,6 +17,7 @@ from monitor.ingest.frozen import SLOWER, frozen_reason
 from monitor.service import Service
 from monitor.setting_keys import where_it_belongs
 from monitor.settings import Settings, SourceSettings
+from monitor.state.current import State, per_state
 from monitor.store import SourceState, reviews, sources
 
 _UNSET = SourceSettings()
@@ -116,59 +120,6 @@ def _suggest(name: str, known: Iterable[str]) -> str:
     return f"Did you mean {nearest[0]}?" if nearest else f"The sources are {', '.join(sorted(known))}."
 
 
-def source_report(service: Service) -> list[dict[str, Any]]:
-    """Each source's state: collectors first, then imports and those no longer configured."""
-    configured = configured_sources(service.settings)
-    with service.store.read() as transaction:
-        states, last_attempts = sources.states(transaction), sources.last_attempts(transaction)
-        held, imports = reviews.pending_holds(transaction), sources.imports(transaction)
-    report = []
-    for name in [*configured, *(name for name in states if name not in configured)]:
-        state, last = states.get(name, SourceState(name=name)), last_attempts.get(name)
-        terms = _terms(configured.get(name), state)
-        is_off = name in configured and not terms["enabled"]
-        answers = terms["enabled"] and state.outcome in (Outcome.OK, Outcome.UNCHANGED)
-        frozen = frozen_reason(state) if answers else ""
-        report.append(
-            {
-                "source": name,
-                "status": "off" if is_off else state.outcome or "waiting",
-                "scores": state.scores,
-                "last_attempt": state.last_attempt,
-                "last_success": state.last_success,
-                "last_change": state.last_change,
-                "last_new_model": state.last_new_model,
-                "frozen": bool(frozen),
-                "failures_in_a_row": state.failures_in_a_row,
-                "held": held[name],
-                "seconds": (last.finished - last.started).total_seconds() if last else None,
-                "rejected": last.rejected if last else 0,
-                "rejects": last.rejects if last else [],
-                "reason": configured[name].source.off_because if is_off else state.error or frozen,
-                "public": imports.get(name),
-                **terms,
-            }
-        )
-    return report
-
-
-def _terms(configured: ConfiguredSource | None, state: SourceState) -> dict[str, Any]:
-    if configured is None:
-        title = "Imported files" if state.imported else "No longer configured"
-        blank = dict.fromkeys(("licence", "credit", "homepage", "schedule"), "")
-        return {"title": title, "enabled": False, "imported": state.imported, **blank}
-    source = configured.source
-    return {
-        "title": source.title,
-        "enabled": configured.enabled,
-        "imported": False,
-        "licence": source.licence,
-        "credit": source.credit,
-        "homepage": source.homepage,
-        "schedule": configured.paced(state).schedule,
-    }
-
-
 def mark_import(service: Service, name: str, *, public: bool) -> None:
     """Say whether an imported source holds other people's published scores or the user's own."""
     with service.store.write() as transaction:
@@ -180,23 +131,82 @@ def mark_import(service: Service, name: str, *, public: bool) -> None:
         sources.set_public(transaction, name, public)
 
 
-def credits_for(settings: Settings, names: Iterable[str]) -> list[dict[str, str]]:
-    """The licence and credit of each of these sources, to show beside their data."""
+class Credit(BaseModel):
+    """What has to be shown beside a source's data."""
+
+    source: str
+    title: str
+    licence: str = ""
+    credit: str = ""
+    homepage: str = ""
+
+
+def _credit_of(one: Source) -> Credit:
+    return Credit(
+        source=one.name, title=one.title, licence=one.licence, credit=one.credit, homepage=one.homepage
+    )
+
+
+def credits_for(settings: Settings, names: Iterable[str]) -> list[Credit]:
     configured = configured_sources(settings)
-    used = (configured[name].source for name in sorted(set(names)) if name in configured)
-    return [
-        {
-            "source": one.name,
-            "title": one.title,
-            "licence": one.licence,
-            "credit": one.credit,
-            "homepage": one.homepage,
-        }
-        for one in used
-    ]
+    return [_credit_of(configured[name].source) for name in sorted(set(names)) if name in configured]
 
 
-def document_report(service: Service) -> list[dict[str, Any]]:
-    """Every report and watched file that was read, or why it could not be."""
-    with service.store.read() as transaction:
-        return [document.model_dump() for document in sources.documents(transaction)]
+class SourceStatus(BaseModel):
+    """A row of `bhi sources`."""
+
+    source: str
+    status: str
+    scores: int
+    last_attempt: datetime | None
+    last_success: datetime | None
+    last_change: datetime | None
+    last_new_model: date | None
+    frozen: bool = Field(description="It answers, but has long brought no new model.")
+    failures_in_a_row: int
+    held: int
+    seconds: float | None
+    rejected: int
+    rejects: list[dict[str, str]]
+    reason: str
+    public: bool | None = Field(description="For an import: whether its models are part of the field.")
+    title: str
+    enabled: bool
+    imported: bool
+    licence: str
+    credit: str
+    homepage: str
+    schedule: str
+
+
+@per_state()
+def source_report(state: State) -> list[SourceStatus]:
+    """Collectors first, then imports and those no longer configured."""
+    configured = configured_sources(state.settings)
+    with state.store.read() as transaction:
+        states, attempts = sources.states(transaction), sources.last_attempts(transaction)
+        held, imports = reviews.pending_holds(transaction), sources.imports(transaction)
+    report = []
+    for name in dict.fromkeys([*configured, *states]):
+        stored, last, one = states.get(name, SourceState(name=name)), attempts.get(name), configured.get(name)
+        title = "Imported files" if stored.imported else "No longer configured"
+        is_on, is_off = bool(one and one.enabled), bool(one and not one.enabled)
+        frozen = frozen_reason(stored) if is_on and stored.outcome in (Outcome.OK, Outcome.UNCHANGED) else ""
+        report.append(
+            SourceStatus(
+                **stored.model_dump(exclude={"imported"}),
+                **dict(_credit_of(one.source) if one else Credit(source=name, title=title)),
+                status="off" if is_off else stored.outcome or "waiting",
+                frozen=bool(frozen),
+                held=held[name],
+                seconds=(last.finished - last.started).total_seconds() if last else None,
+                rejected=last.rejected if last else 0,
+                rejects=last.rejects if last else [],
+                reason=one.source.off_because if one and is_off else stored.error or frozen,
+                public=imports.get(name),
+                enabled=is_on,
+                imported=stored.imported and not one,
+                schedule=one.paced(stored).schedule if one else "",
+            )
+        )
+    return report

@@ -1,5 +1,6 @@
 """The kinds of anchor. Apart from the endpoint, so that the command line can name them without loading it."""
 
+from dataclasses import dataclass
 from enum import StrEnum
 
 
@@ -10,3 +11,13 @@ class Anchors(StrEnum):
     REPHRASE = "rephrase"
     SHORTHAND = "shorthand"
     NONE = "none"
+
+
+@dataclass(frozen=True, slots=True)
+class SearchOptions:
+    """How to search. With `judge` off, or no endpoint set, nothing leaves the machine."""
+
+    judge: bool = True
+    anchors: Anchors = Anchors.EXAMPLES
+    timeout: float = 60
+    bm25: bool = False

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from collectors.text import printable
 from monitor.conditions import ADVICE
 from monitor.errors import NotFoundError, UserError
 from monitor.items import results
-from monitor.items.anchors import Anchors
+from monitor.items.anchors import SearchOptions
 from monitor.items.audit.agreement import Agreement, measure_agreement
 from monitor.items.audit.answers import tabulate, well_covered
 from monitor.items.coverage import cover
@@ -40,22 +40,13 @@ from monitor.items.selection import listed, owners, scores_of, select
 from monitor.items.suites import SUITES, download
 from monitor.service import Service
 from monitor.settings import Settings
+from monitor.state.current import State
 from monitor.state.views import rank
 
 MAX_HITS = 5000
 _COPIES = (
     "An item that is in several suites counts for each, so the suites' counts add up to more than the total."
 )
-
-
-@dataclass(frozen=True, slots=True)
-class SearchOptions:
-    """How to search. With `judge` off, or no endpoint set, nothing leaves the machine."""
-
-    judge: bool = True
-    anchors: Anchors = Anchors.EXAMPLES
-    timeout: float = 60
-    bm25: bool = False
 
 
 _DEFAULT = SearchOptions()
@@ -69,7 +60,7 @@ def index_items(
     suite: str = "",
     model: str = "",
     embed: bool = True,
-    progress: Callable[[str, int, int], None] = lambda *_: None,
+    counter: Callable[[str], Callable[[int, int], None]] = lambda _: lambda *_: None,
 ) -> IndexReport:
     """Adds every input that can be read, then embeds all that lack a vector. Results go to the store."""
     if unknown := [name for name in downloads if name not in SUITES]:
@@ -82,17 +73,15 @@ def index_items(
         editor, found = Editor(index), list[ResultSet]()
         readers = [(str(file), partial(read_file, file, options)) for file in files]
         readers += [(name, partial(download, name, fetcher)) for name in downloads]
-        inputs = []
+        inputs, count = [], counter("Reading")
         for done, (name, read) in enumerate(readers):
-            progress("Reading", done, len(readers))
+            count(done, len(readers))
             inputs.append(_add(service, editor, found, printable(name), read))
         texts = editor.save()
         results.save(service, found)
         if embed and texts:
             try:
-                embedded = embed_new(
-                    index, _embedder(settings.items.model), texts, partial(progress, "Embedding")
-                )
+                embedded = embed_new(index, _embedder(settings.items.model), texts, counter("Embedding"))
             except ModelError as error:
                 notes.append(f"Warning: nothing was embedded, so search will use the BM25 fallback: {error}.")
     items = list(editor.items.values())
@@ -121,16 +110,16 @@ def _add(
 
 
 def search(
-    service: Service,
+    state: State,
     use_case: str,
     count: int = 20,
     asking: SearchOptions = _DEFAULT,
     *,
     closest: bool = False,
 ) -> SearchResult:
-    searcher, endpoint, notes = _prepare(service.settings, asking, count)
+    searcher, endpoint, notes = _prepare(state.settings, asking, count)
     found = searcher.find(use_case, count, endpoint, asking.anchors, closest=closest)
-    shares = _shares(service, [match.copies for match in found.matches])
+    shares = _shares(state, [match.copies for match in found.matches])
     by_suite = {share.suite: share for share in shares}
     hits = []
     for match in found.matches:
@@ -154,14 +143,14 @@ def search(
 
 
 def coverage(
-    service: Service, use_case: str, facets: Sequence[str], count: int = 50, asking: SearchOptions = _DEFAULT
+    state: State, use_case: str, facets: Sequence[str], count: int = 50, asking: SearchOptions = _DEFAULT
 ) -> Coverage:
     """`{}` in the use case marks the facet's place. A judge grades `count` items of each facet."""
-    searcher, endpoint, notes = _prepare(service.settings, asking, count)
+    searcher, endpoint, notes = _prepare(state.settings, asking, count)
     covered, said = cover(searcher, use_case, facets, endpoint, count)
     rows = []
     for each in covered:
-        shares = _shares(service, each.groups)
+        shares = _shares(state, each.groups)
         healthy = {share.suite for share in shares if share.verdict == "healthy"}
         unknown = {share.suite for share in shares if _is_unknown(share)}
         rows.append(
@@ -193,8 +182,6 @@ def agreement(
     asking: SearchOptions = _DEFAULT,
 ) -> Agreement:
     """Compares the trusted items with `count` found for the use case, or drawn at random from a selection."""
-    if bool(use_case) == bool(selection):
-        raise UserError("Give either a use case or --items, to compare with the trusted set.")
     settings = service.settings
     items, stored = Index.of(settings.home).items(), results.load(service)
     results.check_names([preferred] if preferred else [], {each.name for each in stored})
@@ -261,11 +248,11 @@ def _prepare(
     return _searcher(index.folder, state, embedder), endpoint, notes
 
 
-def _shares(service: Service, groups: Sequence[Sequence[Item]]) -> list[SuiteShare]:
+def _shares(state: State, groups: Sequence[Sequence[Item]]) -> list[SuiteShare]:
     """A question counts for every suite that has it. A part of a benchmark takes the whole's verdict."""
     counts = Counter(suite for copies in groups for suite in sorted({item.suite for item in copies}))
-    verdicts = {row.benchmark: row.verdict for row in rank(service.state())}
-    catalog = service.state().catalog
+    verdicts = {row.benchmark: row.verdict for row in rank(state)}
+    catalog = state.catalog
     shares = []
     for suite, count in counts.most_common():
         name = catalog.resolve(suite)

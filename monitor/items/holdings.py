@@ -1,12 +1,9 @@
-"""What is indexed and saved: listing it, removing it, and comparing leaders. Needs no `items` extra."""
+"""What is indexed and saved: listing and removing it. Needs no `items` extra."""
 
 from collections import Counter
-from collections.abc import Sequence
 
-from monitor.errors import NotFoundError, UserError
+from monitor.errors import NotFoundError
 from monitor.items import results
-from monitor.items.audit.answers import tabulate
-from monitor.items.audit.leaders import Leaders, compare_leaders
 from monitor.items.index import Index
 from monitor.items.reports import Holding
 from monitor.items.selection import listed
@@ -37,12 +34,3 @@ def remove(service: Service, name: str) -> None:
         with index.writing():
             index.save_items(item for item in index.items() if item.suite != name)
     results.remove(service, name)
-
-
-def leaders(service: Service, names: Sequence[str] = (), count: int = 5) -> list[Leaders]:
-    """The leaders' solved and unsolved shares, for the named sets of results or for all."""
-    if not 2 <= count <= 50:
-        raise UserError("The number of leaders must be from 2 to 50.")
-    return [
-        compare_leaders(each.name, tabulate(each.rows).scores, count) for each in results.load(service, names)
-    ]

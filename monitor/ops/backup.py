@@ -4,10 +4,61 @@ import os
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Annotated
+
+from pydantic import BaseModel, Field
 
 from monitor.errors import UserError
-from monitor.settings import Settings
+from monitor.settings import Settings, load_store_settings
 from monitor.store import Counts, Store, StoreError, remedy_for, restore_backup, write_backup
+from monitor.surfaces.parameters import Request, argument
+from monitor.surfaces.question import Answer, Context, question
+
+
+class TableCount(BaseModel):
+    table: str
+    rows: int
+
+
+class Backup(Request):
+    file: Annotated[Path, argument("FILE")] = Field(description="The file to write.")
+    overwrite: bool = Field(False, description="Replace the file if it exists.")
+
+
+@question("backup")
+def backup_command(context: Context, request: Backup) -> Answer[TableCount]:
+    """Copy the whole store to one file. Safe while the service runs."""
+    try:
+        settings = context.settings
+    except UserError as error:
+        settings = load_store_settings()
+        context.notes.append(
+            f"Warning: {error} The backup goes on, from {Store(settings.store_url).address}."
+        )
+    context.progress.step("Backing up")
+    counts = back_up(settings, request.file, overwrite=request.overwrite)
+    lacks = f" It does not hold {settings.file}." if settings.file.exists() else ""
+    return _counted(counts, f"Wrote {request.file}.{lacks}")
+
+
+class Restore(Request):
+    file: Annotated[Path, argument("FILE")] = Field(description="A backup, or the file of a SQLite store.")
+    replace: bool = Field(False, description="Discard what the store holds now.")
+
+
+@question("restore")
+def restore_command(context: Context, request: Restore) -> Answer[TableCount]:
+    """Fill the store from a backup, on either kind of database."""
+    context.progress.step("Restoring")
+    return _counted(
+        restore(context.settings, request.file, replace=request.replace), f"Restored {request.file}."
+    )
+
+
+def _counted(counts: Counts, note: str) -> Answer[TableCount]:
+    return Answer(
+        TableCount, [TableCount(table=name, rows=counts[name]) for name in sorted(counts)], notes=[note]
+    )
 
 
 def back_up(settings: Settings, file: Path, *, overwrite: bool = False) -> Counts:

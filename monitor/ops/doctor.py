@@ -19,7 +19,6 @@ from monitor.ingest.checking import check_settings
 from monitor.ingest.frozen import frozen_reason
 from monitor.ingest.schedule import lies_ahead, next_attempt
 from monitor.ingest.sources import ConfiguredSource, choose_sources
-from monitor.ops.variables import unknown_variables
 from monitor.service import Service
 from monitor.settings import Settings, load_settings
 from monitor.store import (
@@ -33,6 +32,9 @@ from monitor.store import (
     reviews,
     sources,
 )
+from monitor.surfaces.parameters import Request
+from monitor.surfaces.question import Answer, Context, question
+from monitor.variables import unknown_variables
 
 _LITTLE_SPACE = 500 * 2**20
 _OVERDUE = timedelta(hours=1)
@@ -45,6 +47,15 @@ class Finding:
     status: Literal["ok", "warning", "problem"]
     found: str
     remedy: str = ""
+
+
+@question("doctor")
+def doctor(_: Context, __: Request) -> Answer[Finding]:
+    """Check settings, database, sources and notification targets. Exits 1 on a problem."""
+    found, lines = list(diagnose()), list[str]()
+    for one in found:  # Sentences read badly in columns.
+        lines += filter(str.strip, (f"{one.status:<8} {one.check}: {one.found}", f"{'':<8} {one.remedy}"))
+    return Answer(Finding, found, display=lines, failed=any(one.status == "problem" for one in found))
 
 
 def diagnose() -> Iterator[Finding]:

@@ -3,25 +3,40 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from datetime import timedelta
+from typing import Annotated
+
+from pydantic import Field
 
 from monitor.analysis.novelty import novelty
 from monitor.analysis.table import MIN_SHARED, Table
 from monitor.conditions import ADVICE
 from monitor.dataset import Dataset
-from monitor.population import FIELD
+from monitor.errors import UserError
+from monitor.population import DEFAULT, FIELD
 from monitor.rising.listing import Announced, announced, uptake_sentence, uptakes
 from monitor.rising.uptake import Uptake
 from monitor.state.current import State, per_state
 from monitor.state.names import find_benchmark
 from monitor.state.standings import Standing
-from monitor.state.views import NOW, View, dataset_of, in_domain, rank
+from monitor.state.views import View, cohort_in_words, dataset_of, in_domain, rank
 from monitor.state.watching import OwnSuite, assumed_suite
-from monitor.wording import stale_warning
+from monitor.surfaces.parameters import (
+    COMMAND_ONLY,
+    InDomain,
+    InView,
+    OfDayAndEvidence,
+    Running,
+)
+from monitor.surfaces.question import Answer, Context, question
+from monitor.surfaces.terminal import Block, Column, Hint, TextTable, columns
+from monitor.wording import points, stale_warning, words
 
 ANNOUNCED_DAYS = 90
-NO_ANNOUNCEMENTS = (
-    f"No benchmark was announced in the last {ANNOUNCED_DAYS} days, as far as the sources `arxiv` and "
-    "`model-cards` have read."
+_COLUMNS = (
+    *columns("benchmark", "first_seen", "publishers", "listed_on", "verdict"),
+    Column("headroom", show=points),
+    Column("adds", show=words),
+    Column("stopped"),
 )
 
 
@@ -39,35 +54,44 @@ class Rising(Uptake):
     announcements: list[Announced]
 
 
-@dataclass(frozen=True)
-class RisingList:
-    rows: list[Rising]
-    notes: list[str]
+class RisingRequest(InView, InDomain):
+    running: Running = []
+    all: bool = Field(False, description="Also old and little reported benchmarks.")
+    announced: Annotated[bool, COMMAND_ONLY] = Field(
+        False, description="Instead, what arXiv and Hugging Face have announced."
+    )
 
 
-def rising(
-    state: State,
-    view: View = NOW,
-    *,
-    running: Sequence[str] = (),
-    domain: str | None = None,
-    everything: bool = False,
-) -> RisingList:
-    """Most publishers first, but worn ones last; or `everything`, rising or not. The result is shared."""
-    return _listed(state, view, tuple(running), domain, everything)
-
-
-def recent_announcements(state: State, view: View = NOW) -> list[Announced]:
-    """Newest first."""
-    leads = announced(state, _field(state, view), view.day, view.known_at)
-    return [one for one in leads if one.day >= view.day - timedelta(ANNOUNCED_DAYS)]
-
-
-def none_rising(state: State) -> str:
-    watch = state.settings.watch
-    return (
+@question("rising", "/rising", gives=list[Rising])
+def rising(context: Context, request: RisingRequest) -> Answer[Rising | Announced]:
+    """Young benchmarks that several publishers have taken up. Most publishers first, but worn ones last."""
+    if request.announced:
+        if request.running or request.domain or request.all or request.population != DEFAULT:
+            raise UserError("--announced goes only with --as-of, --known-at and --format.")
+        return announcements(context, request)
+    rows, notes = _listed(context.state, request.view, tuple(request.running), request.domain, request.all)
+    watch = context.settings.watch
+    empty = (
         f"No benchmark that appeared in the last {watch.rising_days} days is reported by "
         f"{watch.rising_publishers} or more makers of models."
+    )
+    unjudged = (row for row in rows if row.rising and row.adds is None)
+    display: list[Block] = [TextTable(rows, _COLUMNS, empty)]
+    display += (Hint(f"Not judged, {row.benchmark}: {row.adds_reason}") for row in unjudged)
+    return Answer(Rising, rows, notes=notes, empty=empty, display=display)
+
+
+@question(route="/announcements", gives=list[Announced])
+def announcements(context: Context, request: OfDayAndEvidence) -> Answer[Announced]:
+    """Papers and datasets that say they are new benchmarks, newest first. Nobody has checked them."""
+    state, view = context.state, request.view
+    leads = announced(state, _field(state, view), view.day, view.known_at)
+    return Answer(
+        Announced,
+        [one for one in leads if one.day >= view.day - timedelta(ANNOUNCED_DAYS)],
+        columns=[*columns("day", "name", "url"), Column("benchmark", "has scores as")],
+        empty=f"No benchmark was announced in the last {ANNOUNCED_DAYS} days, as far as the sources `arxiv` "
+        "and `model-cards` have read.",
     )
 
 
@@ -78,11 +102,11 @@ def _field(state: State, view: View) -> Dataset:
 @per_state()
 def _listed(
     state: State, view: View, running: Sequence[str], domain: str | None, everything: bool
-) -> RisingList:
+) -> tuple[list[Rising], list[str]]:
     """Uptake is the whole field's. Headroom and novelty are those of the view's population."""
     whole, ranked = _field(state, view), rank(state, view)
     if not ranked:
-        return RisingList([], [])
+        return [], []
     leads = announced(state, whole, view.day, view.known_at)
     found = uptakes(state, whole, leads, view.day)
     chosen = found.every() if everything else found.rising()
@@ -100,11 +124,11 @@ def _listed(
     if not everything:
         rows.sort(key=lambda row: row.verdict is not None and ADVICE[row.verdict] == "retire")
     notes = [
-        ranked[0].background.population,
+        cohort_in_words(state, view),
         f"What each adds is judged against {suite.basis}." if rows else "",
         stale_warning(ranked),
     ]
-    return RisingList(rows, list(filter(None, notes)))
+    return rows, notes
 
 
 def _named_suite(dataset: Dataset, names: Sequence[str]) -> OwnSuite:

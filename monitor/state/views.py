@@ -10,7 +10,7 @@ from monitor import clock
 from monitor.catalog import BenchmarkCatalog, normalise_domain
 from monitor.choices import Scope
 from monitor.dataset import Dataset, days_seen, of_population
-from monitor.errors import NotFoundError, UserError
+from monitor.errors import NotFoundError, UserError, errors_about
 from monitor.population import FIELD, FIELD_NAME, Population
 from monitor.scoring import Forecaster, Method, PastDays, day_digests
 from monitor.state.current import State, per_state, release_digest
@@ -120,6 +120,7 @@ def cohort_in_words(state: State, view: View) -> str:
     return (rows[0].background.population or "") if rows else ""
 
 
+@errors_about("benchmark")
 def find_standing(state: State, name: str, view: View = NOW) -> Standing:
     by_id = {standing.benchmark: standing for standing in rank(state, view)}
     if name in by_id:

@@ -1,44 +1,41 @@
 """What to run until a day: for each benchmark, whether to keep, add or drop it."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
 from datetime import date, timedelta
 from itertools import zip_longest
 from statistics import median
 from typing import Literal
 
+from pydantic import Field
+
 from monitor import clock
 from monitor.analysis.table import TooFewScoresError
-from monitor.benchmarks.showing import chance_by
 from monitor.conditions import ADVICE
 from monitor.errors import UserError
-from monitor.population import FIELD, Population
 from monitor.scoring import HORIZONS
 from monitor.state.current import State
 from monitor.state.names import find_benchmark
+from monitor.state.outlook import chance_by
 from monitor.state.sentences import verdict_sentence
 from monitor.state.standings import Standing
+from monitor.state.views import cohort_in_words
 from monitor.state.watching import assumed_suite
-from monitor.suites.pool import SuiteRequest, choose_suite, pool_of_store
+from monitor.suites.pool import SuiteRules, choose_suite, pool_of_store
 from monitor.suites.select import Selection, beside_random
+from monitor.surfaces.parameters import Costs, Day, ForCohort, InDomain, Running, costs_by_name
+from monitor.surfaces.question import Answer, Context, question
+from monitor.surfaces.terminal import Column, columns
 from monitor.wording import listed, odds, stale_warning
 
 Action = Literal["keep", "add", "drop"]
 
 _EVEN_ODDS = 0.5
-
-
-@dataclass(frozen=True, kw_only=True)
-class PlanRequest:
-    """What to plan for. Benchmarks may go by any of their names."""
-
-    until: date
-    population: Population = FIELD
-    domain: str | None = None
-    running: Sequence[str] = ()  # What the user runs now. Default: see `_running`.
-    budget: float | None = None  # In the unit of the costs; with none known, a number of benchmarks.
-    costs: Mapping[str, float] = field(default_factory=dict)
+_HALF_A_YEAR = timedelta(182)
+_TASK_SEPARATORS = {"lm-eval": ",", "inspect": " "}
+_MARKUP = re.compile(r"[\\`*_\[\]<>|]")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,28 +59,80 @@ class Plan:
     steps: list[Step]  # Those to keep, then to add, then to drop.
 
 
-def plan(state: State, request: PlanRequest) -> Plan:
-    if request.until < clock.today():
-        raise UserError(f"The day to plan until, {request.until}, is over.")
-    if request.budget is not None and not 0 < request.budget < math.inf:
-        raise UserError(f"The budget must be a number above 0, not {request.budget:g}.")
-    return _Planner(state, request).plan()
+class PlanRequest(InDomain, ForCohort):
+    until: Day | None = Field(
+        None, description="The last day on which the choice has to work. Default: in half a year."
+    )
+    running: Running = []
+    budget: float | None = Field(
+        None, gt=0, description="In the unit of the costs; without costs, a number of benchmarks."
+    )
+    cost: Costs = []
+
+
+@question("plan", "/plan", gives=Plan, formats=("markdown", "lm-eval", "inspect"), command_lists_rows=True)
+def plan(context: Context, request: PlanRequest) -> Answer[Step]:
+    """What to keep, add and drop, each with a reason and the odds that it lasts.
+
+    The formats lm-eval and inspect give task lists.
+    """
+    until = request.until or clock.today() + _HALF_A_YEAR
+    if until < clock.today():
+        raise UserError(f"The day to plan until, {until}, is over.", "until")
+    made = _Planner(context.state, request, until).plan()
+    if context.output == "markdown":
+        return Answer(Step, made.steps, text=_markdown(made))
+    if context.output in _TASK_SEPARATORS:
+        return _task_list(made, context.output)
+    shown = [*columns("action", "benchmark", "domain"), Column("p_lasts", "lasts", odds)]
+    shown += columns(*["cost"] * any(step.cost for step in made.steps), "reason")
+    empty = "No benchmark is known to be worth running."
+    return Answer(Step, made.steps, summary=made, notes=made.notes, columns=shown, empty=empty)
+
+
+def _task_list(made: Plan, tool: str) -> Answer[Step]:
+    """One line: what follows `lm_eval --tasks`, or `inspect eval`."""
+    tasks = {
+        step.benchmark: step.harness_task if tool == "lm-eval" else step.inspect_task
+        for step in made.steps
+        if step.action != "drop"
+    }
+    unknown = [benchmark for benchmark, task in tasks.items() if not task]
+    left_out = f"Left out, since the catalogue knows no {tool} task: {listed(unknown)}." if unknown else ""
+    text = _TASK_SEPARATORS[tool].join(filter(None, tasks.values())) + "\n"
+    return Answer(Step, made.steps, text=text, notes=[*made.notes, left_out])
+
+
+def _markdown(made: Plan) -> str:
+    rows = [
+        (step.action, step.name, step.domain or "", odds(step.p_lasts), step.reason) for step in made.steps
+    ]
+    table = [("Action", "Benchmark", "Domain", "Chance that it lasts", "Reason"), ("---",) * 5, *rows]
+    lines = [f"# What to run until {made.until}", ""]
+    lines += [f"| {' | '.join(map(_as_text, row))} |" for row in table]
+    lines += ["", *(f"- {_as_text(note)}" for note in made.notes)]
+    return "\n".join(lines) + "\n"
+
+
+def _as_text(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
 
 
 class _Planner:
-    def __init__(self, state: State, request: PlanRequest) -> None:
+    def __init__(self, state: State, request: PlanRequest, until: date) -> None:
+        self._until = until
         self._request, self._dataset = request, state.dataset
         self._pool = pool_of_store(state, domain=request.domain, population=request.population)
         self._rows = {
             row.benchmark: row for row in self._pool.ranked or () if row.benchmark in self._pool.scope
         }
         self._notes = [stale_warning(self._pool.ranked or ())]
-        self._notes += [row.background.population or "" for row in list(self._rows.values())[:1]]
+        self._notes.append(cohort_in_words(state, request.view))
         self._running = self._current(state)
         self._costs = {name: cost for name in self._rows if (cost := self._pool.facts(name).cost)}
-        self._costs |= {self._id(name): cost for name, cost in request.costs.items()}
+        self._costs |= {self._id(name): cost for name, cost in costs_by_name(request.cost).items()}
         self._usual_cost = median(self._costs.values()) if self._costs else 1.0
-        self._last_day = min(request.until, clock.today() + timedelta(HORIZONS[-1]))
+        self._last_day = min(until, clock.today() + timedelta(HORIZONS[-1]))
 
     def plan(self) -> Plan:
         dropped = {name: why for name in self._running if (why := self._why_not(name))}
@@ -97,9 +146,9 @@ class _Planner:
             self._step(name, "drop", f"{why} {self._instead(name)}".strip()) for name, why in dropped.items()
         ]
         self._notes += [_weakness(domain, suite, chosen) for domain, suite in suites.items() if suite]
-        if self._last_day < self._request.until:
+        if self._last_day < self._until:
             self._notes.append(f"Forecasts reach only to {self._last_day}. The plan rests on that day.")
-        return Plan(until=self._request.until, notes=list(filter(None, self._notes)), steps=steps)
+        return Plan(until=self._until, notes=list(filter(None, self._notes)), steps=steps)
 
     def _id(self, name: str) -> str:
         catalog = self._dataset.benchmarks
@@ -144,7 +193,7 @@ class _Planner:
     def _suite(self, domain: str | None, kept: list[str]) -> Selection | None:
         pool, budget = self._pool, self._request.budget or math.inf
         scope = [name for name, row in self._rows.items() if row.domain == domain]
-        request = SuiteRequest(
+        request = SuiteRules(
             require=[name for name in scope if name in kept and name in pool.table.benchmarks],
             exclude=[
                 name
@@ -218,7 +267,7 @@ class _Planner:
             benchmark=name,
             action=action,
             reason=reason,
-            p_lasts=self._p_lasts(row, self._request.until) if row else None,
+            p_lasts=self._p_lasts(row, self._until) if row else None,
             name=facts.name,
             domain=facts.domain,
             verdict=row.verdict if row else None,

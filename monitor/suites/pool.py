@@ -1,24 +1,15 @@
-"""What to run: relating benchmarks, choosing a suite, predicting scores, replacements and novelty.
+"""The scores that a question about suites draws on, and which benchmarks a suite may hold."""
 
-Every use case takes a `Pool`, from `pool_of_store` or `pool_of_file`, and gives dataclasses.
-"""
-
-from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 
-import numpy as np
-
 from monitor import clock
-from monitor.analysis.fill import Prediction, fill
-from monitor.analysis.novelty import Novelty, novelty
-from monitor.analysis.replacements import Replacement, replacements
 from monitor.analysis.table import Table, TooFewScoresError
 from monitor.catalog import BenchmarkFacts
 from monitor.dataset import Dataset, build_from_parts
-from monitor.errors import NotFoundError, UserError
+from monitor.errors import NotFoundError, UserError, errors_about
 from monitor.population import FIELD, Population
 from monitor.records import figures_of, with_dates
 from monitor.scoring import Figures, Method, Panel, assess, in_window
@@ -26,10 +17,8 @@ from monitor.state.current import State
 from monitor.state.names import find_benchmark, not_among
 from monitor.state.standings import Standing
 from monitor.state.views import View, dataset_of, in_domain, rank
-from monitor.suites.extrapolate import PredictorError, prediction_errors
-from monitor.suites.relate import Relation, relate
 from monitor.suites.select import Constraints, Pick, Selection, select
-from monitor.wording import points, saturation_odds
+from monitor.wording import NO_SCORES, points, saturation_odds
 
 _SPENT = {
     "saturated": "saturated",
@@ -77,6 +66,10 @@ class Pool:
             return find_benchmark(self.dataset.benchmarks, name, self.panel.benchmarks)
         return _among("benchmark", name, self.panel.benchmarks)
 
+    def benchmarks(self, names: Iterable[str], parameter: str) -> list[str]:
+        with errors_about(parameter):
+            return list(map(self.benchmark, names))
+
     def fraction_benchmark(self, name: str) -> str:
         found = self.benchmark(name)
         if found not in self.table.benchmarks:
@@ -87,10 +80,6 @@ class Pool:
         if self.dataset and name.strip() and name not in self.table.models:
             name = self.dataset.models.resolve(name).id
         return _among("model", name, self.table.models)
-
-
-def pool_of_file(panel: Panel, method: Method) -> Pool:
-    return Pool(panel, method, panel.benchmarks)
 
 
 def pool_of_store(
@@ -105,29 +94,22 @@ def pool_of_store(
     dataset = dataset_of(state, view)
     if parts is not None:
         if domain or watched:
-            raise UserError("A benchmark's parts cannot be narrowed by domain or watch list.")
-        panel = _parts_panel(dataset, parts)
+            raise UserError("A benchmark's parts cannot be narrowed by domain or watch list.", "parts")
+        with errors_about("parts"):
+            panel = _parts_panel(dataset, parts)
         return Pool(panel, dataset.method, panel.benchmarks, dataset)
     ranked = rank(state, view)
     if not ranked:
-        raise TooFewScoresError("No scores yet. Run `bhi collect`, or add your own with `bhi import FILE`.")
+        raise TooFewScoresError(NO_SCORES)
     rows = in_domain(state, view, domain)
     scope = {row.benchmark for row in rows if row.watched or not watched}
     if not scope:
-        raise NotFoundError("None of those benchmarks is on the watch list.")
+        raise NotFoundError("None of those benchmarks is on the watch list.", "watched")
     return Pool(dataset.panel, dataset.method, scope, dataset, ranked)
 
 
-def relations(pool: Pool, names: Sequence[str] = (), *, models: bool = False) -> list[Relation]:
-    found = [pool.model(name) if models else pool.fraction_benchmark(name) for name in names]
-    if len(set(found)) < len(found):
-        raise UserError(f"{', '.join(names)}: two of these names mean the same thing.")
-    columns = [name in pool.scope or name in found for name in pool.table.benchmarks]
-    return relate(pool.table.take(columns=np.array(columns, bool)), found, models=models)
-
-
 @dataclass(frozen=True, slots=True, kw_only=True)
-class SuiteRequest:
+class SuiteRules:
     """The constraints on a suite. Benchmarks may go by any of their names."""
 
     coverage: float = 0.95
@@ -139,49 +121,11 @@ class SuiteRequest:
     keep_private: bool = False
 
 
-def parse_costs(texts: Sequence[str], option: str) -> dict[str, float]:
-    """Each `BENCHMARK=COST` as a name and a number."""
-    costs = {}
-    for text in texts:
-        name, _, number = text.rpartition("=")
-        with suppress(ValueError):
-            if name.strip() and 0 < float(number) < np.inf:
-                costs[name.strip()] = float(number)
-                continue
-        raise UserError(f"{option} needs a benchmark and a number above 0, as in mmlu=12.5, not {text!r}.")
-    return costs
-
-
-def choose_suite(pool: Pool, request: SuiteRequest) -> Selection:
-    table, constraints, spent = _candidates(pool, request)
+def choose_suite(pool: Pool, rules: SuiteRules) -> Selection:
+    table, constraints, spent = candidates(pool, rules)
     selection = select(table, constraints, pool.health)
     picks = [_with_outlook(pick, pool) for pick in selection.picks]
     return replace(selection, picks=picks, left_out=dict(sorted((selection.left_out | spent).items())))
-
-
-def predictor_errors(pool: Pool, request: SuiteRequest) -> list[PredictorError]:
-    table, constraints, _ = _candidates(pool, request)
-    return prediction_errors(table, constraints)
-
-
-def predictions(pool: Pool, models: Sequence[str] = (), benchmarks: Sequence[str] = ()) -> list[Prediction]:
-    """Predicted scores, from all known scores, also those outside the pool's scope."""
-    wanted = {pool.fraction_benchmark(name) for name in benchmarks} or pool.scope
-    return fill(pool.table, {pool.model(name) for name in models} or None, wanted, pool.panel.twins)
-
-
-def replacements_for(pool: Pool, names: Sequence[str] = ()) -> dict[str, list[Replacement]]:
-    """For every worn benchmark in scope, from all; or for the named ones, from those in scope."""
-    asked = [pool.benchmark(name) for name in names]
-    verdicts = {name: row.verdict for name, row in pool.figures.items() if not asked or name in pool.scope}
-    found = replacements(pool.panel, verdicts, pool.facts, pool.health, of=asked or None)
-    return {name: offers for name, offers in found.items() if asked or name in pool.scope}
-
-
-def novelty_of(pool: Pool, name: str, items: int | None = None) -> Novelty:
-    """What a benchmark adds to those in scope."""
-    benchmark = pool.fraction_benchmark(name)
-    return novelty(pool.table.only([*pool.scope, benchmark]), benchmark, items or pool.facts(benchmark).items)
 
 
 def _among(kind: str, name: str, known: Collection[str]) -> str:
@@ -200,19 +144,19 @@ def _parts_panel(dataset: Dataset, name: str) -> Panel:
     return build_from_parts(dataset, whole).panel
 
 
-def _candidates(pool: Pool, request: SuiteRequest) -> tuple[Table, Constraints, dict[str, str]]:
+def candidates(pool: Pool, rules: SuiteRules) -> tuple[Table, Constraints, dict[str, str]]:
     """The whole that the suite has to represent, the constraints, and what was dropped from the whole."""
-    require = [pool.benchmark(name) for name in request.require]
+    require = pool.benchmarks(rules.require, "require")
     free = sorted(set(pool.scope) - set(require))
-    keep_worn = pool.ranked is None if request.keep_worn is None else request.keep_worn
+    keep_worn = pool.ranked is None if rules.keep_worn is None else rules.keep_worn
     spent = {name: why for name in free if (why := _why_spent(pool, name, keep_worn))}
     live = [name for name in free if name not in spent]
-    exclude = {name: why for name in live if (why := _why_unfit(pool, name, request))}
-    exclude |= {pool.benchmark(name): "excluded by you" for name in request.exclude}
+    exclude = {name: why for name in live if (why := _why_unfit(pool, name, rules))}
+    exclude |= dict.fromkeys(pool.benchmarks(rules.exclude, "exclude"), "excluded by you")
     costs = {name: cost for name in (*live, *require) if (cost := pool.facts(name).cost)}
-    costs |= {pool.benchmark(name): cost for name, cost in request.costs.items()}
+    costs |= dict(zip(pool.benchmarks(rules.costs, "cost"), rules.costs.values(), strict=True))
     constraints = Constraints(
-        coverage=request.coverage, method=request.method, require=require, exclude=exclude, costs=costs
+        coverage=rules.coverage, method=rules.method, require=require, exclude=exclude, costs=costs
     )
     table = pool.table
     if pool.ranked is not None:
@@ -232,8 +176,8 @@ def _why_spent(pool: Pool, name: str, keep_worn: bool) -> str | None:
     return None if keep_worn else _SPENT.get(pool.figures[name].verdict)
 
 
-def _why_unfit(pool: Pool, name: str, request: SuiteRequest) -> str | None:
-    if pool.facts(name).access == "private" and not request.keep_private:
+def _why_unfit(pool: Pool, name: str, rules: SuiteRules) -> str | None:
+    if pool.facts(name).access == "private" and not rules.keep_private:
         return "its items are private, so you cannot run it"
     return None
 

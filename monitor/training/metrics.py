@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from prometheus_client.core import Metric
 
 from monitor.conditions import RUN_REGRESSED
-from monitor.training.standings import RunStanding
-from monitor.web.metrics import gauge
+from monitor.state.current import State, per_state
+from monitor.surfaces.metrics import exposition, gauge
+from monitor.training.standings import RunStanding, stored_run_standings
 
 MOST_RUNS = 50
 _LABELS = ["family", "benchmark"]
@@ -16,6 +17,12 @@ _FIGURES = {
     "noise_ratio": ("noise", "Sampling error and wobble of one checkpoint's score"),
     "fall_ratio": ("fall", "How far a regressed checkpoint is below the level that the run had reached"),
 }
+
+
+@per_state()
+def metrics(state: State) -> bytes:
+    with state.store.read() as transaction:
+        return exposition(run_metrics(stored_run_standings(transaction)))
 
 
 def run_metrics(standings: Sequence[RunStanding]) -> Iterator[Metric]:

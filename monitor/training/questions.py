@@ -1,21 +1,36 @@
 """Training runs: their checkpoints in order, and what each benchmark says of them."""
 
-from dataclasses import dataclass
+from typing import Annotated
 
 from pydantic import BaseModel, Field
 
 from monitor.catalog import hyphenate
 from monitor.dataset import Dataset
-from monitor.errors import NotFoundError, UserError
+from monitor.errors import NotFoundError, UserError, errors_about
 from monitor.state.current import State, per_state
+from monitor.surfaces.parameters import (
+    Name,
+    Request,
+    argument,
+)
+from monitor.surfaces.question import Answer, Context, question
+from monitor.surfaces.terminal import Block, Column, TextTable, columns, signed_points
 from monitor.training.curves import Curve, Signal, follow_runs
-from monitor.training.standings import RunStanding, run_standings
+from monitor.training.standings import RunStanding, run_standings, stored_run_standings
+from monitor.wording import points
 
 NO_RUNS = (
     "No training run yet. Import results whose paths give a step, such as orion/checkpoint-2000, or a table "
     "with `family` and `step` columns, or name the run with `bhi import --family`."
 )
 _NAMES_SHOWN = 20
+_CHECKPOINTS = (
+    *columns("benchmark", "step"),
+    Column("score", show=points),
+    Column("change", show=signed_points),
+    Column("regression", show=lambda is_regression: "yes" if is_regression else ""),
+    *columns("checkpoint", "setting"),
+)
 
 
 class CheckpointScore(BaseModel):
@@ -35,33 +50,60 @@ class CheckpointScore(BaseModel):
     lowest_allowed: float | None = Field(description="A score under this is a regression.")
 
 
-@dataclass(frozen=True)
-class Runs:
-    curves: list[Curve]
-    standings: list[RunStanding]
-    unbounded: list[str]  # Benchmarks of these runs that have no curve, since they have no full marks.
-
-    def rows(self) -> list[CheckpointScore]:
-        """By run, benchmark and setting, each in the order of its checkpoints."""
-        return [
-            CheckpointScore(
-                family=one.family, benchmark=one.benchmark, setting=one.setting, signal=one.signal, **point
-            )
-            for one in self.curves
-            for point in (point._asdict() for point in one.points)
-        ]
+class OfRun(Request):
+    family: Annotated[Name | None, argument("[FAMILY]")] = Field(
+        None, description="A run's name or folder. Default: all."
+    )
 
 
-def runs(state: State, family: str | None = None) -> Runs:
-    """One run or all, the one that was added to last first."""
-    dataset = state.dataset
-    curves = _curves(state)
-    scores = dataset.scores[dataset.scores["position"].notna() & dataset.scores["eligible"]]
-    if family is not None:
-        family = _find_run(dataset, family)
-        curves, scores = [one for one in curves if one.family == family], scores[scores["family"] == family]
-    unbounded = sorted(set(scores.loc[~scores["bounded"].astype(bool), "benchmark"]))
-    return Runs(curves, run_standings(state, dataset, curves), unbounded)
+@question("runs", "/runs", gives=list[CheckpointScore])
+def checkpoints(context: Context, request: OfRun) -> Answer[CheckpointScore]:
+    """A training run's checkpoints in order, and which benchmarks still give it a signal."""
+    latest = signals(context, request)
+    rows = [
+        CheckpointScore(
+            family=one.family,
+            benchmark=one.benchmark,
+            setting=one.setting,
+            signal=one.signal,
+            **point._asdict(),
+        )
+        for one in curves_of(context.service.state(), request.family)
+        for point in one.points
+    ]
+    display: list[Block] = [TextTable(rows, _CHECKPOINTS), ""] if request.family and rows else []
+    display.append(TextTable(latest.rows, latest.columns, latest.empty))
+    return Answer(CheckpointScore, rows, notes=latest.notes, display=display)
+
+
+@question(route="/run-signals", gives=list[RunStanding])
+def signals(context: Context, request: OfRun) -> Answer[RunStanding]:
+    """Each run's latest score on each benchmark, and whether that benchmark still gives it a signal."""
+    state = context.service.state()
+    scores = state.dataset.scores
+    scores = scores[scores["position"].notna() & scores["eligible"] & ~scores["bounded"].astype(bool)]
+    if request.family:
+        scores = scores[scores["family"] == _find_run(state.dataset, request.family)]
+    unbounded = ", ".join(sorted(set(scores["benchmark"])))
+    return Answer(
+        RunStanding,
+        run_standings(state, state.dataset, curves_of(state, request.family)),
+        notes=[f"Not followed, since they have no full marks: {unbounded}."] if unbounded else [],
+        columns=[*columns("family", "benchmark", "checkpoints"), Column("summary", "signal")],
+        empty="Nothing to follow." if unbounded else NO_RUNS,
+    )
+
+
+def regressions(state: State) -> list[RunStanding]:
+    """Those of the runs that still get checkpoints, as the last refresh found them."""
+    with state.store.read() as transaction:
+        return [one for one in stored_run_standings(transaction) if one.regression]
+
+
+def curves_of(state: State, name: str | None) -> list[Curve]:
+    """One run's or all, the one that was added to last first."""
+    family = name and _find_run(state.dataset, name)
+    return [one for one in _curves(state) if family in (None, one.family)]
 
 
 @per_state()
@@ -69,6 +111,7 @@ def _curves(state: State) -> list[Curve]:
     return follow_runs(state.dataset)
 
 
+@errors_about("family")
 def _find_run(dataset: Dataset, name: str) -> str:
     """By its name in any spelling, or by the name or folder of its checkpoints."""
     scores = dataset.scores

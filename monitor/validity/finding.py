@@ -29,7 +29,7 @@ class Row:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Finding:
+class Measurement:
     signal: str
     benchmark: str | None  # None for a publisher across benchmarks.
     against: str | None = None  # The twin, relative, domain or rating that it was compared with.
@@ -42,6 +42,12 @@ class Finding:
     lead: bool = False  # Whether it stands out. The rest are measurements, kept for context.
     sentence: str
     compared_with: str | None = None  # In words.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Finding(Measurement):
+    """With the scores behind it."""
+
     rows: tuple[Row, ...] = ()
 
 

@@ -1,25 +1,26 @@
 """Whether a benchmark's scores can be believed: the signals, and the design checklist beside them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, fields
+from typing import Annotated
 
-from monitor.catalog import CRITERIA, BenchmarkFacts
-from monitor.records import Record
+from pydantic import Field
+
+from monitor.catalog.facts import ChecklistAnswer
+from monitor.errors import UserError, errors_about
 from monitor.state.current import State, per_state
 from monitor.state.names import find_benchmark
-from monitor.state.views import NOW, View, dataset_of, rank, scores_by_then
-from monitor.validity.finding import Finding, Row
+from monitor.state.views import View, dataset_of, rank, scores_by_then
+from monitor.surfaces.parameters import Benchmark, InCommand, InDomain, Name, OfDayAndEvidence
+from monitor.surfaces.question import Answer, Context, question
+from monitor.surfaces.terminal import Block, Column, Hint, TextTable, columns, signed_points
+from monitor.validity.finding import Finding, Measurement, Row
 from monitor.validity.survey import survey
+from monitor.wording import points, words
 
 _NO_LONGER_EXPECTED = ("saturated", "superseded", "outgrown", "imminent", "nearing", "dormant")
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Answer:
-    criterion: str
-    question: str
-    met: bool | None  # None: unknown.
-    evidence: str | None
+_FINDING = Column("signal", show=words), Column("sample_size", "n"), Column("sentence", "finding")
+_CAUTION = "A lead is something to check, not proof: settings, harnesses and mistaken names cause them too."
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -27,7 +28,7 @@ class Validity:
     benchmark: str
     name: str
     findings: list[Finding]  # Leads first, then the measurements that did not stand out.
-    checklist: list[Answer]
+    checklist: list[ChecklistAnswer]
     caveats: list[str]
 
 
@@ -41,56 +42,119 @@ class FindingRow(Row):
     compared_with: str | None
 
 
-def findings(
-    state: State, view: View = NOW, domain: str | None = None, *, leads_only: bool = True
-) -> list[Finding]:
-    """Of all benchmarks, or of a domain's. Computed once for each refresh and view, on first use."""
-    found = _surveyed(state, view)
-    if domain:
-        ids = {row.benchmark for row in rank(state, view, domain)}
-        found = [finding for finding in found if finding.benchmark in ids]
-    return [finding for finding in found if finding.lead or not leads_only]
+class OfSignals(OfDayAndEvidence):
+    rows: bool = Field(False, description="List the scores behind the findings, in their place.")
 
 
-def validity_of(state: State, name: str, view: View = NOW) -> Validity:
-    dataset = state.dataset
-    benchmark = find_benchmark(dataset.benchmarks, name, dataset.panel.benchmarks)
-    facts = dataset.benchmarks.facts(benchmark)
-    return Validity(
-        benchmark=benchmark,
+class OfOne(OfSignals):
+    benchmark: Benchmark
+
+
+class OfAll(OfSignals, InDomain):
+    benchmark: Annotated[Name | None, InCommand(metavar="[BENCHMARK]", argument=True, only=True)] = Field(
+        None, description="Any of its names. Default: the leads of all."
+    )
+    signal: Name | None = Field(None, description="Such as `contamination` or `narrow_tuning`.")
+    all: bool = Field(False, description="Also the measurements that do not stand out.")
+
+
+@question("validity", "/validity", gives=list[Finding])
+def leads(context: Context, request: OfAll) -> Answer[Measurement | FindingRow]:
+    """Leads on contamination, narrow tuning, self-reporting and drift. A lead is not proof."""
+    if request.benchmark:
+        if request.signal or request.domain:
+            raise UserError("--signal and --domain choose among all benchmarks, so they take no name.")
+        return validity(context, OfOne.part_of(request))
+    found = [
+        one
+        for one in findings(context, request)
+        if (one.lead or request.all) and request.signal in (None, one.signal)
+    ]
+    if request.domain:
+        ids = {row.benchmark for row in rank(context.state, request.view, request.domain)}
+        found = [one for one in found if one.benchmark in ids]
+    display = _in_words(found, with_others=request.all, with_rows=request.rows, empty="No leads.")
+    return _listed(context, request, found, display)
+
+
+@question(route="/validity/{benchmark}", gives=Validity)
+def validity(context: Context, request: OfOne) -> Answer[Measurement | FindingRow]:
+    """One benchmark's signals and design checklist."""
+    dataset = context.state.dataset
+    with errors_about("benchmark"):
+        facts = dataset.benchmarks.facts(
+            find_benchmark(dataset.benchmarks, request.benchmark, dataset.panel.benchmarks)
+        )
+    report = Validity(
+        benchmark=facts.id,
         name=facts.name,
-        findings=[one for one in findings(state, view, leads_only=False) if one.benchmark == benchmark],
-        checklist=checklist(facts),
+        findings=[one for one in findings(context, request) if one.benchmark == facts.id],
+        checklist=facts.checklist_answers(),
         caveats=list(facts.caveats),
     )
+    return _listed(context, request, report.findings, _report_in_words(report, request.rows), report)
 
 
-def rows_of(found: Sequence[Finding]) -> list[FindingRow]:
-    """The scores behind these findings, as one table."""
-    return [
-        FindingRow(
-            **asdict(row), finding=place, signal=one.signal, lead=one.lead, compared_with=one.compared_with
-        )
-        for place, one in enumerate(found, 1)
-        for row in one.rows
-    ]
+def findings(context: Context, request: OfDayAndEvidence) -> list[Finding]:
+    """Of all benchmarks, leads or not."""
+    state = context.state
+    context.progress.step("Weighing the signals")
+    return _surveyed(state, request.view)
 
 
-def without_rows(found: Sequence[Finding]) -> list[Record]:
-    """For CSV, where one cell cannot hold them."""
-    return [
-        {field.name: getattr(one, field.name) for field in fields(one) if field.name != "rows"}
-        for one in found
-    ]
+def _listed(
+    context: Context,
+    request: OfSignals,
+    found: list[Finding],
+    display: Iterator[Block],
+    report: Validity | None = None,
+) -> Answer[Measurement | FindingRow]:
+    if request.rows:
+        rows = [
+            FindingRow(
+                **asdict(row),
+                finding=place,
+                signal=one.signal,
+                lead=one.lead,
+                compared_with=one.compared_with,
+            )
+            for place, one in enumerate(found, 1)
+            for row in one.rows
+        ]
+        return Answer(FindingRow, rows, display=display)
+    if context.output == "csv":  # One cell cannot hold a finding's rows.
+        flat = [
+            Measurement(**{field.name: getattr(one, field.name) for field in fields(Measurement)})
+            for one in found
+        ]
+        return Answer(Measurement, flat)
+    return Answer(Finding, found, summary=report, display=display)
 
 
-def checklist(facts: BenchmarkFacts) -> list[Answer]:
-    answers = []
-    for criterion, question in CRITERIA.items():
-        check = facts.checklist.get(criterion)
-        met, evidence = (check.met, check.evidence) if check else (None, None)
-        answers.append(Answer(criterion=criterion, question=question, met=met, evidence=evidence))
-    return answers
+def _in_words(found: list[Finding], *, with_others: bool, with_rows: bool, empty: str) -> Iterator[Block]:
+    yield TextTable(found, (Column("lead"), *_FINDING) if with_others else _FINDING, empty)
+    yield from _rows_in_words(found if with_rows else [])
+    if any(one.lead for one in found):
+        yield Hint(_CAUTION if with_rows else f"{_CAUTION} --rows lists the scores behind each.")
+
+
+def _report_in_words(report: Validity, with_rows: bool) -> Iterator[Block]:
+    found = report.findings
+    yield TextTable(found, (Column("lead"), *_FINDING), f"{report.name} has too few scores for any signal.")
+    yield from _rows_in_words([one for one in found if with_rows or one.lead])
+    yield f"\nDesign of {report.name} (– is unknown; none of this enters BHI)"
+    yield TextTable(report.checklist, (Column("question", "check"), *columns("met", "evidence")))
+    yield from (f"Caveat: {caveat}" for caveat in report.caveats)
+    if any(one.lead for one in found):
+        yield Hint(_CAUTION)
+
+
+def _rows_in_words(found: list[Finding]) -> Iterator[Block]:
+    for one in found:
+        shown = [*columns("model", "benchmark"), Column("score", show=points)]
+        if one.compared_with:
+            shown += Column("compared", one.compared_with, points), Column("gap", show=signed_points)
+        yield from (f"\n{one.sentence}", TextTable(one.rows, [*shown, Column("note")]))
 
 
 @per_state(4)

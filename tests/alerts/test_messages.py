@@ -6,7 +6,7 @@ import feedparser
 import pytest
 from fastapi.testclient import TestClient
 
-from monitor.web.app import create_app
+from monitor.surfaces.app import create_app
 from tests.support.product import (
     HEALTHY,
     LEVEL,

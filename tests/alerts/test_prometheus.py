@@ -12,7 +12,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from monitor import clock
 from monitor.conditions import ALERTS, OPERATIONS_DOMAIN, OPERATIONS_OWNER
 from monitor.service import open_service
-from monitor.web.app import create_app
+from monitor.surfaces.app import create_app
 from prometheus.generate import generate
 from tests.runs.training import RISING, checkpoints
 from tests.support.product import HEALTHY, SATURATED, bhi, board, import_rows, serving, write_settings

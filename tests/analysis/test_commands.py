@@ -6,12 +6,12 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
-from monitor.cli.app import app
 from monitor.errors import UserError
+from monitor.surfaces.cli import build_app
 
 
 def bhi(*words):
-    result = CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False)
+    result = CliRunner().invoke(build_app(words[:1]), list(map(str, words)), catch_exceptions=False)
     assert result.exit_code == 0, result.output
     return result.stdout
 

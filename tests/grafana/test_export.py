@@ -5,8 +5,9 @@ import pytest
 from prometheus_client.openmetrics.parser import text_string_to_metric_families
 from prometheus_client.parser import text_string_to_metric_families as page_families
 
+from monitor.benchmarks.metrics import benchmark_metrics
 from monitor.scoring.figures import Figures
-from monitor.web.metrics import benchmark_metrics, exposition
+from monitor.surfaces.metrics import exposition
 from tests.grafana.installation import backfill, days_ago
 from tests.grafana.viewer import load
 from tests.support.product import HEALTHY, NEARING, bhi, board, import_rows, run_bhi

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import pytest
 
-from monitor.cli.app import main
 from monitor.items import finding as items
 from monitor.items.embedder import Embedder, ModelError
 from monitor.service import open_service
 from monitor.settings import ItemSettings, Settings
+from monitor.surfaces.cli import main
 from tests.support.servers import require
 
 ORGANS = ("heart", "liver", "kidney", "lung", "pancreas", "spleen", "thyroid", "stomach", "retina", "colon")

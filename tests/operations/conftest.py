@@ -12,7 +12,7 @@ from monitor.ops import worker as loop
 from monitor.ops.worker import Worker
 from monitor.refresh.rescore import refresh_if_stale
 from monitor.service import open_service
-from monitor.web.app import create_app
+from monitor.surfaces.app import create_app
 from tests.operations.watching import Watched, only_configured
 from tests.support.product import write_settings
 

@@ -5,8 +5,9 @@ from datetime import timedelta
 import pytest
 import time_machine
 
-from monitor import clock, logs
+from monitor import clock
 from monitor.alerts.notifier import send_now
+from monitor.ops import logs
 from monitor.service import open_service
 from monitor.store import migrations
 from tests.operations.watching import dump, execute, only_configured, store_at

@@ -117,7 +117,7 @@ def test_kills_in_every_phase_lose_nothing():
 
 
 def test_a_port_that_is_taken_is_the_only_complaint(site):
-    with mock.patch("monitor.logs.start_logging"):  # It would take over the logging of the tests.
+    with mock.patch("monitor.ops.serve.start_logging"):  # It would take over the logging of the tests.
         result = run_bhi("serve", "--port", site.url.rpartition(":")[2])
     assert (result.code, "Try another --port" in result.err) == (1, True)
     assert not (home() / "bhi.sqlite").exists()

@@ -70,7 +70,7 @@ def test_keys_that_only_look_misplaced_are_taken():
 )
 def test_a_near_miss_of_a_token_stops_serve(monkeypatch, name, meant):
     monkeypatch.setenv(name, "hunter2")
-    with mock.patch("monitor.logs.start_logging"), mock.patch("monitor.web.server.run") as run:
+    with mock.patch("monitor.ops.serve.start_logging"), mock.patch("monitor.ops.serve.run") as run:
         result = run_bhi("serve", "--port", 0)
     assert (result.code, run.called, "hunter2" in result.err) == (1, False, False)
     assert f"{name} is no setting. Did you mean {meant}?" in result.err
@@ -86,7 +86,7 @@ def test_another_unknown_variable_only_warns_and_one_that_the_file_names_does_no
         "Warning: BHI_COLOUR is no setting, and is ignored. Unset it, or name it otherwise.",
         "Warning: BHI_MIROR is no setting, and is ignored. Did you mean BHI_MIRROR?",
     ]
-    with mock.patch("monitor.logs.start_logging"), mock.patch("monitor.web.server.run"):
+    with mock.patch("monitor.ops.serve.start_logging"), mock.patch("monitor.ops.serve.run"):
         assert run_bhi("serve", "--port", 0).code == 0
     assert "BHI_COLOUR is no setting" in caplog.text
 

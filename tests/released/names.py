@@ -3,17 +3,20 @@
 import inspect
 import re
 from pkgutil import resolve_name
-from typing import get_args, get_type_hints
 
+import pandas as pd
+import pytest
 import typer.main
 from prometheus_client.parser import text_string_to_metric_families
 
-from monitor.cli.app import app
+from monitor.errors import UserError
+from monitor.surfaces.cli import build_app
+from monitor.surfaces.parameters import ForCohort
 from tests.support.product import run_bhi
 
 
 def commands(command=None, path="bhi"):
-    command = command or typer.main.get_command(app)
+    command = command or typer.main.get_command(build_app())
     yield path
     arguments = [one for one in command.params if one.param_type_name == "argument"]
     yield from (f"{path} ARGUMENT-{place + 1}" for place in range(len(arguments)))
@@ -63,5 +66,12 @@ def python_names(name):
         if one.kind < one.VAR_POSITIONAL:
             yield from (f"{name}: argument {place}", f"{name}: argument {place} {one.name}")
         elif one.kind == one.VAR_KEYWORD:
-            for keywords in get_args(get_type_hints(found).get(one.name)):
-                yield from (f"{name}: {keyword}" for keyword in get_type_hints(keywords))
+            yield from (f"{name}: {keyword}" for keyword in ForCohort.model_fields if accepts(found, keyword))
+
+
+def accepts(function, keyword):
+    """Whether a function of `frames` reads the keyword: only then does it complain of its value."""
+    table = [pd.DataFrame()] * ("scores" in inspect.signature(function).parameters)
+    with pytest.raises(UserError) as refused:
+        function(*table, **{keyword: [1, 2, 3]})
+    return "no such parameter" not in str(refused.value)

@@ -10,24 +10,20 @@ import sys
 from contextlib import closing, contextmanager, redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
-from functools import cache
 from pathlib import Path
 from unittest import mock
 
 import httpx
 import pytest
-import typer.main
 from fastapi.testclient import TestClient
 from filelock import FileLock
 
-from monitor.cli.app import main
 from monitor.service import open_service
-from monitor.web.app import create_app
+from monitor.surfaces.app import create_app
+from monitor.surfaces.cli import main
 from tests.support.servers import free_port, wait_for
 
 BHI = [sys.executable, "-m", "monitor"]
-# Typer would build the whole tree of commands again for each call.
-_built_once = cache(typer.main.get_command)
 
 
 @dataclass
@@ -42,7 +38,6 @@ def run_bhi(*arguments):
     out, err = io.StringIO(), io.StringIO()
     with (
         mock.patch.object(sys, "argv", ["bhi", *map(str, arguments)]),
-        mock.patch.object(typer.main, "get_command", _built_once),
         redirect_stdout(out),
         redirect_stderr(err),
         pytest.raises(SystemExit) as ended,

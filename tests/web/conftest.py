@@ -4,7 +4,7 @@ import pytest
 from fastapi.testclient import TestClient
 
 from monitor.service import open_service
-from monitor.web.app import create_app
+from monitor.surfaces.app import create_app
 from tests.support.product import HEALTHY, bhi, board, home, import_rows, write_settings
 from tests.web import field
 

@@ -3,8 +3,8 @@ import re
 import pytest
 from fastapi.routing import APIRoute
 
-from monitor.web import assets
-from monitor.web.pages import benchmark, compare, item_search, model, overview, state, suite_choice
+from monitor.features import offered
+from monitor.surfaces import assets
 from tests.support.product import HEALTHY, as_csv, board
 
 READ, WRITE = "a-token-for-reads-é", "a-token-for-writes"
@@ -16,8 +16,8 @@ def bearer(token):
 
 
 def every_path(client):
-    routers = (assets, benchmark, compare, item_search, model, overview, state, suite_choice)
-    pages = [route.path for one in routers for route in one.router.routes if isinstance(route, APIRoute)]
+    routers = (assets.router, *offered("pages", "router"))
+    pages = [route.path for one in routers for route in one.routes if isinstance(route, APIRoute)]
     mounted = [
         "/docs",
         "/openapi.json",

@@ -9,9 +9,15 @@ from defusedxml import ElementTree
 from pydantic import TypeAdapter
 
 from monitor import clock
+from monitor.alerts.questions import EventRow
+from monitor.benchmarks.changes import Change
 from monitor.benchmarks.history import HistoryPoint
+from monitor.benchmarks.models import Model, ModelInFull
+from monitor.benchmarks.scores import Score
+from monitor.benchmarks.showing import Shown
+from monitor.ingest.sources import SourceStatus
 from monitor.state.standings import Standing
-from monitor.web.api import models
+from monitor.surfaces.errors import Problem
 from tests.support.product import HEALTHY, bhi, board, by_benchmark, home, import_rows
 from tests.web.field import FORMULA, MARKUP, SLASHED
 
@@ -64,14 +70,14 @@ def test_a_route_gives_what_its_command_gives(client, route, command):
     ("route", "model"),
     [
         ("benchmarks", Standing),
-        ("benchmarks/abacus?by=2999-01-01", models.BenchmarkInFull),
+        ("benchmarks/abacus?by=2999-01-01", Shown),
         ("benchmarks/quill/history?every=month", HistoryPoint),
-        ("scores", models.Score),
-        ("models", models.Model),
-        ("models/lumen-3", models.ModelInFull),
-        ("events", models.Event),
-        ("changes?since=2025-04-01", models.Change),
-        ("sources", models.Source),
+        ("scores", Score),
+        ("models", Model),
+        ("models/lumen-3", ModelInFull),
+        ("events", EventRow),
+        ("changes?since=2025-04-01", Change),
+        ("sources", SourceStatus),
     ],
 )
 def test_replies_have_the_documented_shape(client, route, model):
@@ -151,7 +157,7 @@ def test_events_are_filtered_by_any_name_and_from_the_start_of_a_day(client):
         ("benchmarks/quill/history?every=year", 422, "every"),
         ("benchmarks/quill/history?from=soon", 422, "from"),
         ("benchmarks/quill/history?from=2025-02-01&to=2025-01-01", 422, "from"),
-        ("history?" + "benchmark=quill&" * 21, 422, "benchmark"),
+        ("history?" + "benchmark=quill&" * 501, 422, "benchmark"),
         ("scores?source=nowhere", 404, "source"),
         ("scores?benchmark=nothing", 404, "benchmark"),
         ("models/nobody", 404, "model"),
@@ -170,7 +176,7 @@ def test_events_are_filtered_by_any_name_and_from_the_start_of_a_day(client):
 )
 def test_a_wrong_parameter_is_named(client, route, status, parameter):
     reply = client.get(f"/api/v1/{route}")
-    problem = models.Problem(**reply.json())
+    problem = Problem(**reply.json())
     assert (reply.status_code, problem.status, problem.parameter) == (status, status, parameter)
     assert problem.detail.startswith(parameter or "Nothing is at")
 

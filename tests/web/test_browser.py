@@ -10,7 +10,7 @@ import pytest
 import uvicorn
 from playwright.sync_api import expect, sync_playwright
 
-from monitor.web import server
+from monitor.ops import serve as server
 from monitor.wording import points
 from tests.support.product import bhi, board, by_benchmark, import_rows
 from tests.support.servers import program, wait_for

@@ -8,7 +8,6 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 from selectolax.lexbor import LexborHTMLParser
 
-import monitor.items
 from monitor.wording import points
 from tests.support.product import HEALTHY, as_csv, bhi, board, home, import_rows, run_bhi
 from tests.web.field import MARKUP
@@ -250,8 +249,7 @@ def test_indexed_items_are_searched_and_stay_text(invented, connect):
 
 
 def test_without_the_extra_the_items_page_says_how_to_install_it(client, monkeypatch):
-    monkeypatch.delattr(monitor.items, "finding", raising=False)
-    monkeypatch.setitem(sys.modules, "monitor.items.finding", None)
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
     assert "bhi-monitor[items]" in page(client, "/items").css_first(".notice").text()
     reply = client.get("/api/v1/items/search?q=sonnets")
     assert (reply.status_code, "bhi-monitor[items]" in reply.json()["detail"]) == (501, True)

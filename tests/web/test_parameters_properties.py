@@ -8,7 +8,7 @@ from urllib.parse import quote
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from monitor.web.api.models import Problem
+from monitor.surfaces.errors import Problem
 from tests.support.product import HEALTHY, NEARING, SATURATED, board
 
 VALUES = st.text(max_size=12) | st.sampled_from(

@@ -3,7 +3,7 @@ import json
 import httpx
 import pytest
 
-from monitor.web.api import uploads
+from monitor.ingest import uploads
 from tests.support.product import HEALTHY, SATURATED, as_csv, bhi, board, serving
 
 TOKEN = "a-token-for-writes"

@@ -1,0 +1,150 @@
+"""`bhi rank`: every benchmark, from the store or from a table on its own."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from monitor.conditions import ADVICE, Advice
+from monitor.dataset import Dataset
+from monitor.records import figures_of, with_dates
+from monitor.scoring import Figures, Forecaster, assess
+from monitor.state.current import State
+from monitor.state.standings import FiguresWithNotices, Standing
+from monitor.state.views import no_such_domain, rank, with_window
+from monitor.surfaces.parameters import FromFile, InCommand, InDomain, InView, Name
+from monitor.surfaces.question import Answer, Context, question
+from monitor.surfaces.table_file import dataset_of_file
+from monitor.surfaces.terminal import Block, Column, Hint, TextTable
+from monitor.wording import NO_SCORES, listed, points, stale_warning
+
+_Verdict = Literal[*ADVICE, Advice, "judged", "all"]  # type: ignore[valid-type]
+_Sort = Literal[
+    "bhi", "name", "verdict", "domain", "discrimination", "anti_saturation", "impact", "frontier", "progress",
+    "leader_separation", "p_saturated_90", "models",
+]  # fmt: skip
+_NAMED = 5  # Of those with too few scores.
+INDEX_COLUMNS = (
+    Column("bhi", "BHI", points),
+    Column("discrimination", "discr.", points),
+    Column("anti_saturation", "anti-sat.", points),
+    Column("impact", show=points),
+    Column("frontier", "best", points),
+)
+_COLUMNS = (
+    Column("verdict"),
+    Column("rank", "#"),
+    Column("benchmark"),
+    *INDEX_COLUMNS,
+    Column("level", "est. today", points),
+    Column("models"),
+    Column("evidence_age_days", "age", "{} d".format),
+    Column("notices", show=lambda notices: ", ".join(dict.fromkeys(one["kind"] for one in notices))),
+)
+
+
+class Rank(InView, InDomain, FromFile):
+    q: Annotated[Name | None, InCommand("--search")] = Field(
+        None, description="Words in its id, name or aliases."
+    )
+    verdict: _Verdict | None = Field(None, description="A verdict, or the advice that several share.")
+    watched: Annotated[bool | None, InCommand("--watched/--unwatched")] = Field(
+        None, description="Only those on the watch list, or only the others."
+    )
+    sort: _Sort = Field("bhi", description="The field to sort by.")
+    order: Literal["asc", "desc"] | None = Field(None, description="Default: words asc, numbers desc.")
+
+    @property
+    def descending(self) -> bool:
+        return self.order == "desc" if self.order else self.sort not in ("name", "verdict", "domain")
+
+    @property
+    def is_by_index(self) -> bool:
+        return self.sort == "bhi" and self.descending
+
+
+@question("rank", "/benchmarks", gives=list[Standing])
+def ranking(context: Context, request: Rank) -> Answer[FiguresWithNotices]:
+    """Every benchmark, best BHI first. A table groups them by verdict."""
+    if request.file:
+        need_the_store = ("known_at", "evidence", "domain", "q", "verdict", "watched", "sort", "order")
+        return rank_table(dataset_of_file(context, request, *need_the_store), request)
+    state, view = context.state_about(request.view), request.view
+    everything, rows = rank(state, view), chosen_standings(state, request)
+    empty = "No benchmark matches." if everything else NO_SCORES
+    if request.domain and everything and not rank(state, view, request.domain):
+        empty = no_such_domain(state, view, request.domain)
+    stale = stale_warning(everything)
+    return Answer(
+        Standing,
+        rows,
+        notes=[f"Warning: {stale}"] if stale else [],
+        credits=[source for row in everything for source in row.background.sources],
+        empty=empty,
+        display=_by_verdict(rows, empty) if request.is_by_index else [TextTable(rows, _COLUMNS, empty)],
+    )
+
+
+def rank_table(dataset: Dataset, request: Rank) -> Answer[FiguresWithNotices]:
+    """Without `as_of`, today is the table's newest release, so every row counts."""
+    panel, method = dataset.panel, with_window(dataset.method, request.window)
+    day = request.as_of.toordinal() if request.as_of else int(panel.since.max(initial=date.min.toordinal()))
+    table = assess(panel, method, day, forecaster=Forecaster(panel, method), intervals=True)
+    rows = [FiguresWithNotices(**dict(row)) for row in figures_of(with_dates(table))]
+    return Answer(FiguresWithNotices, rows, display=_by_verdict(rows, "Nothing to show."))
+
+
+def chosen_standings(state: State, request: Rank) -> list[Standing]:
+    """Those without the figure to sort by come last."""
+    rows = [
+        row
+        for row in rank(state, request.view, request.domain)
+        if _has_verdict(row, request.verdict) and request.watched in (None, row.watched)
+        if not request.q
+        or matches(request.q, row.benchmark, row.name, *state.catalog.facts(row.benchmark).aliases)
+    ]
+    if request.is_by_index:
+        return rows
+
+    def key(row: Standing) -> float | str:
+        value: float | str = (
+            list(ADVICE).index(row.verdict) if request.sort == "verdict" else getattr(row, request.sort)
+        )
+        return value.casefold() if isinstance(value, str) else value
+
+    known = [row for row in rows if getattr(row, request.sort) is not None]
+    unknown = [row for row in rows if getattr(row, request.sort) is None]
+    return sorted(known, key=key, reverse=request.descending) + unknown
+
+
+def _has_verdict(row: Standing, wanted: str | None) -> bool:
+    advice = ADVICE[row.verdict]
+    return wanted in (None, "all", row.verdict, advice) or (wanted == "judged" and advice != "unjudged")
+
+
+def matches(search: str, *names: str) -> bool:
+    """Whether every word is in one of the names, whatever the case and punctuation."""
+    text, written = " ".join(map(_letters, names)), " ".join(names).casefold()
+    return all(_letters(word) in text if _letters(word) else word in written for word in search.split())
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
+
+
+def _by_verdict(rows: Sequence[Figures], empty: str) -> Iterator[Block]:
+    """Those with too few scores are folded into one line."""
+    thin = [row.benchmark for row in rows if row.verdict == "insufficient"]
+    if len(thin) == len(rows):
+        yield TextTable(rows, _COLUMNS, empty)
+        return
+    judged = (row for row in rows if row.verdict != "insufficient")
+    yield TextTable(sorted(judged, key=lambda row: list(ADVICE).index(row.verdict)), _COLUMNS)
+    if thin:
+        names = listed([*thin[:_NAMED], *([f"{len(thin) - _NAMED} more"] if len(thin) > _NAMED else [])])
+        yield f"insufficient ({len(thin)}): {names}; --format csv has their rows."
+    yield Hint(
+        "\nest. today: an estimate of what today's best models would score. age: of its newest model."
+        " notices: what others say; `bhi show` has them."
+    )

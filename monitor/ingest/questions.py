@@ -1,0 +1,222 @@
+"""Collecting, importing, and the state of the sources."""
+
+from dataclasses import asdict
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, Field
+
+from collectors.rows import Exclusion
+from collectors.tables.options import ReadOptions, Scale
+from monitor.ingest.attempts import AttemptRow, Outcome
+from monitor.ingest.collect import Options, collect_many
+from monitor.ingest.imports import ImportOptions, import_batch
+from monitor.ingest.inputs import read_inputs, read_report
+from monitor.ingest.receipt import Receipt, notes_on_rejects
+from monitor.ingest.sources import SourceStatus, choose_sources, mark_import, no_source_advice, source_report
+from monitor.settings import Settings
+from monitor.store import sources
+from monitor.surfaces.parameters import COMMAND_ONLY, InCommand, Moment, Name, Place, Request, argument
+from monitor.surfaces.question import Answer, Context, question
+from monitor.surfaces.terminal import Column, TextTable, columns, minute
+
+_ATTEMPT_COLUMNS = (
+    *columns("source", "outcome", "rows", "added", "corrected", "removed", "held", "rejected"),
+    Column("error", "why"),
+)
+_SeenAt = Annotated[Moment | None, Field(description="When these scores were seen. Default: now.")]
+
+
+class Collect(Request):
+    sources: Annotated[list[Name], argument("[SOURCE]...")] = Field([], description="Default: all enabled.")
+    dry_run: bool = Field(False, description="Say what would change, and store nothing.")
+    from_kept: bool = Field(False, description="Read the kept replies again; fetch nothing.")
+    seen_at: _SeenAt = None
+
+
+@question("collect")
+def collect(context: Context, request: Collect) -> Answer[AttemptRow]:
+    """Collect once, then rescore. Exits 1 if a source failed."""
+    chosen, rows = choose_sources(context.settings, request.sources), list[AttemptRow]()
+    context.progress.step("Collecting")
+    for one in collect_many(
+        context.service, chosen, Options(request.seen_at, request.dry_run, request.from_kept)
+    ):
+        rows.append(AttemptRow.of(one))
+        context.progress.step(f"Collecting: {len(rows)} of {len(chosen)} done ({one.source}: {one.outcome})")
+    if not request.dry_run:
+        context.rescore()
+    none_reached = not request.sources and all(
+        row.outcome in (Outcome.FAILED, Outcome.SKIPPED) for row in rows
+    )
+    return Answer(
+        AttemptRow,
+        rows,
+        notes=[no_source_advice(context.settings)] if none_reached else [],
+        columns=_ATTEMPT_COLUMNS,
+        empty="No source is enabled.",
+        failed=any(row.outcome == Outcome.FAILED for row in rows),
+    )
+
+
+def _checked_column(pair: str) -> str:
+    if not all(part.strip() for part in pair.partition("=")):
+        raise ValueError(f"it takes OURS=THEIRS, such as score=acc, and not {pair!r}")
+    return pair
+
+
+class Import(Request):
+    """What the command and an upload share."""
+
+    source: Name | None = Field(
+        None, description="The name to keep these rows under. Default: import, or public."
+    )
+    public: bool = Field(False, description="These rows are other people's published scores.")
+    replace: bool = Field(False, description="Withdraw that source's other rows.")
+    family: Name | None = Field(None, description="Count these checkpoints as one model.")
+    model: Name | None = Field(None, description="The model, for files that do not say.")
+    benchmark: Name | None = Field(None, description="The benchmark, for files that do not say.")
+    column: Annotated[
+        list[Annotated[Name, AfterValidator(_checked_column)]], InCommand(metavar="OURS=THEIRS")
+    ] = Field([], description="The heading of a column, such as `score=acc`.")
+    scale: Scale | None = Field(None, description="The unit. Default: judged from each file.")
+    encoding: Name | None = Field(None, description="Such as cp1250. Default: detected.")
+    seen_at: _SeenAt = None
+    dry_run: bool = Field(False, description="Give the receipt, and store nothing.")
+
+    def reading(self, settings: Settings) -> ReadOptions:
+        pairs = (pair.partition("=") for pair in self.column)
+        return ReadOptions(
+            scale=self.scale,
+            encoding=self.encoding,
+            model=(self.model or "").strip(),
+            benchmark=(self.benchmark or "").strip(),
+            columns={ours.strip(): theirs.strip() for ours, _, theirs in pairs},
+            catalog=settings.benchmark_catalog(),
+        )
+
+    def storing(self) -> ImportOptions:
+        return ImportOptions(
+            source=self.source,
+            public=self.public,
+            seen_at=self.seen_at,
+            replace_all=self.replace,
+            family=self.family or "",
+            dry_run=self.dry_run,
+        )
+
+
+class ImportFiles(Import):
+    files: Annotated[list[Place], argument("FILE...")] = Field(
+        description="Files, folders, or a report's address."
+    )
+
+
+@question("import")
+def import_files(context: Context, request: ImportFiles) -> Answer[Receipt]:
+    """Add scores from tables, harness results or reports, then rescore."""
+    context.progress.step("Reading")
+    batch = read_inputs(context.settings, request.files, request.reading(context.settings))
+    context.progress.step(f"{'Checking' if request.dry_run else 'Storing'} {len(batch.rows):,} rows")
+    receipt = import_batch(context.service, batch, request.storing())
+    del batch  # Rescoring a large import needs the memory.
+    if not request.dry_run:
+        context.rescore()
+    notes = [*notes_on_rejects(receipt.rejects, receipt.rejected), *receipt.notes]
+    return Answer(Receipt, [receipt], notes=notes, columns=_ATTEMPT_COLUMNS)
+
+
+class Extract(Request):
+    file: Annotated[Place, argument("FILE")] = Field(
+        description="A report in Markdown, HTML or PDF, or its address."
+    )
+
+
+class ExtractedCell(BaseModel):
+    model: str
+    benchmark: str
+    printed: str
+    setting: str
+    location: str
+    accepted: bool
+    reason: str | None
+    value: float
+    unit: str
+    quoted: bool
+
+
+@question("extract")
+def extract(context: Context, request: Extract) -> Answer[ExtractedCell]:
+    """Show the scores that would be taken from a report. Stores nothing."""
+    batch = read_report(context.settings, request.file)
+    rows = [
+        ExtractedCell(
+            **asdict(row),
+            accepted=row.exclusion != Exclusion.REVIEW,
+            reason=row.note or row.exclusion,
+            quoted=bool(row.copied_from),
+        )
+        for row in batch.rows
+    ]
+    return Answer(
+        ExtractedCell,
+        rows,
+        notes=[f"Unread: {one.unread}" for one in batch.documents or () if one.unread],
+        columns=columns("model", "benchmark", "printed", "setting", "location", "accepted", "reason"),
+        empty="No scores were taken.",
+    )
+
+
+class Sources(Request):
+    documents: Annotated[bool, COMMAND_ONLY] = Field(
+        False, description="List the reports read, or not, instead."
+    )
+    public: Annotated[Name | None, InCommand(metavar="IMPORT", only=True)] = Field(
+        None, description="Mark this import as other people's published scores."
+    )
+    own: Annotated[Name | None, InCommand(metavar="IMPORT", only=True)] = Field(
+        None, description="Mark this import as your own."
+    )
+
+
+class Document(BaseModel):
+    source: str
+    url: str
+    title: str
+    unread: str = Field(description="Why it could not be read.")
+    scores: int
+    read_at: datetime
+
+
+@question("sources", "/sources", gives=list[SourceStatus])
+def source_states(context: Context, request: Sources) -> Answer[SourceStatus | Document]:
+    """Each source with its state, schedule, licence and credit."""
+    for name, is_public in ((request.public, True), (request.own, False)):
+        if name:
+            mark_import(context.service, name, public=is_public)
+    if request.documents:
+        return documents(context, request)
+    rows = source_report(context.service.state())
+    shown = [
+        *columns("source", "status", "scores", "public"),
+        Column("last_success", "last success (UTC)", minute),
+    ]
+    shown += columns("schedule", "licence", "credit", "reason")
+    # For programs, `status` stays the outcome of the last attempt.
+    printed = (row.model_copy(update={"status": "frozen"}) if row.frozen else row for row in rows)
+    return Answer(SourceStatus, rows, display=[TextTable(printed, shown)])
+
+
+@question(route="/documents", gives=list[Document])
+def documents(context: Context, _: Request) -> Answer[Document]:
+    """Every report and watched file that was read, or why it could not be."""
+    with context.service.store.read() as transaction:
+        rows = [Document(**one.model_dump()) for one in sources.documents(transaction)]
+    shown = [*columns("source", "url", "scores", "unread"), Column("read_at", show=minute)]
+    return Answer(Document, rows, columns=shown, empty="No report has been read yet.")
+
+
+@question("refresh")
+def refresh(context: Context, _: Request) -> None:
+    """Rescore now, if scores or settings changed or the day turned."""
+    context.rescore()

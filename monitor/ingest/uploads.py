@@ -1,0 +1,131 @@
+"""Taking scores from a CI job."""
+
+import asyncio
+import time
+from collections.abc import AsyncGenerator
+
+from fastapi import APIRouter, Depends, HTTPException, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.security import HTTPBearer
+from pydantic import Field
+from starlette.datastructures import UploadFile
+from starlette.formparsers import MultiPartException, MultiPartParser
+from starlette.requests import ClientDisconnect
+
+from collectors.rows import SourceError
+from monitor import clock
+from monitor.errors import TooLargeError, UserError, errors_about
+from monitor.ingest.corrections import AmbiguousUnitError
+from monitor.ingest.imports import import_batch
+from monitor.ingest.inputs import read_uploads
+from monitor.ingest.questions import Import
+from monitor.ingest.receipt import Receipt
+from monitor.refresh.rescore import ensure_fresh
+from monitor.service import Service
+from monitor.surfaces.access import require_write_token
+from monitor.surfaces.api import described
+from monitor.surfaces.errors import Problem
+from monitor.surfaces.replies import API, values_in
+
+router = APIRouter(prefix=API, tags=["ingest"], responses={"4XX": {"model": Problem}})
+
+MAX_BODY_BYTES = 32 * 2**20
+_MOST_FILES = 200
+_POLL_SECONDS = 0.25
+_FILE = {"type": "string", "format": "binary"}
+_BODY = {
+    "required": True,
+    "content": {
+        "application/octet-stream": {"schema": _FILE},
+        "multipart/form-data": {"schema": {"type": "object", "properties": {"file": _FILE}}},
+    },
+}
+
+
+class Upload(Import):
+    wait: float = Field(60, ge=0, le=600, description="Seconds to wait for the figures to take the rows in.")
+
+
+class UploadReceipt(Receipt):
+    scored: bool = Field(description="Whether the figures include these rows yet.")
+
+
+@router.post(
+    "/scores",
+    dependencies=[
+        Depends(HTTPBearer(auto_error=False, description="BHI_TOKEN")),
+        Depends(require_write_token),
+    ],
+    responses={202: {"model": UploadReceipt, "description": "Stored, and still being scored."}},
+    openapi_extra={"requestBody": _BODY, "parameters": described(Upload.parameters())},
+)
+async def add_scores(request: Request, response: Response) -> UploadReceipt:
+    """What `bhi import` does, for a table or harness results. Sending the same again changes nothing."""
+    service, upload = request.app.state.service, Upload.read(values_in(request, Upload.parameters()))
+    receipt = await run_in_threadpool(_store, service, await _files(request), upload)
+    scored = not upload.dry_run and await _scored(request, service, upload.wait)
+    response.status_code = 200 if scored or upload.dry_run else 202
+    return UploadReceipt(**dict(receipt), scored=scored)
+
+
+async def _files(request: Request) -> list[tuple[str, bytes]]:
+    if not request.headers.get("Content-Type", "").lower().startswith("multipart/"):
+        return [("", b"".join([chunk async for chunk in _limited(request)]))]
+    try:
+        form = await MultiPartParser(request.headers, _limited(request), max_files=_MOST_FILES).parse()
+    except (MultiPartException, ValueError) as error:
+        raise UserError(f"the form cannot be read: {error}", "body") from None
+    try:
+        files = []
+        for field, part in form.multi_items():
+            if not isinstance(part, UploadFile):
+                raise UserError("a form may hold only files; options go in the query string.", field[:80])
+            files.append((part.filename or field, await part.read()))
+    finally:
+        await form.close()
+    if not files:
+        raise UserError("the form holds no file.", "body")
+    return files
+
+
+async def _limited(request: Request) -> AsyncGenerator[bytes, None]:
+    too_large = TooLargeError(
+        f"it is over the limit of {MAX_BODY_BYTES // 2**20} MiB. Split it, or use `bhi import`.", "body"
+    )
+    stated, size = request.headers.get("Content-Length", ""), 0
+    if stated.isdecimal() and int(stated) > MAX_BODY_BYTES:
+        raise too_large
+    try:
+        async for chunk in request.stream():
+            if (size := size + len(chunk)) > MAX_BODY_BYTES:
+                raise too_large
+            yield chunk
+    except ClientDisconnect:
+        raise HTTPException(400, "The upload broke off, and nothing was stored.") from None
+
+
+def _store(service: Service, files: list[tuple[str, bytes]], upload: Upload) -> Receipt:
+    """If one file cannot be read, nothing is stored."""
+    try:
+        batch = read_uploads(files, upload.reading(service.settings))
+    except (UserError, SourceError) as error:
+        raise UserError(str(error), "body") from None
+    if upload.seen_at and upload.seen_at.date() > clock.today():
+        raise UserError(f"{upload.seen_at:%Y-%m-%d} is in the future.", "seen_at")
+    try:
+        with errors_about("source"):
+            return import_batch(service, batch, upload.storing())
+    except AmbiguousUnitError as error:
+        raise UserError(str(error), "scale") from None
+
+
+async def _scored(request: Request, service: Service, wait: float) -> bool:
+    """A worker rescores in a process of its own, which keeps this one free to answer."""
+    if request.app.state.worker is None:
+        await run_in_threadpool(ensure_fresh, service)
+    revision, deadline = (await run_in_threadpool(service.state)).counters.revision, time.monotonic() + wait
+    while not (await run_in_threadpool(service.state)).has_scored(revision):
+        if time.monotonic() >= deadline or await request.is_disconnected():
+            return False
+        await asyncio.sleep(_POLL_SECONDS)
+    return True

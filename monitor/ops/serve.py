@@ -1,0 +1,139 @@
+"""`bhi serve` and `bhi demo`: what they check at the start, and listening until they are told to stop."""
+
+import ipaddress
+import logging
+import os
+import signal
+import socket
+import threading
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+from pydantic import Field
+
+from monitor.alerts.notifier import Notifier
+from monitor.errors import UserError
+from monitor.ops.demo import Player
+from monitor.ops.logs import start_logging
+from monitor.ops.worker import Worker
+from monitor.service import Service
+from monitor.settings import Settings, load_settings
+from monitor.store import Store, StoreError, remedy_for
+from monitor.surfaces.parameters import InCommand, Request
+from monitor.surfaces.question import Context, question
+from monitor.surfaces.terminal import note
+from monitor.variables import unknown_variables
+
+log = logging.getLogger(__name__)
+
+_EXIT_SECONDS = 3
+
+
+class Address(Request):
+    host: Annotated[str, InCommand(metavar="ADDRESS")] = Field(
+        "127.0.0.1", description="The address to listen on."
+    )
+    port: int = Field(8642, ge=0, le=65535, description="0 takes any free port.")
+
+
+@question("serve")
+def serve(_: Context, request: Address) -> None:
+    """Run the scheduler, pages, API and metrics."""
+    _serve(request)
+
+
+@question("demo")
+def demo(_: Context, request: Address) -> None:
+    """Play a simulated field of invented models and benchmarks, in a throwaway store."""
+    check_variables()  # Before the misspelt ones are dropped with the rest.
+    # Through the environment, so that refreshes in child processes cannot reach the real store either.
+    for name in [name for name in os.environ if name.upper().startswith("BHI_") and name != "BHI_READ_TOKEN"]:
+        del os.environ[name]
+    with TemporaryDirectory(prefix="bhi-demo-") as home:
+        player = Player(Path(home))
+        os.environ.update(BHI_HOME=home, BHI_MIRROR=str(player.mirror))
+        note("Everything in this demo is simulated. Your own store is not touched.")
+        for name in ("worker", "source_jobs"):  # They collect and rescore every few seconds.
+            logging.getLogger(f"monitor.ops.{name}").setLevel(logging.WARNING)
+        _serve(request, demo=player)
+
+
+def _serve(request: Address, **chores: Callable[..., object]) -> None:
+    """Each chore is called with the service and its address."""
+    settings = load_settings()
+    start_logging(settings.log_format)
+    check_variables()
+    with listen(request.host, request.port, settings) as listener:
+        address = address_of(listener)
+        service = open_or_wait(settings, address)
+        bound = {name: partial(chore, address=address) for name, chore in chores.items()}
+        run(service, Worker(service, notifications=Notifier(address), **bound), listener)
+
+
+def check_variables() -> None:
+    """A misspelt token would leave the scores open, so it is an error. Other unknown names are logged."""
+    for variable in unknown_variables():
+        if variable.is_near_a_token:
+            raise UserError(f"{variable.name} is no setting. {variable.remedy} Rename or unset it to start.")
+        log.warning("%s %s", variable.complaint, variable.remedy)
+
+
+def open_or_wait(settings: Settings, address: str) -> Service:
+    """A database server may start later than the service. A SQLite file that fails now will not."""
+    store = Store(settings.store_url)
+    try:
+        store.migrate()
+    except StoreError as error:
+        if store.sqlite_file:
+            raise
+        log.warning("%s. %s The service waits for it.", str(error).rstrip("."), remedy_for(error))
+        store.migrate_when_reached()
+    log.info("Open %s (store: %s)", address, store.address)
+    log.info(settings.who_has_access)
+    return Service(settings, store)
+
+
+def listen(host: str, port: int, settings: Settings) -> socket.socket:
+    """Bound before anything else starts, so that a taken port is the first and only complaint."""
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except (OSError, TypeError) as error:  # The second is for a name that cannot be encoded.
+        cause = getattr(error, "strerror", error)
+        raise UserError(f"Cannot listen on {host}:{port}: {cause}. Try another --port or --host.") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    if not ipaddress.ip_address(listener.getsockname()[0]).is_loopback and not settings.read_token:
+        log.warning(
+            "Listening beyond this machine with no BHI_READ_TOKEN: anyone who can connect sees every score."
+        )
+    return listener
+
+
+def address_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    if ipaddress.ip_address(host).is_unspecified:
+        host = "localhost"
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def run(service: Service, worker: Worker, listener: socket.socket) -> None:
+    import uvicorn  # The other commands of this feature are spared the web's libraries.
+
+    from monitor.surfaces.app import create_app
+
+    app = create_app(service, worker)
+    server = uvicorn.Server(
+        uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=5)
+    )
+    # Uvicorn raises the signal again once it has stopped; handling it makes a clean stop exit with 0.
+    for stop in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(stop, server.handle_exit)
+    server.run([listener])
+    # A thread that waits for a lock or a parser would delay the exit. What it has not committed is dropped.
+    deadline = threading.Timer(_EXIT_SECONDS, os._exit, [0])
+    deadline.daemon = True
+    deadline.start()

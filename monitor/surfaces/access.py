@@ -1,0 +1,119 @@
+"""Who may read and write, and the headers that every reply carries."""
+
+import base64
+import hmac
+
+from fastapi import HTTPException, Request
+from pydantic import SecretStr
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from monitor.errors import options_as_parameters
+from monitor.service import Service
+from monitor.settings import Settings
+from monitor.surfaces.errors import Problem
+from monitor.surfaces.replies import API
+from monitor.surfaces.sub_path import route_path
+
+_HEALTH_CHECKS = ("/healthz", "/readyz")
+_NEEDS_READ_TOKEN = "Give BHI_READ_TOKEN as a bearer token, or as the password of any user name."
+_NEEDS_TOKEN = "A write needs the header `Authorization: Bearer` with the value of BHI_TOKEN."
+_CLOSED = (
+    "default-src 'none'; connect-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
+# The hash is that of an empty style element, which Plotly makes and then fills by script.
+_POLICY = (
+    f"{_CLOSED}; img-src 'self'; script-src 'self'; "
+    "style-src 'self' 'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='"
+)
+# Swagger's page starts itself inline. It holds no stored text.
+_DOCS_POLICY = (
+    f"{_CLOSED}; img-src 'self' data:; script-src 'self' 'unsafe-inline'; style-src 'self' 'unsafe-inline'"
+)
+
+
+class Guard:
+    """Middleware that checks the read token before routing, so that no route can miss it."""
+
+    def __init__(self, app: ASGIApp, service: Service) -> None:
+        self._app, self._service = app, service
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        settings = self._service.settings
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers["Content-Security-Policy"] = _DOCS_POLICY if route_path(scope) == "/docs" else _POLICY
+                headers["X-Content-Type-Options"] = "nosniff"
+                headers["Referrer-Policy"] = "no-referrer"  # An address here can name a private model.
+                if settings.simulated:
+                    headers["X-BHI-Simulated"] = "true"
+            await send(message)
+
+        answer = self._app
+        if not _may_enter(scope, settings):
+            answer = Problem(
+                status=401, detail=_NEEDS_TOKEN if _is_write(scope) else _NEEDS_READ_TOKEN
+            ).as_json()
+            answer.headers["WWW-Authenticate"] = 'Basic realm="bhi-monitor", charset="UTF-8"'
+        # Link checkers and uptime monitors ask with HEAD. The server drops the body.
+        asked = {**scope, "method": "GET"} if scope["method"] == "HEAD" else scope
+        with options_as_parameters():
+            await answer(asked, receive, send_with_headers)
+
+
+def require_write_token(request: Request) -> None:
+    token = request.app.state.service.settings.token
+    if token is None:
+        raise HTTPException(403, "Writes are refused, because the service has no BHI_TOKEN set.")
+    if not _presents(request.headers, token):
+        raise HTTPException(401, _NEEDS_TOKEN, {"WWW-Authenticate": "Bearer"})
+
+
+def _is_write(scope: Scope) -> bool:
+    return (scope["method"], route_path(scope)) == ("POST", f"{API}/scores")
+
+
+def is_write_token(settings: Settings, given: str) -> bool:
+    """For a form's field. Unlike a cookie or a saved password, a browser never adds one by itself."""
+    expected = settings.token.get_secret_value() if settings.token else ""
+    return bool(given) and hmac.compare_digest(given.encode(), expected.encode())
+
+
+def refuse_other_sites(request: Request) -> None:
+    """Refuse a request that the browser marks as coming from another origin."""
+    site, origin = request.headers.get("Sec-Fetch-Site"), request.headers.get("Origin", "null")
+    # Over plain HTTP there is only Origin, which our referrer policy makes "null" for our own forms.
+    is_ours = (
+        site == "same-origin" if site else origin in ("null", f"{request.url.scheme}://{request.url.netloc}")
+    )
+    if not is_ours:
+        raise HTTPException(403, "This form was sent from another site, so nothing was changed.")
+
+
+def _may_enter(scope: Scope, settings: Settings) -> bool:
+    if settings.read_token is None or route_path(scope) in _HEALTH_CHECKS:
+        return True
+    headers = Headers(scope=scope)
+    # A request has room for one token, so a write goes by its own. Its reply holds nothing that is stored.
+    if _is_write(scope) and settings.token and _presents(headers, settings.token):
+        return True
+    return _presents(headers, settings.read_token, or_password=True)
+
+
+def _presents(headers: Headers, token: SecretStr, *, or_password: bool = False) -> bool:
+    """Never as a password for a write: a browser would send that along with another site's form."""
+    scheme, _, credentials = headers.get("Authorization", "").partition(" ")
+    given = credentials.strip().encode("latin-1")
+    if or_password and scheme.lower() == "basic":
+        try:
+            given = base64.b64decode(given).partition(b":")[2]
+        except ValueError:
+            return False
+    elif scheme.lower() != "bearer":
+        return False
+    return bool(given) and hmac.compare_digest(given, token.get_secret_value().encode())

@@ -1,0 +1,48 @@
+"""One shape of error for programs, and the same words for people."""
+
+import logging
+
+from fastapi import Request, Response
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel, Field
+from starlette.exceptions import HTTPException
+
+from collectors.rows import SourceError
+from monitor.errors import NotFoundError, NotInstalledError, TooLargeError, UserError
+from monitor.store import StoreError
+from monitor.surfaces.parameters import InvalidRequestError
+
+log = logging.getLogger(__name__)
+
+_LONGEST_DETAIL = 2000
+_STATUSES = {NotFoundError: 404, TooLargeError: 413, NotInstalledError: 501}
+
+
+class Problem(BaseModel):
+    status: int
+    detail: str = Field(description="The cause, for a person.")
+    parameter: str | None = Field(default=None, description="The parameter at fault, if one is.")
+
+    def as_json(self) -> Response:
+        return JSONResponse(self.model_dump(), self.status)
+
+
+def problem_of(request: Request, error: Exception) -> Problem:
+    status, detail, parameter = 500, "The service failed to answer. Its log says why.", None
+    if isinstance(error, StoreError):
+        log.error("%s", error)
+        status, detail = 503, "The database cannot be used just now. The service's log says why."
+    elif isinstance(error, InvalidRequestError):
+        status, detail, parameter = 422, str(error), _printable(next(iter(error.complaints)))
+    elif isinstance(error, UserError | SourceError):
+        status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 422)
+        parameter = getattr(error, "parameter", None)
+        detail = f"{parameter}: {error}" if parameter else str(error)
+    elif isinstance(error, HTTPException):
+        status = error.status_code
+        detail = f"Nothing is at {request.url.path}." if status == 404 else error.detail
+    return Problem(status=status, detail=_printable(detail), parameter=parameter)
+
+
+def _printable(text: str) -> str:
+    return text[:_LONGEST_DETAIL].encode(errors="replace").decode()

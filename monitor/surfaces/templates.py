@@ -1,0 +1,56 @@
+"""The templates, and the words that they share. Everything that they print is escaped."""
+
+from datetime import datetime
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PrefixLoader, StrictUndefined
+
+from monitor.conditions import ADVICE
+from monitor.features import FEATURES
+from monitor.state.sentences import verdict_sentence
+from monitor.wording import listed, odds, points, saturation_odds, words
+
+_HERE = Path(__file__).parent
+
+
+def _web_link(address: str | None) -> str | None:
+    """Only http and https become links; a source could give `javascript:`."""
+    try:
+        parts = urlsplit(address or "")
+        return address if parts.scheme in ("http", "https") and parts.hostname else None
+    except ValueError:
+        return None
+
+
+def _minute(moment: datetime | str | None) -> str:
+    return str(moment)[:16].replace("T", " ") if moment else "never"
+
+
+def _score(value: float | None, bounded: bool = True) -> str:
+    return points(value) if bounded or value is None else f"{value:,.5g}"
+
+
+_OF_FEATURES = {name: FileSystemLoader(_HERE.parent / name / "templates") for name in FEATURES}
+templates = Environment(
+    loader=ChoiceLoader([FileSystemLoader(_HERE / "templates"), PrefixLoader(_OF_FEATURES)]),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+templates.globals.update(ADVICE=ADVICE, sentence=verdict_sentence, saturation_odds=saturation_odds)
+templates.filters.update(
+    points=points,
+    score=_score,
+    words=words,
+    minute=_minute,
+    web_link=_web_link,
+    host=lambda address: (urlsplit(address).hostname or "").removeprefix("www."),
+    odds=odds,
+    listed=listed,
+    share=lambda fraction: "–" if fraction is None else f"{fraction:.0%}",
+    decimals=lambda number, places=2: "–" if number is None else f"{number:.{places}f}",
+    thousands="{:,}".format,
+)

@@ -1,0 +1,38 @@
+"""The pages of validity leads, and of one benchmark's signals."""
+
+from functools import partial
+
+from fastapi import Response
+
+from monitor.state.views import rank
+from monitor.surfaces.links import api_address
+from monitor.surfaces.pages import Pages, Visit
+from monitor.validity.questions import OfAll, OfOne, findings, leads, validity
+
+router = Pages()
+
+
+@router.page("/validity", OfAll)
+def leads_page(visit: Visit[OfAll]) -> Response:
+    query = visit.query = visit.query.model_copy(update={"rows": False})
+    return visit.render_answer(
+        leads,
+        "validity/validity.html",
+        signals=sorted({finding.signal for finding in findings(visit.context, query)}),
+        rows_csv=api_address("/validity", query, rows=True, format="csv"),
+    )
+
+
+@router.page("/validity/{benchmark}", OfOne)
+def validity_page(visit: Visit[OfOne]) -> Response:
+    query = visit.query.model_copy(update={"rows": False})
+    report = validity(visit.context, query).summary
+    address = partial(api_address, "/validity/{benchmark}", query, benchmark=report.benchmark)
+    return visit.render(
+        "validity/benchmark_validity.html",
+        report=report,
+        known={row.benchmark: row for row in rank(visit.state, query.view)},
+        credits=visit.credits(rank(visit.state)),
+        csv=address(format="csv"),
+        rows_csv=address(rows=True, format="csv"),
+    )

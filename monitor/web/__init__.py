@@ -1,1 +1,0 @@
-"""Pages, the HTTP API, metrics and the feed."""

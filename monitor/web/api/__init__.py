@@ -1,1 +1,0 @@
-"""The routes under /api/v1. Each module also holds its parameters, which the pages reuse."""

@@ -1,1 +1,0 @@
-"""The pages, rendered on the server. They work without scripts, except for the charts."""
