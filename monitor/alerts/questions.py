@@ -6,11 +6,11 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 
 from monitor import clock
+from monitor.alerts.audience import Alerts, route_of
 from monitor.alerts.events import list_events, title_of
 from monitor.alerts.messages import explain
 from monitor.alerts.notifier import send_now, send_test
 from monitor.alerts.source_events import record_source_events
-from monitor.alerts.state import Alerts, route_of
 from monitor.catalog import normalise_domain
 from monitor.conditions import ALERTS
 from monitor.errors import NotFoundError, UserError, errors_about

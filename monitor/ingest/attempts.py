@@ -137,4 +137,8 @@ class AttemptRow(BaseModel):
 
     @classmethod
     def of(cls, attempt: Attempt, **more: Any) -> Self:
-        return cls(**attempt.model_dump(), seconds=round((attempt.finished - attempt.started).total_seconds(), 3), **more)
+        return cls(
+            **attempt.model_dump(),
+            seconds=round((attempt.finished - attempt.started).total_seconds(), 3),
+            **more,
+        )

@@ -42,7 +42,9 @@ def receipt_of(
     if dry_run:
         notes.append("This was a dry run: nothing was stored.")
     notes = [storable(note[:_LONGEST_NOTE]) for note in notes]
-    return Receipt.of(attempt, notes=notes, unknown_models=models, unknown_benchmarks=benchmarks, dry_run=dry_run)
+    return Receipt.of(
+        attempt, notes=notes, unknown_models=models, unknown_benchmarks=benchmarks, dry_run=dry_run
+    )
 
 
 def notes_on_rows(rows: Sequence[ScoreRow], distinct: int) -> Iterator[str]:

@@ -65,7 +65,7 @@ def python_names(name):
         yield f"{name}: {one.name}"
         if one.kind < one.VAR_POSITIONAL:
             yield from (f"{name}: argument {place}", f"{name}: argument {place} {one.name}")
-        elif one.kind == one.VAR_KEYWORD:
+        elif one.kind == one.VAR_KEYWORD and name.startswith("monitor.frames"):
             yield from (f"{name}: {keyword}" for keyword in ForCohort.model_fields if accepts(found, keyword))
 
 
