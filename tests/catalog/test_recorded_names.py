@@ -13,6 +13,8 @@ from monitor.catalog.models import ModelCatalog
 
 SOURCES = ("epoch", "llm-stats", "models-dev", "benchpress", "aider", "livebench", "bfcl", "evalplus")
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def rows(shared):

@@ -39,6 +39,7 @@ def mutated(draw, content):
     return [value] if isinstance(value, str) and isinstance(content, dict | list) else value
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SAMPLES)
 @given(data=st.data())
 def test_a_reply_with_any_value_in_any_place_gives_rows_or_an_error(name, data):

@@ -36,6 +36,7 @@ def read(recorded):
     return read
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("url", "file", "listed"),
     [

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import time_machine
 
-from collectors.reports import watch
+from collectors.reports import discovery
 from collectors.rows import Batch, Unit
 from collectors.source import Source
 from monitor.ingest import sources
@@ -76,11 +76,11 @@ def test_documents_are_all_read_again_and_keep_their_rows_and_resume_state(board
     assert len(scores) == 8
     assert len(before[0]["resume"]["seen"]) == 4
 
-    def mended(*arguments, extract=watch.extract, **options):
+    def mended(*arguments, extract=discovery.extract, **options):
         batch = extract(*arguments, **options)
         return replace(batch, rows=[replace(row, value=row.value + 1) for row in batch.rows])
 
-    monkeypatch.setattr(watch, "extract", mended)
+    monkeypatch.setattr(discovery, "extract", mended)
     run = bhi("collect", "pages", "--from-kept")[0]
     assert (run["corrected"], run["removed"]) == (6, 0)
     # A post that a feed links to is not kept, so its rows stay as they were.

@@ -80,6 +80,7 @@ def test_any_table_gives_rows_or_a_source_error(grid, chance):
     assert_sound(lambda: extract(table(*map(" | ".join, grid)).encode(), "a.md"))
 
 
+@pytest.mark.slow
 @settings(max_examples=200)
 @given(st.lists(st.lists(st.sampled_from(WORDS), max_size=5), max_size=7), st.randoms())
 def test_any_placing_of_words_gives_rows_or_a_source_error(grid, chance):
