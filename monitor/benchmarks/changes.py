@@ -19,7 +19,7 @@ from monitor.errors import UserError, errors_about
 from monitor.records import Record, figures_of, with_dates
 from monitor.scoring import Figures, Verdict, assess, split_change
 from monitor.state.current import State
-from monitor.state.names import find_benchmark
+from monitor.state.loading import find_benchmark
 from monitor.state.sentences import verdict_sentence
 from monitor.state.standings import Standing
 from monitor.state.views import View, dataset_of, rank

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from monitor.conditions import FAILURES, RUN_REGRESSED
 from monitor.errors import UserError
 from monitor.population import DEFAULT
-from monitor.state.names import find_benchmark
+from monitor.state.loading import find_benchmark
 from monitor.state.sentences import verdict_sentence
 from monitor.state.views import find_standing, rank
 from monitor.surfaces.parameters import ForCohort, InCommand, Name, argument

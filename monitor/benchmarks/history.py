@@ -14,10 +14,9 @@ from monitor.errors import UserError, errors_about
 from monitor.records import Record, records_of
 from monitor.scoring import SATURATION_DAYS
 from monitor.state.current import State
-from monitor.state.names import find_benchmark
+from monitor.state.loading import find_benchmark
 from monitor.state.standings import FiguresWithNotices, Named, Standing
 from monitor.state.views import (
-    NOW,
     View,
     computed_past,
     find_standing,
@@ -68,42 +67,19 @@ class Period(InView, InDomain):
 @question("history", ("/history", "/benchmarks/{benchmark}/history"), gives=list[HistoryPoint])
 def history(context: Context, request: Period) -> Answer[HistoryPoint]:
     """Benchmarks' figures over time, oldest first."""
-    start, end, names = request.start, request.end, request.benchmark
-    if start and end and start > end:
-        raise UserError(f"The first day, {start}, is after the last, {end}.", "from")
-    every = request.every or (Every.MONTH if context.output == "table" and not start else Every.DAY)
-    state, view = context.state_about(request.view), request.view
-    with errors_about("benchmark"):
-        rows = points_of(
-            state,
-            names,
-            domain=request.domain,
-            view=view,
-            start=start,
-            end=end,
-            basis=request.basis,
-            every=every,
-        )
-    several = columns("benchmark") if request.domain or len(names) != 1 else []
-    return Answer(
-        HistoryPoint,
-        rows,
-        columns=[*several, *columns("date", "basis", "verdict"), *INDEX_COLUMNS, Column("models")],
-        empty="No figures in that period.",
-    )
+    if request.start and request.end and request.start > request.end:
+        raise UserError(f"The first day, {request.start}, is after the last, {request.end}.", "from")
+    if context.output == "table" and not (request.every or request.start):
+        request = Period.part_of(request, every=Every.MONTH)
+    rows = points_of(context.state_about(request.view), request)
+    shown = columns("benchmark") if request.domain or len(request.benchmark) != 1 else []
+    shown += [*columns("date", "basis", "verdict"), *INDEX_COLUMNS, Column("models")]
+    shown += columns("definition") if len({row.definition for row in rows}) > 1 else []
+    return Answer(HistoryPoint, rows, columns=shown, empty="No figures in that period.")
 
 
-def points_of(
-    state: State,
-    names: Sequence[str] = (),
-    *,
-    domain: str | None = None,
-    view: View = NOW,
-    start: date | None = None,
-    end: date | None = None,
-    basis: Basis | None = None,
-    every: Every = Every.DAY,
-) -> list[HistoryPoint]:
+@errors_about("benchmark")
+def points_of(state: State, period: Period) -> list[HistoryPoint]:
     """Of the named benchmarks and those of the domain; with neither, of all.
 
     By default reconstructed up to the first recorded day, and recorded from then on. Recorded history has a
@@ -111,17 +87,17 @@ def points_of(
     window or an unsaved cohort has reconstructed days only. The days that an edited cohort recorded under
     an earlier definition are given only when recorded days alone are asked for.
     """
-    view = settled(state, view)
-    is_stored = view.has_usual_scores and not view.population.is_cohort
-    latest = replace(view, as_of=None) if is_stored else view
+    view, names, start = settled(state, period.view), period.benchmark, period.start
+    latest = replace(view, as_of=None) if _has_stored_past(view) else view
     about = {row.benchmark: row for row in rank(state, latest)}
     ids = _ids(state, names, latest)
-    if domain or not names:
-        ids = list(dict.fromkeys([*ids, *(row.benchmark for row in in_domain(state, latest, domain))]))
-    end, bases = min(end or date.max, view.day), [basis] if basis else list(Basis)
-    read = _stored_past if is_stored else _computed_past
-    past, first_recorded = read(state, view, ids, bases, end)
-    reconstructed_end = min(end, first_recorded - timedelta(1)) if first_recorded and not basis else end
+    if period.domain or not names:
+        ids = list(dict.fromkeys([*ids, *(row.benchmark for row in in_domain(state, latest, period.domain))]))
+    end = min(period.end or date.max, view.day)
+    past, first_recorded = _past(state, view, ids, period.basis, end)
+    reconstructed_end = (
+        min(end, first_recorded - timedelta(1)) if first_recorded and not period.basis else end
+    )
     chosen: list[tuple[date, Record]] = []
     for benchmark in ids:
         days = [
@@ -129,7 +105,9 @@ def points_of(
             *((row["day"], row) for row in past[benchmark, Basis.RECORDED]),
         ]
         wanted = [(day, row) for day, row in days if day >= (start or day)]
-        chosen += {(_period(day, every), row["definition"]): (day, row) for day, row in wanted}.values()
+        chosen += {
+            (_period(day, period.every), row["definition"]): (day, row) for day, row in wanted
+        }.values()
         if len(chosen) > _MOST_POINTS:
             raise UserError(
                 f"That is over {_MOST_POINTS:,} rows. Ask for every week or month, or a shorter period."
@@ -148,41 +126,38 @@ def _point(row: Record, day: date, now: Standing | None) -> HistoryPoint:
     return point
 
 
-def _stored_past(
-    state: State, view: View, ids: list[str], bases: list[Basis], end: date
-) -> tuple[_Past, date | None]:
-    """The stored rows, and the first recorded day."""
-    past: _Past = defaultdict(list)
-    with state.store.read() as transaction:
-        for basis in bases:
-            for row in snapshots.series(transaction, ids, basis, end):
-                past[row["benchmark"], basis].append(row)
-        return past, snapshots.first_recorded_day(transaction)
+def _has_stored_past(view: View) -> bool:
+    """Whether the refresh stores its reconstructed days. Those of other views are computed when asked for."""
+    return view.has_usual_scores and not view.population.is_cohort
 
 
-def _computed_past(
-    state: State, view: View, ids: list[str], bases: list[Basis], end: date
+def _past(
+    state: State, view: View, ids: list[str], basis: Basis | None, end: date
 ) -> tuple[_Past, date | None]:
-    """As `_stored_past`. Only a saved cohort has recorded days, and the rest is computed when asked for."""
-    past: _Past = defaultdict(list)
-    definition = view.population.definition
-    if Basis.RECONSTRUCTED in bases:
+    """The rows of that basis or of both, and the first recorded day."""
+    name, definition = view.population.name, view.population.definition
+    rows: list[Record] = []
+    first_recorded = None
+    if basis != Basis.RECORDED and not _has_stored_past(view):
         table = computed_past(state, view, view.day)
         table = table[table["benchmark"].isin(ids) & (table["day"] <= end)]
-        for day, row in zip(table["day"], records_of(table), strict=True):
-            past[row["benchmark"], Basis.RECONSTRUCTED].append(
-                row | {"day": day, "basis": Basis.RECONSTRUCTED, "definition": definition}
-            )
-    name = view.population.name
-    if name is None or not view.has_usual_scores or Basis.RECORDED not in bases:
-        return past, None
+        computed = {"basis": Basis.RECONSTRUCTED, "definition": definition}
+        rows = [
+            row | computed | {"day": day} for day, row in zip(table["day"], records_of(table), strict=True)
+        ]
     with state.store.read() as transaction:
-        recorded = snapshots.series(transaction, ids, Basis.RECORDED, end, name)
-        for row in sorted(recorded, key=lambda row: (row["day"], row["definition"] == definition)):
+        if basis != Basis.RECORDED and _has_stored_past(view):
+            rows = snapshots.series(transaction, ids, Basis.RECONSTRUCTED, end)
+        if basis != Basis.RECONSTRUCTED and name and view.has_usual_scores:
+            recorded = snapshots.series(transaction, ids, Basis.RECORDED, end, name)
+            recorded.sort(key=lambda row: (row["day"], row["definition"] == definition))
             # Joined to reconstructed days, an earlier definition would read as the same population.
-            if row["definition"] == definition or Basis.RECONSTRUCTED not in bases:
-                past[row["benchmark"], Basis.RECORDED].append(row)
-        return past, snapshots.first_recorded_day(transaction, name, definition)
+            rows += (row for row in recorded if basis or row["definition"] == definition)
+            first_recorded = snapshots.first_recorded_day(transaction, name, definition)
+    past: _Past = defaultdict(list)
+    for row in rows:
+        past[row["benchmark"], row["basis"]].append(row)
+    return past, first_recorded
 
 
 def _ids(state: State, names: Sequence[str], view: View) -> list[str]:
@@ -205,7 +180,7 @@ def _filled(rows: list[Record], end: date) -> Iterator[tuple[date, Record]]:
             yield date.fromordinal(day), row
 
 
-def _period(day: date, every: Every) -> object:
-    return (
-        day if every == Every.DAY else day.isocalendar()[:2] if every == Every.WEEK else (day.year, day.month)
+def _period(day: date, every: Every | None) -> object:
+    return {Every.WEEK: day.isocalendar()[:2], Every.MONTH: (day.year, day.month)}.get(
+        every or Every.DAY, day
     )

@@ -15,7 +15,7 @@ from monitor.population import FIELD
 from monitor.records import Record, records_of
 from monitor.scoring import Verdict, model_capabilities
 from monitor.state.current import State, per_state
-from monitor.state.names import not_among
+from monitor.state.loading import not_among
 from monitor.state.standings import CountedScore, cells_with_sources
 from monitor.state.views import View, dataset_of, rank
 from monitor.surfaces.parameters import InDomain, InView, Name

@@ -10,13 +10,12 @@ from fastapi import Response
 from monitor.analysis.replacements import NONE_KNOWN, WORN
 from monitor.benchmarks import charts
 from monitor.benchmarks.changes import changes, period_in_words
-from monitor.benchmarks.history import points_of
+from monitor.benchmarks.history import Period, points_of
 from monitor.benchmarks.models import ModelSearch, OneModel, benchmark_cells, model_in_full, models
 from monitor.benchmarks.overview import overview
 from monitor.benchmarks.ranking import Rank
 from monitor.benchmarks.scores import CountedOrNot, Scores, observations
 from monitor.benchmarks.showing import OneBenchmark, Show, show
-from monitor.errors import errors_about
 from monitor.ingest.sources import credits_for
 from monitor.items.pages import audit_section
 from monitor.state.views import find_standing, rank
@@ -51,8 +50,7 @@ def benchmark_page(visit: Visit[_BenchmarkPage]) -> Response:
         address(f"/benchmarks/{quote(benchmark, safe='')}", **seen.given()),
         public_base(visit.request),
     )
-    with errors_about("benchmark"):
-        past = points_of(state, [benchmark], view=view)
+    past = points_of(state, Period.part_of(seen, benchmark=[benchmark]))
     return visit.render(
         "benchmarks/benchmark.html",
         outlook.status,
@@ -100,7 +98,7 @@ def compare_page(visit: Visit[_ComparePage]) -> Response:
         problems.append(f"benchmark: at most {charts.MOST_SERIES} fit side by side. These are the first.")
         del rows[charts.MOST_SERIES :]
     ids = [row.benchmark for row in rows]
-    past, pair = points_of(state, ids, view=view) if ids else [], None
+    past, pair = points_of(state, Period.part_of(query, benchmark=ids, domain=None)) if ids else [], None
     if len(rows) > 1:
         first, second = (benchmark_cells(state, benchmark, view) for benchmark in ids[:2])
         pair = charts.shared_models([row.name for row in rows], first, second)

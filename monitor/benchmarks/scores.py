@@ -16,7 +16,7 @@ from monitor.ingest.sources import configured_sources
 from monitor.population import DEFAULT, FIELD
 from monitor.records import Record, records_of
 from monitor.state.current import State
-from monitor.state.names import find_benchmark
+from monitor.state.loading import find_benchmark
 from monitor.state.views import NOW, View, dataset_of, scores_by_then
 from monitor.store import sources
 from monitor.surfaces.parameters import InCommand, InDomain, InView, Name, Request, argument

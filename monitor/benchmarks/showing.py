@@ -11,8 +11,7 @@ from monitor.conditions import ADVICE, Advice
 from monitor.errors import NotFoundError, UserError
 from monitor.ingest.sources import Credit, credits_for
 from monitor.scoring import Forecast
-from monitor.state.outlook import chance_by
-from monitor.state.sentences import successor_name, verdict_sentence
+from monitor.state.sentences import chance_by, successor_name, verdict_sentence
 from monitor.state.standings import CountedScore, Standing
 from monitor.state.views import catalog_of, find_standing
 from monitor.surfaces.parameters import Benchmark, Day, InDomain, InView

@@ -13,7 +13,7 @@ from monitor import clock
 from monitor.dataset import impossible_dates
 from monitor.errors import UserError
 from monitor.ingest.reconcile import Changes, storable
-from monitor.state.names import STATED_FACTS
+from monitor.state.loading import STATED_FACTS
 from monitor.store import (
     Attempt,
     KeptAnnouncement,

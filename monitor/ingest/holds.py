@@ -14,7 +14,7 @@ from monitor.digest import digest
 from monitor.errors import UserError
 from monitor.ingest.hold_preview import Preview, figures_by_benchmark, preview
 from monitor.ingest.reconcile import Changes, Origin, keep_all, reconcile, storable
-from monitor.state.names import STATED_FACTS
+from monitor.state.loading import STATED_FACTS
 from monitor.store import Current, Hold, HoldStatus, Statement, Transaction, observations, reviews
 
 LONGEST_LABEL = 40

@@ -13,7 +13,7 @@ from monitor.ingest.receipt import Receipt, notes_on_rows, receipt_of, unknown_b
 from monitor.ingest.reconcile import Origin, keep_all, keep_last, reconcile
 from monitor.ingest.sources import configured_sources
 from monitor.service import Service
-from monitor.state.names import Names
+from monitor.state.loading import Names
 from monitor.store import Transaction, sources
 
 DEFAULT_SOURCE, DEFAULT_PUBLIC_SOURCE = "import", "public"

@@ -15,7 +15,7 @@ from monitor.ingest import review, uploads
 from monitor.ingest.holds import LONGEST_LABEL
 from monitor.ingest.questions import documents
 from monitor.ingest.sources import source_report
-from monitor.state.names import BENCHMARK_ALIAS, MODEL_ALIAS
+from monitor.state.loading import BENCHMARK_ALIAS, MODEL_ALIAS
 from monitor.store import StoreError
 from monitor.surfaces import parameters
 from monitor.surfaces.access import is_write_token, refuse_other_sites

@@ -19,7 +19,7 @@ from monitor.records import Record
 from monitor.scoring import far_from_other_sources, wild_outliers
 from monitor.service import Service
 from monitor.state.current import State, per_state
-from monitor.state.names import BENCHMARK_ALIAS, MODEL_ALIAS
+from monitor.state.loading import BENCHMARK_ALIAS, MODEL_ALIAS
 from monitor.store import Decision, Hold, HoldStatus, Transaction, notes, reviews, sources
 from monitor.wording import points
 

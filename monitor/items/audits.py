@@ -22,7 +22,7 @@ from monitor.items.result_files import (
 )
 from monitor.items.selection import listed, owners
 from monitor.service import Service
-from monitor.state.names import BY_AUDIT, CEILING
+from monitor.state.loading import BY_AUDIT, CEILING
 from monitor.store import Decision, notes, reviews
 from monitor.wording import points
 

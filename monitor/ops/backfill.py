@@ -13,9 +13,10 @@ from typing import IO, Annotated
 from prometheus_client.core import Metric
 from pydantic import Field
 
-from monitor.benchmarks.history import HistoryPoint, points_of
+from monitor.benchmarks.history import HistoryPoint, Period, points_of
 from monitor.benchmarks.metrics import benchmark_metrics
 from monitor.errors import UserError
+from monitor.population import FIELD_NAME
 from monitor.scoring import SATURATION_DAYS
 from monitor.state.views import find_standing, rank
 from monitor.surfaces.parameters import Day, Name, Request, argument
@@ -63,7 +64,9 @@ def _histories(context: Context, request: PastDays) -> Iterator[list[HistoryPoin
     rows = [find_standing(state, name) for name in request.benchmarks] or rank(state)
     ids, count = list(dict.fromkeys(row.benchmark for row in rows)), context.progress.counter("Benchmarks")
     for done, benchmark in enumerate(ids, 1):
-        yield points_of(state, [benchmark], start=start, end=end)
+        yield points_of(
+            state, Period.read({"benchmark": [benchmark], "from": start, "to": end, "cohort": FIELD_NAME})
+        )
         count(done, len(ids))
 
 

@@ -13,8 +13,7 @@ from monitor.records import figures_of
 from monitor.refresh.incremental import NewHistory, new_history
 from monitor.scoring import Figures, Forecaster
 from monitor.state.current import State
-from monitor.state.loading import dataset_from
-from monitor.state.names import Names
+from monitor.state.loading import Names, dataset_from
 from monitor.state.standings import Standing, assessed, scoring_day, standings
 from monitor.store import Refresh, Subject, events, observations, snapshots, sources
 

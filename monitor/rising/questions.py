@@ -16,7 +16,7 @@ from monitor.population import DEFAULT, FIELD
 from monitor.rising.listing import Announced, announced, uptake_sentence, uptakes
 from monitor.rising.uptake import Uptake
 from monitor.state.current import State, per_state
-from monitor.state.names import find_benchmark
+from monitor.state.loading import find_benchmark
 from monitor.state.standings import Standing
 from monitor.state.views import View, cohort_in_words, dataset_of, in_domain, rank
 from monitor.state.watching import OwnSuite, assumed_suite

@@ -17,8 +17,7 @@ from monitor.catalog import BenchmarkCatalog
 from monitor.dataset import Dataset
 from monitor.digest import digest
 from monitor.settings import Settings
-from monitor.state.loading import load_dataset
-from monitor.state.names import Names
+from monitor.state.loading import Names, load_dataset
 from monitor.state.standings import Standing, stored_standings
 from monitor.state.watching import WatchList, read_watch_list
 from monitor.store import Counters, Refresh, Store

@@ -14,8 +14,7 @@ from monitor.errors import NotFoundError, UserError, errors_about
 from monitor.population import FIELD, FIELD_NAME, Population
 from monitor.scoring import Forecaster, Method, PastDays, day_digests
 from monitor.state.current import State, per_state, release_digest
-from monitor.state.loading import load_dataset
-from monitor.state.names import find_benchmark
+from monitor.state.loading import find_benchmark, load_dataset
 from monitor.state.past_cases import resumed_forecaster
 from monitor.state.standings import Standing, assessed, last_conditions, reconstructed, scoring_day, standings
 from monitor.store import events, snapshots

@@ -17,9 +17,8 @@ from monitor.conditions import ADVICE
 from monitor.errors import UserError
 from monitor.scoring import HORIZONS
 from monitor.state.current import State
-from monitor.state.names import find_benchmark
-from monitor.state.outlook import chance_by
-from monitor.state.sentences import verdict_sentence
+from monitor.state.loading import find_benchmark
+from monitor.state.sentences import chance_by, verdict_sentence
 from monitor.state.standings import Standing
 from monitor.state.views import cohort_in_words
 from monitor.state.watching import assumed_suite

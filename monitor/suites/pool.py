@@ -14,7 +14,7 @@ from monitor.population import FIELD, Population
 from monitor.records import figures_of, with_dates
 from monitor.scoring import Figures, Method, Panel, assess, in_window
 from monitor.state.current import State
-from monitor.state.names import find_benchmark, not_among
+from monitor.state.loading import find_benchmark, not_among
 from monitor.state.standings import Standing
 from monitor.state.views import View, dataset_of, in_domain, rank
 from monitor.suites.select import Constraints, Pick, Selection, select

@@ -19,9 +19,8 @@ from monitor.store import StoreError
 from monitor.surfaces import parameters
 from monitor.surfaces.assets import map_style_ids
 from monitor.surfaces.errors import Problem, problem_of
-from monitor.surfaces.links import NO_COHORT, Links, api_address
+from monitor.surfaces.links import NO_COHORT, Links, Picker, api_address, picker_for, picker_for_error
 from monitor.surfaces.parameters import InvalidRequestError, NotAskedError
-from monitor.surfaces.picker import Picker, picker_for, picker_for_error
 from monitor.surfaces.question import Answer, Question
 from monitor.surfaces.replies import Pager, WebContext, once_per_state, values_in
 from monitor.surfaces.sub_path import route_path

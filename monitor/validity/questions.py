@@ -9,7 +9,7 @@ from pydantic import Field
 from monitor.catalog.facts import ChecklistAnswer
 from monitor.errors import UserError, errors_about
 from monitor.state.current import State, per_state
-from monitor.state.names import find_benchmark
+from monitor.state.loading import find_benchmark
 from monitor.state.views import View, dataset_of, rank, scores_by_then
 from monitor.surfaces.parameters import Benchmark, InCommand, InDomain, Name, OfDayAndEvidence
 from monitor.surfaces.question import Answer, Context, question
