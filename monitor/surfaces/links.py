@@ -17,7 +17,7 @@ from monitor.state.current import State
 from monitor.state.views import NOW, View, cohort_in_words, rank
 from monitor.surfaces import parameters
 from monitor.surfaces.assets import asset_address
-from monitor.surfaces.parameters import ForCohort, InView, Request
+from monitor.surfaces.parameters import ForCohort, InView
 from monitor.surfaces.replies import API
 from monitor.surfaces.sub_path import route_path
 
@@ -106,7 +106,7 @@ class Picker:
     ignored: tuple[str, ...] = ()  # In words.
 
 
-def picker_for(state: State, query: Request, chosen: Mapping[str, str]) -> Picker:
+def picker_for(state: State, query: parameters.Request, chosen: Mapping[str, str]) -> Picker:
     """A page follows the parameters that its query has."""
     settings = state.settings
     follows = [name for name in VIEW_PARAMETERS if name in type(query).model_fields]
