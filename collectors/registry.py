@@ -1,7 +1,9 @@
 """Every source that this installation knows."""
 
 import pkgutil
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache
 from importlib import import_module, metadata
 
 from collectors import leaderboards
@@ -13,7 +15,8 @@ ENTRY_POINT_GROUP = "bhi_monitor.sources"
 REPORT_SOURCES = (hub.SOURCE, github.SOURCE, feeds.ARXIV, feeds.PAGES)
 
 
-def available_sources() -> dict[str, Source]:
+@cache
+def available_sources() -> Mapping[str, Source]:
     """The built-in sources and those of installed plug-ins, by name."""
     names = [module.name for module in pkgutil.iter_modules(leaderboards.__path__)]
     modules = [import_module(f"{leaderboards.__name__}.{name}") for name in names]

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any, TypeVar
 
+import numpy as np
 import pandas as pd
 from sqlalchemy import Integer, Select, type_coerce
 from sqlalchemy.types import NullType
@@ -32,10 +33,9 @@ def insert_frame(transaction: Transaction, model: type[SQLModel], frame: pd.Data
     for start in range(0, len(frame), _CHUNK):
         part, columns = frame.iloc[start : start + _CHUNK], {}
         for column in table_of(model).columns:
-            values = (
-                part[column.name].astype("Int64") if isinstance(column.type, Integer) else part[column.name]
-            )
-            columns[column.name] = values.astype(object).where(values.notna(), None).tolist()
+            given = part[column.name].array
+            values = (given.astype("Int64") if isinstance(column.type, Integer) else given).astype(object)
+            columns[column.name] = np.where(pd.isna(values), np.array(None), values).tolist()
         _insert_columns(transaction, model, columns)
 
 

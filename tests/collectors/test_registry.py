@@ -15,7 +15,7 @@ def install(tmp_path, monkeypatch):
         (folder / "entry_points.txt").write_text(f"[bhi_monitor.sources]\nextra = {module}:SOURCE\n")
         (tmp_path / f"{module}.py").write_text(f"from collectors.source import Source\n{code}")
         monkeypatch.syspath_prepend(tmp_path)
-        return available_sources()
+        return available_sources.__wrapped__()
 
     return install
 
