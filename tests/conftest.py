@@ -7,7 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis.internal.conjecture import providers
 
-pytest_plugins = ["tests.support.servers", "tests.support.product"]
+pytest_plugins = ["tests.support.servers", "tests.support.product", "tests.support.savings"]
 
 settings.register_profile(
     "seeded",

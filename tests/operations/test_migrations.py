@@ -13,6 +13,7 @@ from monitor.store.database import Store
 from tests.operations.watching import dump, execute, store_at
 from tests.support.product import HEALTHY, SATURATED, bhi, board, home, import_rows, run_bhi
 
+pytestmark = pytest.mark.usefixtures("real_migrations")
 SCHEMAS = migrations.revisions()
 
 
