@@ -14,7 +14,6 @@ from pathlib import Path
 from subprocess import PIPE, Popen
 from typing import Any
 
-from collectors.rows import SourceError
 from monitor.errors import UserError
 
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
@@ -31,8 +30,8 @@ class Child:
     ) -> Any:
         """What the function returns, by way of JSON, or None after `kill`. `mib` limits memory on Linux.
 
-        A `SourceError` or `UserError` in the function is a `UserError` here. Any other end of the process is
-        a `ChildProcessError` that quotes its standard error, and running out of time is `TimeoutExpired`.
+        A `UserError` of any kind in the function is a plain one here. Any other end of the process is a
+        `ChildProcessError` that quotes its standard error, and running out of time is `TimeoutExpired`.
         """
         paths = filter(None, [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH")])
         with Popen(
@@ -85,7 +84,7 @@ def _main(mib: int) -> None:
             function, arguments = pickle.load(sys.stdin.buffer)
             threading.Thread(target=_exit_with_the_parent, daemon=True).start()
             answer = {"result": function(*arguments)}
-    except (SourceError, UserError) as error:
+    except UserError as error:
         answer = {"error": str(error)}
     sys.stdout.write(json.dumps(answer))
 

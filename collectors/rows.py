@@ -6,6 +6,8 @@ from datetime import date
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
+from monitor.errors import UserError
+
 if TYPE_CHECKING:  # Every command imports this module, and the catalogue is slow to import.
     from monitor.catalog import StatedFacts
 
@@ -16,7 +18,7 @@ MAX_STEP = 2**63 - 1
 LEAST_COMPLETED = 0.95
 
 
-class SourceError(Exception):
+class SourceError(UserError):
     """A source or file cannot be read at all. The message names the cause, for a person."""
 
 

@@ -1,8 +1,7 @@
 """The time, and times as users write them. Everything is UTC."""
 
+from contextlib import suppress
 from datetime import UTC, date, datetime, time
-
-from monitor.errors import UserError
 
 _FIRST_YEAR, _LAST_YEAR = 1900, 2999
 
@@ -19,27 +18,22 @@ def end_of(day: date) -> datetime:
     return datetime.combine(day, time.max, UTC)
 
 
-def parse_day(text: str, option: str) -> date:
+def parse_day(text: str) -> date:
     try:
         return _plausible(date.fromisoformat(text.strip()))
     except ValueError:
-        raise UserError(f"{option} needs a day such as 2026-03-31, not {text!r}.") from None
+        raise ValueError(f"it needs a day such as 2026-03-31, not {text!r}") from None
 
 
-def parse_moment(text: str, option: str) -> datetime:
+def parse_moment(text: str) -> datetime:
     """A timestamp, or a day, which means its end."""
-    try:
-        return end_of(parse_day(text, option))
-    except UserError:
-        pass
-    try:
+    with suppress(ValueError):
+        return end_of(parse_day(text))
+    with suppress(ValueError):
         moment = datetime.fromisoformat(text.strip())
         _plausible(moment.date())
-    except ValueError:
-        raise UserError(
-            f"{option} needs a day or a timestamp such as 2026-03-31T12:00:00Z, not {text!r}."
-        ) from None
-    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    raise ValueError(f"it needs a day or a timestamp such as 2026-03-31T12:00:00Z, not {text!r}")
 
 
 def _plausible(day: date) -> date:

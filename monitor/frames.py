@@ -12,7 +12,6 @@ from typing import Any, Literal, TypedDict, Unpack
 
 import pandas as pd
 
-from collectors.rows import SourceError
 from collectors.tables.options import ReadOptions, Scale
 from collectors.tables.scores import read_frame
 from monitor.benchmarks import changes as changes_
@@ -58,10 +57,7 @@ def rank(
     """
     ForCohort.read(_as_written(cohort))  # The other parameters of `ranking` need the store.
     request = ranking_.Rank.read(_as_written({"window": window, "as_of": as_of, "scale": scale, **cohort}))
-    try:
-        batch = read_frame(scores, ReadOptions(scale=request.scale))
-    except SourceError as error:
-        raise UserError(str(error)) from None
+    batch = read_frame(scores, ReadOptions(scale=request.scale))
     if lost := left_out(batch):
         warnings.warn("\n".join(lost), stacklevel=3)
     population = load_settings().population(request.population) if request.cohort else request.population

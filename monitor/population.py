@@ -3,15 +3,24 @@
 import math
 import re
 from dataclasses import dataclass
+from enum import StrEnum
 
-from monitor.digest import digest
-from monitor.errors import UserError
+from monitor.records import digest
 
 FIELD_NAME = "field"
 
 _LONGEST_LIST = 100
 _SIZE = r"\s*(?:(\d+(?:\.\d+)?|\.\d+)\s*([bm]?)\s*)?"
 _RANGE = re.compile(rf"{_SIZE}\.\.{_SIZE}", re.IGNORECASE)
+
+
+class Scope(StrEnum):
+    """Whose scores count."""
+
+    ALL = "all"
+    PUBLIC = "public"
+    REPORTED = "reported"
+    INDEPENDENT = "independent"
 
 
 @dataclass(frozen=True)
@@ -58,19 +67,17 @@ class Population:
 DEFAULT, FIELD = Population(), Population(FIELD_NAME)
 
 
-def parse_params(text: str, option: str) -> tuple[float, float]:
+def parse_params(text: str) -> tuple[float, float]:
     """The two ends of `LOW..HIGH` in billions. Either may be left out, and may end in B or M."""
     found = _RANGE.fullmatch(text[:100])
     if found is None or not (found[1] or found[3]):
-        raise UserError(
-            f"{option} needs a range in billions of parameters, such as 1..4, not {text[:100]!r}."
-        )
+        raise ValueError(f"it needs a range in billions of parameters, such as 1..4, not {text[:100]!r}")
     low, high = (
         float(number) / (1000 if unit.lower() == "m" else 1) if number else open_end
         for number, unit, open_end in ((found[1], found[2], 0.0), (found[3], found[4], math.inf))
     )
     if low > high:
-        raise UserError(f"{option} is reversed: {low:g} is more than {high:g}. Write {high:g}..{low:g}.")
+        raise ValueError(f"it is reversed: {low:g} is more than {high:g}. Write {high:g}..{low:g}")
     return low, high
 
 

@@ -1,12 +1,10 @@
-"""Plain records, ready for JSON: no NaN, no NumPy types, dates as text."""
+"""Plain values: records for JSON (no NaN, no NumPy types, dates as text), and ids made from content."""
 
-from datetime import date
+import hashlib
 from typing import Any
 
 import pandas as pd
 from pydantic_core import to_jsonable_python
-
-from monitor.scoring import SATURATION_DAYS, Figures
 
 Record = dict[str, Any]
 
@@ -20,16 +18,6 @@ def records_of(frame: pd.DataFrame) -> list[Record]:
     return records
 
 
-def with_dates(table: pd.DataFrame) -> pd.DataFrame:
-    """The scorer's table with its day numbers as dates, and the days to saturation as whole numbers."""
-    dates = {
-        name: table[name].map({day: date.fromordinal(int(day)) for day in table[name].dropna().unique()})
-        for name in ("newest_release", "day")
-        if name in table
-    }
-    return table.assign(**dates, **{name: table[name].round() for name in SATURATION_DAYS})
-
-
-def figures_of(table: pd.DataFrame) -> list[Figures]:
-    """The rows of a table that `with_dates` gave."""
-    return [Figures.model_validate(row) for row in records_of(table)]
+def digest(*parts: object, length: int = 24) -> str:
+    """A hex digest of text, numbers, dates, and lists or tuples of them, whose `repr` never changes."""
+    return hashlib.blake2b(ascii(parts).encode(), digest_size=length // 2).hexdigest()

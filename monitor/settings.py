@@ -4,6 +4,7 @@ import os
 import re
 import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -25,9 +26,9 @@ from collectors.rows import MAX_PARAMS
 from collectors.text import decode
 from monitor.catalog import BenchmarkCatalog
 from monitor.errors import NotFoundError, UserError
+from monitor.misspellings import UnknownVariable, misplaced, unknown_among, where_it_belongs
 from monitor.population import DEFAULT, FIELD, FIELD_NAME, Population, parse_params
 from monitor.scoring import Method, Thresholds
-from monitor.setting_keys import misplaced, where_it_belongs
 
 SETTINGS_FILE = "bhi.toml"
 
@@ -166,17 +167,21 @@ class CohortSettings(_Table):
     models: tuple[str, ...] = ()
     default: bool = False
 
+    @field_validator("params")
+    @classmethod
+    def _a_range(cls, params: str | None) -> str | None:
+        if params is not None:
+            parse_params(params)
+        return params
+
     @model_validator(mode="after")
     def _chooses_models(self) -> Self:
-        try:
-            if not self.population("").is_cohort:
-                raise ValueError("give params, open, own or models")
-        except UserError as error:
-            raise ValueError(str(error).rstrip(".")) from None
+        if not self.population("").is_cohort:
+            raise ValueError("give params, open, own or models")
         return self
 
     def population(self, name: str) -> Population:
-        params = None if self.params is None else parse_params(self.params, "params")
+        params = None if self.params is None else parse_params(self.params)
         return Population(name, params, self.open, self.own, self.models)
 
 
@@ -317,6 +322,14 @@ def load_store_settings() -> Settings:
                 f"database_url cannot be read in {file}. Mend it, or set BHI_DATABASE_URL."
             ) from None
     return Settings.model_construct(home=file.parent, database_url=SecretStr(url) if url else None)
+
+
+def unknown_variables() -> list[UnknownVariable]:
+    """The `BHI_` variables that are neither a setting nor named in bhi.toml, as a source's header may be."""
+    named: list[str] = []
+    with suppress(OSError):
+        named = re.findall(r"\$\{?(\w+)", settings_file().read_text("latin-1"))
+    return unknown_among(sorted(os.environ.keys() - named), Settings)
 
 
 def _text_of(file: Path) -> str:

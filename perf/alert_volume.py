@@ -13,7 +13,8 @@ import pandas as pd
 
 from monitor.alerts.health import OwnHealth
 from monitor.conditions import ALERTS, HEALTH_DROPPED
-from monitor.records import records_of, with_dates
+from monitor.records import records_of
+from monitor.scoring import with_dates
 from monitor.scoring.forecast.forecaster import Forecaster
 from monitor.scoring.history import reconstruct
 from monitor.service import Service, open_service

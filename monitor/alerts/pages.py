@@ -3,12 +3,12 @@
 from fastapi import Request, Response
 from markdown_it import MarkdownIt
 
+from monitor import bundled
 from monitor.alerts.events import title_of
 from monitor.alerts.feed import feed_events
 from monitor.alerts.messages import explain
 from monitor.alerts.notifier import writer_of
 from monitor.alerts.questions import EventRow, Events, events
-from monitor.bundled import bundled
 from monitor.conditions import ALERTS, CONDITIONS
 from monitor.errors import NotFoundError
 from monitor.surfaces.feeds import Entry, atom

@@ -4,8 +4,8 @@ from pydantic import ConfigDict
 
 from monitor import clock
 from monitor.benchmarks.showing import OneBenchmark
-from monitor.choices import Scope
 from monitor.conditions import ADVICE
+from monitor.population import Scope
 from monitor.settings import Settings
 from monitor.state.standings import Standing
 from monitor.state.views import View, find_standing

@@ -12,18 +12,18 @@ from pydantic import BaseModel, Field
 from monitor import clock
 from monitor.benchmarks.moved_scores import causes_of, moved_scores
 from monitor.catalog import normalise_domain
-from monitor.choices import Basis
 from monitor.conditions import ADVICE, CONDITIONS, gave_way_to
 from monitor.dataset import Dataset
 from monitor.errors import UserError, errors_about
-from monitor.records import Record, figures_of, with_dates
-from monitor.scoring import Figures, Verdict, assess, split_change
+from monitor.records import Record
+from monitor.scoring import Figures, Verdict, assess, figures_of, split_change, with_dates
 from monitor.state.current import State
 from monitor.state.loading import find_benchmark
 from monitor.state.sentences import verdict_sentence
 from monitor.state.standings import Standing
 from monitor.state.views import View, dataset_of, rank
 from monitor.store import Refresh, snapshots
+from monitor.store.snapshots import Basis
 from monitor.surfaces.parameters import Day, InDomain, Moment, Name, argument
 from monitor.surfaces.question import Answer, Context, question
 from monitor.surfaces.terminal import Block, Column, Hint, TextTable, columns, signed_points

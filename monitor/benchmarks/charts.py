@@ -5,8 +5,8 @@ from datetime import timedelta
 
 from monitor.benchmarks.history import HistoryPoint
 from monitor.benchmarks.showing import Shown
-from monitor.choices import Basis
 from monitor.records import Record
+from monitor.store.snapshots import Basis
 from monitor.surfaces.charts import DASHES, Figure, band, dots, figure_of, in_points, line, short_label
 from monitor.wording import median_of
 

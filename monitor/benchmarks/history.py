@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
+from enum import StrEnum
 from typing import Annotated
 
 from pydantic import BaseModel, Field
 
 from monitor.benchmarks.ranking import INDEX_COLUMNS
-from monitor.choices import Basis, Every
 from monitor.errors import UserError, errors_about
 from monitor.records import Record, records_of
 from monitor.scoring import SATURATION_DAYS
@@ -25,6 +25,7 @@ from monitor.state.views import (
     settled,
 )
 from monitor.store import snapshots
+from monitor.store.snapshots import Basis
 from monitor.surfaces.parameters import (
     Day,
     InDomain,
@@ -34,6 +35,12 @@ from monitor.surfaces.parameters import (
 )
 from monitor.surfaces.question import Answer, Context, question
 from monitor.surfaces.terminal import Column, columns
+
+
+class Every(StrEnum):
+    DAY = "day"
+    WEEK = "week"
+    MONTH = "month"
 
 
 class _Day(BaseModel):

@@ -8,13 +8,13 @@ from fastapi import Response
 
 from monitor.benchmarks.ranking import Rank, chosen_standings
 from monitor.benchmarks.trends import Trends, trends
-from monitor.choices import Basis
 from monitor.conditions import ADVICE, VERDICTS
 from monitor.ingest.sources import source_report
 from monitor.records import Record
 from monitor.state.current import State
 from monitor.state.standings import Standing
 from monitor.state.views import View, dataset_of, rank
+from monitor.store.snapshots import Basis
 from monitor.surfaces.links import api_address
 from monitor.surfaces.pages import Visit
 from monitor.surfaces.parameters import Request

@@ -8,8 +8,7 @@ from pydantic import Field
 
 from monitor.conditions import ADVICE, Advice
 from monitor.dataset import Dataset
-from monitor.records import figures_of, with_dates
-from monitor.scoring import Figures, Forecaster, assess
+from monitor.scoring import Figures, Forecaster, assess, figures_of, with_dates
 from monitor.state.current import State
 from monitor.state.standings import FiguresWithNotices, Standing
 from monitor.state.views import no_such_domain, rank, with_window

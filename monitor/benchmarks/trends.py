@@ -6,12 +6,12 @@ from datetime import date, timedelta
 
 import pandas as pd
 
-from monitor.choices import Basis
 from monitor.records import Record, plain, records_of
 from monitor.scoring import PastDays
 from monitor.state.current import State, per_state
 from monitor.state.views import View, computed_past, dataset_of, past_days, settled
 from monitor.store import snapshots
+from monitor.store.snapshots import Basis
 
 _STEP_DAYS, _STEPS = 14, 26
 

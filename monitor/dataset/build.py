@@ -18,12 +18,12 @@ from monitor.catalog import (
     newer_editions,
     without_setting,
 )
-from monitor.choices import Scope
 from monitor.dataset.checkpoints import group_checkpoints, late_wobble
 from monitor.dataset.count import count, medians
 from monitor.dataset.dates import days_seen, first_runs, possible_days
 from monitor.dataset.exclusions import Decided, Uncounted, accepted_in_review, exclusion_reasons
 from monitor.dataset.resolve import counted_name, mark_public, model_facts, resolve
+from monitor.population import Scope
 from monitor.scoring import Edition, Method, Panel, day_numbers
 
 

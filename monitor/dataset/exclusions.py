@@ -8,9 +8,9 @@ import pandas as pd
 
 from collectors.rows import Exclusion, Tier
 from monitor.catalog import BenchmarkCatalog
-from monitor.choices import Scope
 from monitor.dataset.resolve import fact
-from monitor.digest import digest
+from monitor.population import Scope
+from monitor.records import digest
 
 _REPEATS_THAT_SHOW_MISLABELLING = 5
 

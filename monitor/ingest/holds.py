@@ -10,10 +10,10 @@ from pydantic import TypeAdapter
 from collectors.rows import ScoreRow
 from monitor.catalog import BenchmarkCatalog, StatedFacts
 from monitor.dataset import versioned_name
-from monitor.digest import digest
 from monitor.errors import UserError
 from monitor.ingest.hold_preview import Preview, figures_by_benchmark, preview
 from monitor.ingest.reconcile import Changes, Origin, keep_all, reconcile, storable
+from monitor.records import digest
 from monitor.state.loading import STATED_FACTS
 from monitor.store import Current, Hold, HoldStatus, Statement, Transaction, observations, reviews
 

@@ -10,8 +10,8 @@ from operator import attrgetter
 from typing import Any
 
 from collectors.rows import ScoreRow, Tier
-from monitor.digest import digest
 from monitor.errors import UserError
+from monitor.records import digest
 from monitor.store import ROW_FIELDS, Current, Transaction, notes, observations
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")

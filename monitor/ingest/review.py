@@ -10,12 +10,11 @@ from pydantic import BaseModel
 from monitor import clock
 from monitor.catalog import BenchmarkCatalog
 from monitor.dataset import SCORE, TABLE, Dataset, Uncounted, score_id, table_id
-from monitor.digest import digest
 from monitor.errors import NotFoundError, UserError
 from monitor.ingest import holds
 from monitor.ingest.attempts import Outcome, note_changes, seen_moment
 from monitor.ingest.reconcile import Changes
-from monitor.records import Record
+from monitor.records import Record, digest
 from monitor.scoring import far_from_other_sources, wild_outliers
 from monitor.service import Service
 from monitor.state.current import State, per_state

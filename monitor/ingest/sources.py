@@ -14,8 +14,8 @@ from collectors.tables.configured import configured_source
 from monitor.errors import NotFoundError, UserError, close_matches
 from monitor.ingest.attempts import Outcome
 from monitor.ingest.frozen import SLOWER, frozen_reason
+from monitor.misspellings import where_it_belongs
 from monitor.service import Service
-from monitor.setting_keys import where_it_belongs
 from monitor.settings import Settings, SourceSettings
 from monitor.state.current import State, per_state
 from monitor.store import SourceState, reviews, sources

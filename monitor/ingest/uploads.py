@@ -12,7 +12,6 @@ from starlette.datastructures import UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import ClientDisconnect
 
-from collectors.rows import SourceError
 from monitor import clock
 from monitor.errors import TooLargeError, UserError, errors_about
 from monitor.ingest.corrections import AmbiguousUnitError
@@ -108,7 +107,7 @@ def _store(service: Service, files: list[tuple[str, bytes]], upload: Upload) -> 
     """If one file cannot be read, nothing is stored."""
     try:
         batch = read_uploads(files, upload.reading(service.settings))
-    except (UserError, SourceError) as error:
+    except UserError as error:
         raise UserError(str(error), "body") from None
     if upload.seen_at and upload.seen_at.date() > clock.today():
         raise UserError(f"{upload.seen_at:%Y-%m-%d} is in the future.", "seen_at")

@@ -7,7 +7,6 @@ from pathlib import Path
 from collectors.tables.options import ReadOptions
 from monitor import clock
 from monitor.catalog import BenchmarkFacts
-from monitor.digest import digest
 from monitor.errors import NotFoundError, UserError
 from monitor.items import results
 from monitor.items.audit.answers import tabulate
@@ -21,6 +20,7 @@ from monitor.items.result_files import (
     whole_of,
 )
 from monitor.items.selection import listed, owners
+from monitor.records import digest
 from monitor.service import Service
 from monitor.state.loading import BY_AUDIT, CEILING
 from monitor.store import Decision, notes, reviews

@@ -20,7 +20,7 @@ from monitor.ingest.frozen import frozen_reason
 from monitor.ingest.schedule import lies_ahead, next_attempt
 from monitor.ingest.sources import ConfiguredSource, choose_sources
 from monitor.service import Service
-from monitor.settings import Settings, load_settings
+from monitor.settings import Settings, load_settings, unknown_variables
 from monitor.store import (
     SourceState,
     Store,
@@ -34,7 +34,6 @@ from monitor.store import (
 )
 from monitor.surfaces.parameters import Request
 from monitor.surfaces.question import Answer, Context, question
-from monitor.variables import unknown_variables
 
 _LITTLE_SPACE = 500 * 2**20
 _OVERDUE = timedelta(hours=1)

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from monitor.bundled import bundled
+from monitor import bundled
 from monitor.errors import UserError
 from monitor.settings import plain_address
 from monitor.surfaces.parameters import InCommand, Request, argument

@@ -20,12 +20,11 @@ from monitor.ops.demo import Player
 from monitor.ops.logs import start_logging
 from monitor.ops.worker import Worker
 from monitor.service import Service
-from monitor.settings import Settings, load_settings
+from monitor.settings import Settings, load_settings, unknown_variables
 from monitor.store import Store, StoreError, remedy_for
 from monitor.surfaces.parameters import InCommand, Request
 from monitor.surfaces.question import Context, question
 from monitor.surfaces.terminal import note
-from monitor.variables import unknown_variables
 
 log = logging.getLogger(__name__)
 

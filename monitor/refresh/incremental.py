@@ -6,9 +6,8 @@ from datetime import date
 import pandas as pd
 
 from monitor.dataset import WORDING, Dataset
-from monitor.digest import digest
-from monitor.records import with_dates
-from monitor.scoring import Forecaster, Resume, day_digests, last_unchanged_day, reconstruct
+from monitor.records import digest
+from monitor.scoring import Forecaster, Resume, day_digests, last_unchanged_day, reconstruct, with_dates
 from monitor.state.current import State, release_digest
 from monitor.state.past_cases import resumed_forecaster, store_cases
 from monitor.state.standings import last_conditions

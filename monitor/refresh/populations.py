@@ -9,9 +9,8 @@ import pandas as pd
 from monitor.alerts.benchmark_events import subject_of
 from monitor.dataset import Dataset, membership, narrowed
 from monitor.population import FIELD, FIELD_NAME, Population
-from monitor.records import figures_of
 from monitor.refresh.incremental import NewHistory, new_history
-from monitor.scoring import Figures, Forecaster
+from monitor.scoring import Figures, Forecaster, figures_of
 from monitor.state.current import State
 from monitor.state.loading import Names, dataset_from
 from monitor.state.standings import Standing, assessed, scoring_day, standings

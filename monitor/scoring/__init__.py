@@ -34,14 +34,14 @@ from monitor.scoring.panel import (
     to_logit,
 )
 from monitor.scoring.robustness import robustness
-from monitor.scoring.scorer import SATURATION_DAYS, assess
+from monitor.scoring.scorer import SATURATION_DAYS, assess, figures_of, with_dates
 
 __all__ = [
     "COLUMNS", "HIDDEN_DAYS", "HORIZONS", "IMMINENT_DAYS", "NEARING_DAYS", "QUANTILES", "ROUNDING",
     "SATURATION_DAYS", "Bools", "Capability", "Cases", "Cells", "Edition", "Figures", "Floats", "Forecast",
     "Forecaster", "Ints", "Method", "Panel", "PastDays", "Resume", "Scale", "Split", "Thresholds", "Verdict",
     "assess", "backtest", "chance_within", "day_digests", "day_numbers", "far_from_other_sources", "field_at",
-    "fit_capability", "from_logit", "in_window", "last_unchanged_day", "level_trial", "model_capabilities",
-    "reconstruct", "robustness", "score_recorded", "split_change", "to_logit", "warning_record",
-    "wild_outliers",
+    "figures_of", "fit_capability", "from_logit", "in_window", "last_unchanged_day", "level_trial",
+    "model_capabilities", "reconstruct", "robustness", "score_recorded", "split_change", "to_logit",
+    "warning_record", "wild_outliers", "with_dates",
 ]  # fmt: skip

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from monitor.digest import digest
+from monitor.records import digest
 from monitor.scoring.bhi import AXES, Index, health_index
 from monitor.scoring.figures import COLUMNS
 from monitor.scoring.forecast.forecaster import Forecaster

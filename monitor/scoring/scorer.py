@@ -1,6 +1,7 @@
 """Every benchmark's figures and verdict on one day."""
 
 from collections.abc import Callable, Mapping
+from datetime import date
 from types import MappingProxyType
 from typing import Any
 
@@ -8,8 +9,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from monitor.records import records_of
 from monitor.scoring.bhi import AXES, health_index, ranks, resampled
-from monitor.scoring.figures import COLUMNS, HORIZONS, QUANTILES, field_at
+from monitor.scoring.figures import COLUMNS, HORIZONS, QUANTILES, Figures, field_at
 from monitor.scoring.forecast.forecaster import LEVELS, Forecaster
 from monitor.scoring.ladder import Ladder, Ladders, ratio
 from monitor.scoring.leaders import Leaders, leaders
@@ -219,3 +221,18 @@ class Editions:
         for newest, wanted in ((established, enough), (out, (scored > 0) | (self.known_from <= day))):
             np.maximum.at(newest, self._old[wanted], np.flatnonzero(wanted))
         return np.where(established >= 0, established, out), established >= 0
+
+
+def with_dates(table: pd.DataFrame) -> pd.DataFrame:
+    """The scorer's table with its day numbers as dates, and the days to saturation as whole numbers."""
+    dates = {
+        name: table[name].map({day: date.fromordinal(int(day)) for day in table[name].dropna().unique()})
+        for name in ("newest_release", "day")
+        if name in table
+    }
+    return table.assign(**dates, **{name: table[name].round() for name in SATURATION_DAYS})
+
+
+def figures_of(table: pd.DataFrame) -> list[Figures]:
+    """The rows of a table that `with_dates` gave."""
+    return [Figures.model_validate(row) for row in records_of(table)]

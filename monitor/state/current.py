@@ -15,7 +15,7 @@ from cachetools import LRUCache
 import monitor
 from monitor.catalog import BenchmarkCatalog
 from monitor.dataset import Dataset
-from monitor.digest import digest
+from monitor.records import digest
 from monitor.settings import Settings
 from monitor.state.loading import Names, load_dataset
 from monitor.state.standings import Standing, stored_standings

@@ -10,9 +10,9 @@ from pydantic import TypeAdapter
 
 from monitor import clock
 from monitor.catalog import SETTINGS, BenchmarkCatalog, ModelCatalog, ModelFacts, Sighting, StatedFacts
-from monitor.choices import Scope
 from monitor.dataset import Dataset, build, counted_name, group_checkpoints, model_facts
 from monitor.errors import NotFoundError, close_matches
+from monitor.population import Scope
 from monitor.scoring import Method
 from monitor.settings import Settings
 from monitor.store import Decision, Store, Transaction, notes, observations, reviews, sources

@@ -14,8 +14,17 @@ from monitor.analysis.replacements import Replacement, replacements
 from monitor.catalog import Notice
 from monitor.dataset import Dataset
 from monitor.population import FIELD_NAME
-from monitor.records import Record, figures_of, records_of, with_dates
-from monitor.scoring import Figures, Forecaster, Panel, Thresholds, assess, reconstruct
+from monitor.records import Record, records_of
+from monitor.scoring import (
+    Figures,
+    Forecaster,
+    Panel,
+    Thresholds,
+    assess,
+    figures_of,
+    reconstruct,
+    with_dates,
+)
 from monitor.state.remarks import notices, remarks, twin_remarks
 from monitor.state.watching import WatchList, own_benchmarks
 from monitor.store import Transaction, snapshots

@@ -8,10 +8,9 @@ import pandas as pd
 
 from monitor import clock
 from monitor.catalog import BenchmarkCatalog, normalise_domain
-from monitor.choices import Scope
 from monitor.dataset import Dataset, days_seen, of_population
-from monitor.errors import NotFoundError, UserError, errors_about
-from monitor.population import FIELD, FIELD_NAME, Population
+from monitor.errors import NotFoundError, errors_about
+from monitor.population import FIELD, FIELD_NAME, Population, Scope
 from monitor.scoring import Forecaster, Method, PastDays, day_digests
 from monitor.state.current import State, per_state, release_digest
 from monitor.state.loading import find_benchmark, load_dataset
@@ -53,13 +52,13 @@ def settled(state: State, view: View) -> View:
     return replace(view, population=state.settings.population(view.population))
 
 
-def parse_window(text: str, option: str) -> Window:
+def parse_window(text: str) -> Window:
     text = text.strip().lower()
     if text == "all":
         return "all"
     if text.isdecimal() and len(text) < 10 and 0 < int(text) <= _LONGEST_WINDOW:
         return int(text)
-    raise UserError(f"{option} needs a number of days from 1 to {_LONGEST_WINDOW}, or `all`, not {text!r}.")
+    raise ValueError(f"it needs a number of days from 1 to {_LONGEST_WINDOW}, or `all`, not {text!r}")
 
 
 def with_window(method: Method, window: Window | None) -> Method:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, inspect, text
 
-from monitor.bundled import bundled
+from monitor import bundled
 from monitor.errors import UserError
 
 if TYPE_CHECKING:  # Every command would spend a fifth of a second loading it, so only `upgrade` does.

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from datetime import date, datetime
+from enum import StrEnum
 from typing import Any
 
 import pandas as pd
@@ -9,7 +10,6 @@ import sqlalchemy
 from sqlalchemy import delete, func, update
 from sqlmodel import col, select
 
-from monitor.choices import Basis
 from monitor.population import FIELD_NAME
 from monitor.store.bulk import insert_frame, insert_rows
 from monitor.store.database import Transaction
@@ -22,6 +22,11 @@ _OF_FIELD = _C.population == FIELD_NAME
 _OPEN_DAY = "recording"
 
 SCORE_BLOCK = 1024
+
+
+class Basis(StrEnum):
+    RECORDED = "recorded"
+    RECONSTRUCTED = "reconstructed"
 
 
 def last_refresh(transaction: Transaction, by: datetime | None = None) -> Refresh | None:

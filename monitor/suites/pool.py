@@ -11,8 +11,7 @@ from monitor.catalog import BenchmarkFacts
 from monitor.dataset import Dataset, build_from_parts
 from monitor.errors import NotFoundError, UserError, errors_about
 from monitor.population import FIELD, Population
-from monitor.records import figures_of, with_dates
-from monitor.scoring import Figures, Method, Panel, assess, in_window
+from monitor.scoring import Figures, Method, Panel, assess, figures_of, in_window, with_dates
 from monitor.state.current import State
 from monitor.state.loading import find_benchmark, not_among
 from monitor.state.standings import Standing

@@ -10,7 +10,6 @@ from fastapi.middleware.gzip import GZipMiddleware
 from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
 
-from collectors.rows import SourceError
 from monitor.errors import UserError
 from monitor.features import offered
 from monitor.service import Service
@@ -59,7 +58,7 @@ def create_app(service: Service, worker: Jobs | None = None) -> FastAPI:
     app.add_middleware(GZipMiddleware, compresslevel=4)
     app.add_middleware(Guard, service=service)
     app.add_middleware(SubPath, service=service)  # Added last, so that it runs first.
-    for kind in (UserError, SourceError, HTTPException, Exception):
+    for kind in (UserError, HTTPException, Exception):
         app.add_exception_handler(kind, _refusal)
     for router in (api_router(), assets.router, *offered("pages", "router")):
         app.include_router(router)

@@ -56,10 +56,6 @@ def main() -> None:
         sys.stdout.reconfigure(errors="replace")  # An ASCII locale cannot print every name.
     try:
         build_app([word for word in sys.argv[1:] if not word.startswith("-")][:1])(prog_name="bhi")
-    except Exception as error:
-        from collectors.rows import SourceError
-
-        if not isinstance(error, UserError | SourceError):
-            raise
+    except UserError as error:
         note(f"Error: {error}")
         sys.exit(1)

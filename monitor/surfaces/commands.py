@@ -12,11 +12,11 @@ import typer
 from monitor.errors import UserError
 from monitor.ingest.sources import credits_for
 from monitor.records import plain
+from monitor.settings import unknown_variables
 from monitor.surfaces.cli import PLAIN
 from monitor.surfaces.parameters import InvalidRequestError, Parameter
 from monitor.surfaces.question import Answer, Context, Question, questions_of
 from monitor.surfaces.terminal import ShownProgress, TextTable, note, say, show
-from monitor.variables import unknown_variables
 
 _TYPES = {"boolean": bool, "integer": int, "number": float, "path": Path}
 _METAVARS = {

@@ -7,7 +7,6 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
-from collectors.rows import SourceError
 from monitor.errors import NotFoundError, NotInstalledError, TooLargeError, UserError
 from monitor.store import StoreError
 from monitor.surfaces.parameters import InvalidRequestError
@@ -34,9 +33,9 @@ def problem_of(request: Request, error: Exception) -> Problem:
         status, detail = 503, "The database cannot be used just now. The service's log says why."
     elif isinstance(error, InvalidRequestError):
         status, detail, parameter = 422, str(error), _printable(next(iter(error.complaints)))
-    elif isinstance(error, UserError | SourceError):
+    elif isinstance(error, UserError):
         status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 422)
-        parameter = getattr(error, "parameter", None)
+        parameter = error.parameter
         detail = f"{parameter}: {error}" if parameter else str(error)
     elif isinstance(error, HTTPException):
         status = error.status_code

@@ -9,9 +9,8 @@ from urllib.parse import quote, urlencode
 from fastapi import Request
 
 from monitor import clock
-from monitor.choices import Scope
 from monitor.errors import UserError
-from monitor.population import FIELD_NAME
+from monitor.population import FIELD_NAME, Scope
 from monitor.settings import Settings
 from monitor.state.current import State
 from monitor.state.views import NOW, View, cohort_in_words, rank

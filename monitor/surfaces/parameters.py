@@ -24,9 +24,8 @@ from pydantic import (
 from collectors.rows import MAX_NAME_LENGTH
 from collectors.tables.options import Scale
 from monitor import clock
-from monitor.choices import Scope
 from monitor.errors import UserError
-from monitor.population import FIELD, Population, parse_params
+from monitor.population import FIELD, Population, Scope, parse_params
 from monitor.state.views import View, Window, parse_window
 
 _PLAINER = {
@@ -168,17 +167,11 @@ def _of_one_value(schema: dict[str, Any], definitions: Mapping[str, Any]) -> dic
 
 
 def _read_by(parse: Callable[[str], object]) -> BeforeValidator:
-    def read(value: object) -> object:
-        try:
-            return None if value is None else parse(str(value))
-        except UserError as error:
-            raise ValueError(str(error)) from None
-
-    return BeforeValidator(read)
+    return BeforeValidator(lambda value: None if value is None else parse(str(value)))
 
 
 def _checked_sizes(text: str) -> str:
-    parse_params(text, "it")
+    parse_params(text)
     return text
 
 
@@ -194,8 +187,8 @@ def costs_by_name(costs: list[str]) -> dict[str, float]:
     return {name.strip(): float(number) for name, _, number in (text.rpartition("=") for text in costs)}
 
 
-Day = Annotated[date, _read_by(lambda text: clock.parse_day(text, "it"))]
-Moment = Annotated[datetime, _read_by(lambda text: clock.parse_moment(text, "it"))]
+Day = Annotated[date, _read_by(clock.parse_day)]
+Moment = Annotated[datetime, _read_by(clock.parse_moment)]
 Text = Annotated[str, StringConstraints(pattern=r"^[^\x00]*[^\x00\s][^\x00]*$")]
 # Twice the longest printed name, since an id can grow as it is resolved.
 Name = Annotated[Text, StringConstraints(max_length=2 * MAX_NAME_LENGTH)]
@@ -219,7 +212,7 @@ class ForCohort(Request):
 
     @property
     def population(self) -> Population:
-        params = None if self.params is None else parse_params(self.params, "params")
+        params = None if self.params is None else parse_params(self.params)
         return Population(self.cohort, params, self.open, self.own)
 
 
@@ -227,7 +220,7 @@ class OfDayAndEvidence(Request):
     as_of: Day | None = Field(None, description="Reconstruct that day from today's knowledge.")
     known_at: Moment | None = Field(None, description="Use only what had been seen by this time or day.")
     window: Annotated[
-        Annotated[Window, _read_by(lambda text: parse_window(text, "it"))] | None,
+        Annotated[Window, _read_by(parse_window)] | None,
         InCommand(metavar="DAYS|all"),
     ] = Field(None, description="How recent BHI's models are: days, or `all`.")
     evidence: Scope = Field(Scope.ALL, description="Whose scores count.")

@@ -10,7 +10,7 @@ from monitor.alerts.benchmark_events import thresholds_of
 from monitor.alerts.recording import Finding, Judgement
 from monitor.analysis.drift import Drift, find_drift
 from monitor.conditions import SCORE_DRIFTED
-from monitor.digest import digest
+from monitor.records import digest
 from monitor.state.current import State
 from monitor.state.standings import Standing
 from monitor.store import Subject, events

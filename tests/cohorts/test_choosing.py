@@ -4,7 +4,6 @@ import pandas as pd
 import pytest
 
 from monitor import frames
-from monitor.errors import UserError
 from monitor.population import parse_params
 from tests.cohorts.world import import_field, large, models, small
 from tests.support.product import (
@@ -105,13 +104,13 @@ def test_a_benchmark_that_the_cohort_never_ran_says_so():
     [("0.1..0.6", (0.1, 0.6)), (" 500M .. 2b ", (0.5, 2)), ("70..", (70, float("inf"))), ("..4", (0, 4))],
 )
 def test_a_range_is_read_in_billions(text, ends):
-    assert parse_params(text, "params") == ends
+    assert parse_params(text) == ends
 
 
 @pytest.mark.parametrize("text", ["", "..", "8", "1-4", "1,5..4", "nan..4", "-1..4"])
 def test_anything_else_is_no_range(text):
-    with pytest.raises(UserError, match="needs a range"):
-        parse_params(text, "params")
+    with pytest.raises(ValueError, match="needs a range"):
+        parse_params(text)
 
 
 def test_history_takes_a_domain_or_all_benchmarks_and_frames_read_the_store():

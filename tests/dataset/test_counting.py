@@ -8,10 +8,10 @@ import pytest
 from collectors.rows import Batch, Exclusion, ScoreRow, Tier, Unit
 from monitor import clock
 from monitor.catalog import BenchmarkCatalog, ModelCatalog
-from monitor.choices import Scope
 from monitor.dataset import Uncounted, build, group_checkpoints
 from monitor.ingest import review
 from monitor.ingest.imports import ImportOptions, import_batch
+from monitor.population import Scope
 from monitor.scoring import Method
 
 

@@ -48,7 +48,7 @@ def test_history_is_what_bhi_history_gives_with_its_join_its_gaps_and_withdrawn_
     }
     assert len(found) == len(wanted)
     for row, day in zip(found, wanted, strict=True):
-        assert row.pop("time") == clock.parse_moment(f"{day['date']}T00:00:00Z", "")
+        assert row.pop("time") == clock.parse_moment(f"{day['date']}T00:00:00Z")
         assert str(row.pop("day")) == day["date"]
         assert row == {name: day[name] for name in row}
 

@@ -70,9 +70,9 @@ VALID_SETTINGS = {
 @given(DAYS, st.times(), st.integers(-23 * 60, 23 * 60), st.sampled_from("T "), PADDING)
 def test_a_written_time_is_read_as_the_same_moment(day, hour, minutes_east, separator, padding):
     moment = datetime.combine(day, hour, timezone(timedelta(minutes=minutes_east)))
-    assert clock.parse_moment(padding.format(moment.isoformat(separator)), "--at") == moment
-    assert clock.parse_moment(f"{day}{separator}{hour}", "--at") == datetime.combine(day, hour, UTC)
-    assert clock.parse_moment(padding.format(day), "--at") == datetime.combine(day, time.max, UTC)
+    assert clock.parse_moment(padding.format(moment.isoformat(separator))) == moment
+    assert clock.parse_moment(f"{day}{separator}{hour}") == datetime.combine(day, hour, UTC)
+    assert clock.parse_moment(padding.format(day)) == datetime.combine(day, time.max, UTC)
 
 
 @given(DAYS, st.sampled_from(["%Y-%m-%d", "%Y/%m/%d", "%d %B %Y", "%b %d, %Y", "%d.%m.%Y"]), PADDING)
@@ -87,16 +87,16 @@ def test_a_written_number_is_read_as_the_same_number(number, spelling):
 
 @given(st.integers(1, 36_500) | st.just("all"), PADDING)
 def test_a_written_window_is_read_as_the_same_window(window, padding):
-    assert parse_window(padding.format(window).upper(), "--window") == window
+    assert parse_window(padding.format(window).upper()) == window
 
 
 @settings(max_examples=300)
 @given(TIMES)
 def test_any_text_is_a_time_a_window_or_a_number_or_else_refused(text):
-    with suppress(UserError):
-        assert clock.parse_moment(text, "--at").tzinfo is UTC
-    with suppress(UserError):
-        assert (window := parse_window(text, "--window")) == "all" or window > 0
+    with suppress(ValueError):
+        assert clock.parse_moment(text).tzinfo is UTC
+    with suppress(ValueError):
+        assert (window := parse_window(text)) == "all" or window > 0
     with suppress(ValueError):
         assert isinstance(parse_number(text), float | None)
     assert (day := parse_date(text)) is None or day.toordinal()

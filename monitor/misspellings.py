@@ -1,9 +1,12 @@
-"""Telling where a key of bhi.toml belongs, when it was written somewhere else or misspelt."""
+"""Keys of bhi.toml and `BHI_` variables that are no setting, and what each may have been meant to be."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any, get_args, get_origin
 
 from pydantic import BaseModel
+from rapidfuzz.distance import OSA
 
 from monitor.errors import close_matches
 
@@ -45,3 +48,42 @@ def _keys(schema: type[BaseModel], table: str = "") -> Iterator[tuple[str, str]]
 def _written_keys(written: Mapping[str, Any]) -> Iterator[tuple[str, ...]]:
     for key, value in written.items():
         yield from ((key, *rest) for rest in _written_keys(value)) if isinstance(value, dict) else [(key,)]
+
+
+@dataclass(frozen=True)
+class UnknownVariable:
+    name: str
+    nearest: str | None
+
+    @property
+    def is_near_a_token(self) -> bool:
+        return self.nearest in ("BHI_TOKEN", "BHI_READ_TOKEN")
+
+    @property
+    def complaint(self) -> str:
+        return f"{self.name} is no setting, and is ignored."
+
+    @property
+    def remedy(self) -> str:
+        return f"Did you mean {self.nearest}?" if self.nearest else "Unset it, or name it otherwise."
+
+
+def unknown_among(variables: Iterable[str], schema: type[BaseModel]) -> list[UnknownVariable]:
+    known = {f"BHI_{name.upper()}": field.default for name, field in schema.model_fields.items()}
+    tables = [name for name, default in known.items() if isinstance(default, dict | BaseModel)]
+    return [
+        UnknownVariable(name, _nearest(name.upper(), known))
+        for name in variables
+        if name.upper().startswith("BHI_")
+        if name.upper() not in known and name.upper().partition("__")[0] not in tables
+    ]
+
+
+def _nearest(name: str, known: Iterable[str]) -> str | None:
+    letters = re.sub("[^A-Z]", "", name.removeprefix("BHI_"))
+    if OSA.distance(letters, "READTOKEN") <= 2 or ("READ" in letters and "TOKEN" in letters):
+        return "BHI_READ_TOKEN"
+    if OSA.distance(letters, "TOKEN") <= 1 or OSA.distance(letters, "WRITETOKEN") <= 1:
+        return "BHI_TOKEN"
+    others = [one for one in known if "TOKEN" not in one]
+    return next(iter(close_matches(name, others, least_similarity=80)), None)
