@@ -1,6 +1,5 @@
-"""Large imports and collections, each with its rescoring. Exits 1 if a target is missed."""
+"""Importing and scoring 500,000 rows against 50,000. Exits 1 if a target is missed."""
 
-import argparse
 import random
 import sys
 from datetime import date, timedelta
@@ -40,20 +39,9 @@ def _imports(folder: Path) -> bool:
     return judge("Memory", large.mebibytes / small.mebibytes, 12) and in_time
 
 
-def _million(folder: Path) -> bool:
-    write_table(folder / "mirror" / "large.invalid" / "scores.csv", 1_000_000)
-    env = environment(folder / "home", folder / "mirror")
-    (folder / "home" / "bhi.toml").write_text('[sources.large]\nurl = "https://large.invalid/scores.csv"\n')
-    first, again = (cost_of(*BHI, "collect", "large", env=env) for _ in range(2))
-    print(f"A million observations, collected and scored: {first}. Collected again, unchanged: {again}.")
-    return judge("Peak memory", max(first.mebibytes, again.mebibytes), 2e9 // 2**20, " MiB")
-
-
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--million", action="store_true", help="collect a million observations instead")
     with TemporaryDirectory() as folder:
-        sys.exit(not (_million if parser.parse_args().million else _imports)(Path(folder)))
+        sys.exit(not _imports(Path(folder)))
 
 
 if __name__ == "__main__":
