@@ -1,12 +1,13 @@
 """A benchmark's figures day by day."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 from enum import StrEnum
 from typing import Annotated
 
+import pandas as pd
 from pydantic import BaseModel, Field
 
 from monitor.benchmarks.ranking import INDEX_COLUMNS
@@ -57,6 +58,7 @@ class HistoryPoint(FiguresWithNotices, Named, _Day):
 _MOST_POINTS = 200_000
 
 _Past = dict[tuple[str, Basis], list[Record]]  # Each benchmark's stored rows, oldest first.
+_Reconstruction = Callable[[State, View, date], pd.DataFrame]
 
 
 class Period(InView, InDomain):
@@ -86,13 +88,17 @@ def history(context: Context, request: Period) -> Answer[HistoryPoint]:
 
 
 @errors_about("benchmark")
-def points_of(state: State, period: Period) -> list[HistoryPoint]:
+def points_of(
+    state: State, period: Period, reconstruct: _Reconstruction = computed_past
+) -> list[HistoryPoint]:
     """Of the named benchmarks and those of the domain; with neither, of all.
 
     By default reconstructed up to the first recorded day, and recorded from then on. Recorded history has a
     gap on days when the service did not run. A week or month gives its last day. Other evidence, another
     window or an unsaved cohort has reconstructed days only. The days that an edited cohort recorded under
     an earlier definition are given only when recorded days alone are asked for.
+
+    `reconstruct` gives the days that are not stored. With `computed_index`, only their BHI and axes hold.
     """
     view, names, start = settled(state, period.view), period.benchmark, period.start
     latest = replace(view, as_of=None) if _has_stored_past(view) else view
@@ -101,7 +107,7 @@ def points_of(state: State, period: Period) -> list[HistoryPoint]:
     if period.domain or not names:
         ids = list(dict.fromkeys([*ids, *(row.benchmark for row in in_domain(state, latest, period.domain))]))
     end = min(period.end or date.max, view.day)
-    past, first_recorded = _past(state, view, ids, period.basis, end)
+    past, first_recorded = _past(state, view, ids, period.basis, end, reconstruct)
     reconstructed_end = (
         min(end, first_recorded - timedelta(1)) if first_recorded and not period.basis else end
     )
@@ -139,14 +145,14 @@ def _has_stored_past(view: View) -> bool:
 
 
 def _past(
-    state: State, view: View, ids: list[str], basis: Basis | None, end: date
+    state: State, view: View, ids: list[str], basis: Basis | None, end: date, reconstruct: _Reconstruction
 ) -> tuple[_Past, date | None]:
     """The rows of that basis or of both, and the first recorded day."""
     name, definition = view.population.name, view.population.definition
     rows: list[Record] = []
     first_recorded = None
     if basis != Basis.RECORDED and not _has_stored_past(view):
-        table = computed_past(state, view, view.day)
+        table = reconstruct(state, view, view.day)
         table = table[table["benchmark"].isin(ids) & (table["day"] <= end)]
         computed = {"basis": Basis.RECONSTRUCTED, "definition": definition}
         rows = [

@@ -2,25 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import compress
+from typing import Any
 
 import numpy as np
 from fastapi import Response
 
 from monitor.benchmarks.ranking import Rank, chosen_standings
-from monitor.benchmarks.trends import Trends, trends
+from monitor.benchmarks.trends import latest_turns, trends
 from monitor.conditions import ADVICE, VERDICTS
 from monitor.ingest.sources import source_report
 from monitor.records import Record
 from monitor.state.current import State
 from monitor.state.standings import Standing
-from monitor.state.views import View, dataset_of, rank
-from monitor.store.snapshots import Basis
+from monitor.state.views import View, dataset_of, rank, settled
 from monitor.surfaces.links import api_address
 from monitor.surfaces.pages import Visit
 from monitor.surfaces.parameters import Request
 from monitor.wording import stale_warning, words
 
-_TURNS_SHOWN, _ROWS_SHOWN = 6, 200
+_ROWS_SHOWN = 200
 _FEW = 30  # In a list this short, those without a verdict drown nothing.
 _TREND_WIDTH, _TREND_HEIGHT = 78, 20
 _LEAST_TREND_RANGE = 0.10  # So that a wobble does not look like a fall.
@@ -52,7 +52,7 @@ def overview(visit: Visit[Rank]) -> Response:
         unlisted=unlisted,
         names={row.benchmark: row.name for row in everything},
         trends={row.benchmark: _trend(past.index.get(row.benchmark, ())) for row in pager.of(rows)},
-        turns=_latest_turns(state, past, everything)[:_TURNS_SHOWN],
+        turns=latest_turns(state, query.view, query.domain) if includes_past(visit) else None,
         refresh=state.refresh,
         newest=max(filter(None, (row.newest_release for row in everything)), default=None),
         undated=_undated(state, query.view, everything),
@@ -61,6 +61,15 @@ def overview(visit: Visit[Rank]) -> Response:
         credits=visit.credits(everything),
         csv=api_address("/benchmarks", query, format="csv"),
     )
+
+
+def includes_past(visit: Visit[Any]) -> bool:
+    """A cohort's past is not stored, so its pages leave that part to a second request, with `past=true`.
+
+    The demo's overview replaces itself every few seconds, and has to be whole each time.
+    """
+    is_cohort = settled(visit.state, visit.query.view).population.is_cohort
+    return not is_cohort or visit.state.settings.simulated or visit.request.query_params.get("past") == "true"
 
 
 def _verdict_choices() -> Iterator[tuple[str, str]]:
@@ -79,20 +88,6 @@ def _undated(state: State, view: View, rows: Sequence[Standing]) -> int:
     panel = dataset_of(state, view).panel
     unknown = set(compress(panel.benchmarks, np.isnan(panel.benchmark_released)))
     return sum(row.benchmark in unknown for row in rows)
-
-
-def _latest_turns(state: State, past: Trends, rows: Sequence[Standing]) -> list[Record]:
-    """The turn that gave each judged benchmark the verdict that it has now, newest first."""
-    verdicts = {row.benchmark: row.verdict for row in rows if ADVICE[row.verdict] != "unjudged"}
-    # Reconstruction has no day for an edition of unknown release, and takes the last one.
-    dated = {row.benchmark for row in rows if state.catalog.facts(row.benchmark).released}
-    undated = {row.benchmark for row in rows if row.verdict == "superseded" and row.successor not in dated}
-    latest: dict[str, Record] = {}
-    for turn in past.turns:
-        if turn["basis"] == Basis.RECONSTRUCTED and turn["benchmark"] in undated:
-            continue
-        latest.setdefault(turn["benchmark"], turn)
-    return [turn for name, turn in latest.items() if verdicts.get(name) == turn["verdict"]]
 
 
 def _trend(values: Sequence[float | None]) -> Record | None:

@@ -12,13 +12,13 @@ from monitor.benchmarks import charts
 from monitor.benchmarks.changes import changes, period_in_words
 from monitor.benchmarks.history import Period, points_of
 from monitor.benchmarks.models import ModelSearch, OneModel, benchmark_cells, model_in_full, models
-from monitor.benchmarks.overview import overview
+from monitor.benchmarks.overview import includes_past, overview
 from monitor.benchmarks.ranking import Rank
 from monitor.benchmarks.scores import CountedOrNot, Scores, observations
 from monitor.benchmarks.showing import OneBenchmark, Show, show
 from monitor.ingest.sources import credits_for
 from monitor.items.pages import audit_section
-from monitor.state.views import find_standing, rank
+from monitor.state.views import computed_index, find_standing, rank
 from monitor.surfaces.links import address, api_address
 from monitor.surfaces.pages import Pages, Visit
 from monitor.surfaces.parameters import Day, InDomain, InView, Name
@@ -50,7 +50,8 @@ def benchmark_page(visit: Visit[_BenchmarkPage]) -> Response:
         address(f"/benchmarks/{quote(benchmark, safe='')}", **seen.given()),
         public_base(visit.request),
     )
-    past = points_of(state, Period.part_of(seen, benchmark=[benchmark]))
+    period = Period.part_of(seen, benchmark=[benchmark])
+    past = points_of(state, period, computed_index) if includes_past(visit) else []
     return visit.render(
         "benchmarks/benchmark.html",
         outlook.status,
@@ -62,6 +63,7 @@ def benchmark_page(visit: Visit[_BenchmarkPage]) -> Response:
         bounded=all(cell["bounded"] for cell in cells),
         undated=sum(cell["released"] is None for cell in cells),
         scores_chart=charts.scores_by_release(shown, cells),
+        includes_past=includes_past(visit),
         history_chart=charts.index_history(past),
         audit=audit_section(visit, benchmark),
         badge=badge,

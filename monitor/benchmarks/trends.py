@@ -6,14 +6,17 @@ from datetime import date, timedelta
 
 import pandas as pd
 
+from monitor.conditions import ADVICE
 from monitor.records import Record, plain, records_of
 from monitor.scoring import PastDays
 from monitor.state.current import State, per_state
-from monitor.state.views import View, computed_past, dataset_of, past_days, settled
+from monitor.state.views import View, computed_past, dataset_of, past_days, rank, settled
 from monitor.store import snapshots
 from monitor.store.snapshots import Basis
 
 _STEP_DAYS, _STEPS = 14, 26
+_LATEST_TURNS = 6
+_VIEWS_KEPT = 16
 
 
 @dataclass(frozen=True)
@@ -31,9 +34,8 @@ class _CohortTurns:
 
     def __iter__(self) -> Iterator[Record]:
         for change in self.past.verdict_changes(self.start.toordinal()):
-            yield change._asdict() | plain(
-                {"day": date.fromordinal(change.day), "basis": Basis.RECONSTRUCTED}
-            )
+            day = date.fromordinal(change.day)
+            yield plain(change._asdict() | {"day": day, "basis": Basis.RECONSTRUCTED})
 
 
 def trends(state: State, view: View) -> Trends:
@@ -41,7 +43,26 @@ def trends(state: State, view: View) -> Trends:
     return _trends(state, settled(state, view))
 
 
-@per_state(16)
+@per_state(_VIEWS_KEPT)
+def latest_turns(state: State, view: View, domain: str | None) -> list[Record]:
+    """The newest few turns that gave a judged benchmark the verdict that it has now."""
+    rows = rank(state, view, domain)
+    verdicts = {row.benchmark: row.verdict for row in rows if ADVICE[row.verdict] != "unjudged"}
+    # Reconstruction has no day for an edition of unknown release, and takes the last one.
+    dated = {row.benchmark for row in rows if state.catalog.facts(row.benchmark).released}
+    undated = {row.benchmark for row in rows if row.verdict == "superseded" and row.successor not in dated}
+    latest = []
+    for turn in trends(state, view).turns:
+        if turn["basis"] == Basis.RECONSTRUCTED and turn["benchmark"] in undated:
+            continue
+        if verdicts.pop(turn["benchmark"], None) == turn["verdict"]:
+            latest.append(turn)
+        if len(latest) == _LATEST_TURNS:
+            break
+    return latest
+
+
+@per_state(_VIEWS_KEPT)
 def _trends(state: State, view: View) -> Trends:
     days = [view.day - timedelta(_STEP_DAYS * step) for step in range(_STEPS, -1, -1)]
     if view.population.is_cohort:
@@ -65,9 +86,10 @@ def _trends(state: State, view: View) -> Trends:
 
 
 def _of_cohort(state: State, view: View, days: list[date]) -> Trends:
-    past, benchmarks = past_days(state, view), dataset_of(state, view).panel.benchmarks
+    dataset = dataset_of(state, view)
+    past = past_days(state, dataset, view.window, view.day)
     scored = {day: past.index(day.toordinal()).bhi for day in days if day.toordinal() >= past.days[0]}
-    grid = pd.DataFrame(scored, index=benchmarks).T.reindex(days)
+    grid = pd.DataFrame(scored, index=dataset.panel.benchmarks).T.reindex(days)
     return Trends(plain(grid.to_dict("list")), _CohortTurns(past, days[0]))
 
 

@@ -159,11 +159,20 @@ def _past(state: State, dataset: Dataset, window: Window | None, day: date) -> p
     return reconstructed(replace(dataset, method=method), day, _forecaster(state, dataset))
 
 
-def past_days(state: State, view: View) -> PastDays:
-    """Single days of a cohort's `computed_past`, at a small part of its cost."""
-    dataset = dataset_of(state, view)
-    method = with_window(dataset.method, view.window)
-    return PastDays(dataset.panel, method, view.day.toordinal(), _forecaster(state, dataset))
+def computed_index(state: State, view: View, day: date) -> pd.DataFrame:
+    """`computed_past` with only BHI and its axes, which cost far less than forecasts and verdicts."""
+    return _past_index(state, dataset_of(state, view), view.window, day)
+
+
+@per_state(_DATASETS_KEPT)
+def _past_index(state: State, dataset: Dataset, window: Window | None, day: date) -> pd.DataFrame:
+    table = past_days(state, dataset, window, day).index_table()
+    return table.assign(day=table["day"].map(date.fromordinal))
+
+
+def past_days(state: State, dataset: Dataset, window: Window | None, day: date) -> PastDays:
+    method = with_window(dataset.method, window)
+    return PastDays(dataset.panel, method, day.toordinal(), _forecaster(state, dataset))
 
 
 @per_state(_DATASETS_KEPT)

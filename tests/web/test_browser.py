@@ -12,7 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from monitor.ops import serve as server
 from monitor.wording import points
-from tests.support.product import bhi, board, by_benchmark, import_rows
+from tests.support.product import HEALTHY, SATURATED, bhi, board, by_benchmark, import_rows
 from tests.support.servers import program, wait_for
 from tests.web.field import MARKUP
 
@@ -92,6 +92,17 @@ def drawn(page):
     for chart in charts:
         expect(chart.locator(".scatterlayer .trace").first).to_be_attached()
     return len(charts)
+
+
+def test_a_cohorts_past_follows_its_pages(browse, connect):
+    import_rows(board("Sums", SATURATED) + board("Proofs", HEALTHY))
+    with browse(connect()) as page:
+        page.goto("/?own=true&as_of=2025-09-01")
+        page.locator("[data-include]").scroll_into_view_if_needed()
+        page.locator("#turns").get_by_role("link", name="Sums").click()
+        page.locator("[data-include$='#history']").scroll_into_view_if_needed()
+        expect(page.locator("#history")).to_be_visible()
+        assert drawn(page) == 2
 
 
 def test_a_reader_goes_from_the_overview_to_a_scores_source(browse, client):

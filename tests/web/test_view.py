@@ -3,6 +3,7 @@
 import csv
 import io
 from datetime import date
+from itertools import pairwise
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
@@ -135,9 +136,33 @@ def test_charts_trends_and_downloads_draw_the_views_history(client, view):
     assert 100 * float(list(csv.DictReader(io.StringIO(download)))[-1]["frontier"]) == pytest.approx(best)
 
     index = client.get(f"/api/v1/benchmarks/sums?{view}").json()["bhi"]
-    drawn = traces(page(client, f"/benchmarks/sums?{view}"), 1)["BHI, reconstructed"]["y"][-1]
+    drawn = traces(page(client, f"/benchmarks/sums?{view}&past=true"), 1)["BHI, reconstructed"]["y"][-1]
     assert drawn == pytest.approx(100 * index, abs=1e-3)
     assert texts(page(client, f"/?q=sums&{view}"), ".trend title")[0].endswith(f"to {points(index)}")
+
+
+def later_part(client, address, name):
+    """The part that the page leaves to a second request."""
+    found = page(client, address)
+    assert not found.css(name)
+    return page(client, found.css_first(f"[data-include$='{name}']").attributes["data-include"]).css_first(
+        name
+    )
+
+
+def test_a_cohorts_pages_leave_its_past_for_later_and_agree_with_its_history(client):
+    view = "params=60..80&as_of=2025-09-01"
+    days = client.get(f"/api/v1/benchmarks/sums/history?{view}").json()
+    before, after = [pair for pair in pairwise(days) if pair[0]["verdict"] != pair[1]["verdict"]][-1]
+    turns = texts(later_part(client, f"/?{view}", "#turns"), "li")
+    assert turns[0].startswith(f"Sums saturated {after['date']}, was {before['verdict']}")
+
+    drawn = traces(later_part(client, f"/benchmarks/sums?{view}", "#history"))
+    for name, figure in (("BHI, reconstructed", "bhi"), ("Anti-saturation", "anti_saturation")):
+        steps, shown = dict(zip(drawn[name]["x"], drawn[name]["y"], strict=True)), None
+        for day in days:
+            shown = steps.get(day["date"], shown)
+            assert shown == pytest.approx(day[figure] and 100 * day[figure], abs=1e-3)
 
 
 def test_the_badge_gives_and_names_the_views_verdict(client):

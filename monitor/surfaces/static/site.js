@@ -4,7 +4,7 @@
 const root = document.documentElement;
 const { plotly: plotlyAddress, mapStyles } = document.currentScript.dataset;
 const systemDark = matchMedia("(prefers-color-scheme: dark)");
-const charts = [...document.querySelectorAll("[data-figure]")];
+const charts = () => document.querySelectorAll("[data-figure]");
 
 if (matchMedia("(max-width: 760px)").matches && !document.querySelector("[role=alert]")) {
   document.querySelector(".picker")?.removeAttribute("open");
@@ -43,11 +43,17 @@ async function draw(chart) {
   await Plotly.react(chart, data, themed, { responsive: true, displayModeBar: false });
 }
 
-if (charts.length) {
+let isPlotlyRequested = false;
+
+// Plotly is large, so it is loaded with a page's first chart.
+function drawCharts() {
+  if (window.Plotly) charts().forEach(draw);
+  if (isPlotlyRequested || !charts().length) return;
+  isPlotlyRequested = true;
   for (const id of mapStyles.split(" ")) document.head.append(Object.assign(document.createElement("meta"), { id }));
   const script = Object.assign(document.createElement("script"), { src: plotlyAddress });
-  script.onload = () => charts.forEach(draw);
-  script.onerror = () => charts.forEach((chart) => (chart.textContent = "The chart could not be loaded."));
+  script.onload = drawCharts;
+  script.onerror = () => charts().forEach((chart) => (chart.textContent = "The chart could not be loaded."));
   document.head.append(script);
 }
 
@@ -58,7 +64,7 @@ function applyTheme() {
   themeSwitch.hidden = false;
   themeSwitch.textContent = isDark() ? "Light" : "Dark";
   themeSwitch.ariaLabel = `${themeSwitch.textContent} theme`;
-  if (window.Plotly) charts.forEach(draw);
+  drawCharts();
 }
 
 themeSwitch.addEventListener("click", () => {
@@ -176,6 +182,7 @@ const whenSeen = new IntersectionObserver(async (entries) => {
     target.ariaBusy = "true";
     try {
       target.replaceChildren((await fetchPage(address)).querySelector(address.hash));
+      if (target.querySelector("[data-figure]")) drawCharts();
     } catch {
       // Its link stays.
     }
