@@ -22,7 +22,8 @@ def possible_days(days: pd.Series, today: date, first_seen: pd.Series | None = N
 
 def days_seen(scores: pd.DataFrame) -> pd.Series:
     """The day on which each row was first seen, comparable with its other dates."""
-    return scores["first_seen"].dt.tz_localize(None).dt.floor("D")
+    days: pd.Series = scores["first_seen"].dt.tz_localize(None).dt.floor("D")
+    return days
 
 
 def is_possible(day: date | None, seen: date) -> bool:
