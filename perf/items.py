@@ -91,14 +91,14 @@ def _seconds(work: Callable[[], object]) -> float:
 
 
 def _speed(settings: Settings, embedder: Embedder, vectors: Vectors) -> float:
-    service, worst = open_service(settings), 0.0
+    state, worst = open_service(settings).state(), 0.0
 
     def baseline(query: str) -> Vectors:
         return vectors @ embedder.embed(query)
 
     print(f"A warm search over {len(vectors):,} distinct items, beside embedding the query and one product")
     for query in _USE_CASES:
-        floor, ours = _seconds(partial(baseline, query)), _seconds(partial(items.search, service, query))
+        floor, ours = _seconds(partial(baseline, query)), _seconds(partial(items.search, state, query))
         print(f"  {query:50}{1000 * ours:6.1f} ms {1000 * floor:6.1f} ms  {ours / floor:.2f} times")
         worst = max(worst, ours / floor)
     return worst
@@ -106,7 +106,7 @@ def _speed(settings: Settings, embedder: Embedder, vectors: Vectors) -> float:
 
 def _coverage(settings: Settings) -> bool:
     def counts(use_case: str) -> list[int]:
-        found = items.coverage(open_service(settings), use_case, ["Python", "Go", "COBOL"]).facets
+        found = items.coverage(open_service(settings).state(), use_case, ["Python", "Go", "COBOL"]).facets
         print(f"{use_case:32}" + ", ".join(f"{each.facet} {each.items:,}" for each in found))
         return [each.items for each in found]
 
@@ -142,8 +142,8 @@ def main() -> int:
         vectors, _ = index.vectors(embedder, searcher.texts)
         if _speed(settings, embedder, vectors) > _SPEED_TARGET:
             missed.append(f"a search within {_SPEED_TARGET} times the baseline")
-    for target in missed:
-        print(f"Missed: {target}")
+    for name in missed:
+        print(f"Missed: {name}")
     return bool(missed)
 
 
