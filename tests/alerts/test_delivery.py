@@ -26,13 +26,14 @@ from tests.support.product import (
     import_rows,
     run_bhi,
     serving,
+    start_with_rows,
     write_settings,
 )
 from tests.support.servers import Site, free_port, wait_for
 
 
 def two_alerts_waiting(hook):
-    import_rows(board("quiz", HEALTHY))
+    start_with_rows(board("quiz", HEALTHY))
     hook.news()
     hook.received.clear()
     import_rows(board("quiz", SATURATED) + board("riddle", SATURATED))
@@ -125,7 +126,7 @@ def test_replicas_that_both_believe_they_lead_send_each_message_once(calendar, h
     assert sorted(titles(hook)) == ["quiz is saturated", "riddle is saturated"]
 
 
-def test_an_address_is_never_shown_logged_or_stored(hook, caplog, monkeypatch):
+def test_an_address_is_never_shown_logged_or_stored(calendar, hook, caplog, monkeypatch):
     # On the root alone, as in the service: pytest's own handler also joins loggers that do not propagate.
     log = io.StringIO()
     monkeypatch.setattr(logging.root, "handlers", [logging.StreamHandler(log)])

@@ -16,6 +16,8 @@ from tests.support.product import (
     board,
     import_rows,
     run_bhi,
+    start_with_rows,
+    web_client,
     write_settings,
 )
 
@@ -33,7 +35,7 @@ domain = "math"
 
 def start(hook, extra=""):
     write_settings(extra + FACTS + hook.settings())
-    import_rows(board("quiz", HEALTHY) + board("riddle", HEALTHY))
+    start_with_rows(board("quiz", HEALTHY) + board("riddle", HEALTHY))
     assert hook.titles() == ["Watching 2 benchmarks, with 0 alerts"]
 
 
@@ -200,7 +202,7 @@ def test_simulated_data_says_so(hook):
     assert all(one[part].startswith("[simulated]") for one in hook.received for part in ("title", "message"))
 
 
-def test_names_from_a_source_stay_text_in_messages_and_the_feed(hook, service):
+def test_names_from_a_source_stay_text_in_messages_and_the_feed(hook):
     start(hook)
     name = "<!channel> [x](https://a.example) @everyone <b>"
     import_rows(board(f"odd {name}", SATURATED, model=name))
@@ -208,7 +210,8 @@ def test_names_from_a_source_stay_text_in_messages_and_the_feed(hook, service):
     for text in (message["title"], message["message"]):
         assert "channel" in text
         assert not any(markup in text for markup in ("<", "](", "@everyone"))
-    feed = feedparser.parse(TestClient(create_app(service)).get("/feed.atom").content)
+    with web_client() as client:
+        feed = feedparser.parse(client.get("/feed.atom").content)
     assert not feed.bozo
     assert all(name in entry.title and entry.title_detail.type == "text/plain" for entry in feed.entries)
     assert feed.entries

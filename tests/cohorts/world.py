@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from monitor import clock
-from tests.support.product import HEALTHY, SATURATED, board, import_rows
+from tests.support.product import HEALTHY, SATURATED, board, start_with_rows
 
 FLOOR = [round(0.005 * place, 3) for place in range(12)]
 
@@ -23,4 +23,4 @@ def large():
 
 
 def import_field():
-    import_rows(small() + large(), "--public")
+    start_with_rows(small() + large(), "--public")

@@ -8,7 +8,8 @@ import pytest
 import sqlalchemy as sa
 from alembic import command
 
-from monitor.store import Subject, migrations
+from monitor import clock
+from monitor.store import Subject, events, migrations
 from monitor.store.database import Store
 from tests.operations.watching import dump, execute, store_at
 from tests.support.product import HEALTHY, SATURATED, bhi, board, home, import_rows, run_bhi
@@ -87,6 +88,40 @@ def test_an_old_store_is_backed_up_as_it_is_and_restores_later(rows, used, schem
     assert bhi("rank") == used["ranking"]
     assert_holds(stored)
     assert file.read_bytes() == written
+
+
+def test_subjects_that_were_joined_by_a_slash_are_split_and_read_as_before(database_url):
+    joined = [
+        ("run", "acme/orion/mmlu/stem", {"family": "acme/orion", "benchmark": "mmlu/stem"}),
+        ("run", "acme/orion/mmlu/stem", {"withdrawn": True}),
+        ("cohort", "small/mmlu/stem", {}),
+        ("benchmark", "mmlu/stem", {}),
+        ("source", "board", {}),
+        ("service", "bhi-monitor", {}),
+    ]
+    common = {"at": clock.now(), "condition": "stale", "started": True}
+    rows = [
+        common | {"id": at, "uid": str(at), "about": about, "subject": subject, "evidence": evidence}
+        for at, (about, subject, evidence) in enumerate(joined, 1)
+    ]
+    store_at(database_url, "0010", {"event": rows})
+    with closing(Store(database_url)) as store:
+        store.migrate()
+        with store.read() as transaction:
+            found = events.after(transaction, 0)
+            matches = [len(events.recent(transaction, subject=subject)) for _, subject, _ in joined]
+            if not store.sqlite_file:
+                viewed = transaction.scalars(sa.text("SELECT subject FROM bhi_views.events ORDER BY id"))
+                assert list(viewed) == [row["subject"] for row in rows]
+    assert [event.subject for event in found] == [
+        *[Subject("mmlu/stem", run="acme/orion")] * 2,
+        Subject("mmlu/stem", cohort="small"),
+        Subject("mmlu/stem"),
+        Subject(source="board"),
+        Subject(),
+    ]
+    assert [(event.subject.about, str(event.subject)) for event in found] == [one[:2] for one in joined]
+    assert matches == [2, 2, 1, 4, 1, 1]
 
 
 def test_a_store_from_a_newer_release_is_refused_and_left_alone(either_database):

@@ -1,5 +1,6 @@
 """The store and backup of each release open whole, after every migration that has come since."""
 
+import gzip
 import json
 import sqlite3
 from contextlib import closing
@@ -172,3 +173,27 @@ def test_nothing_is_lost_and_no_alert_is_sent_again(receiver, schema, tmp_path):
     before = by_benchmark(bhi("rank"))["tangram"]["frontier"]
     succeed("review", "accept", "run-2")
     assert (before, by_benchmark(bhi("rank"))["tangram"]["frontier"]) == pytest.approx(FRONTIERS[schema])
+
+
+@pytest.mark.parametrize(
+    ("schema", "name", "expected"),
+    [
+        ("0003", "results.json.gz", 2),
+        ("0003", "results.json.gz.moved", 2),  # A later release moved them into a store that is now replaced.
+        ("0010", "results.json.gz", 2),
+        ("0010", "results.json.gz.moved", None),  # They were moved into this store, and removed since.
+    ],
+)
+def test_results_in_the_item_index_survive_a_restore(schema, name, expected, tmp_path):
+    def saved():
+        open_service().store.close()
+        return {one["name"]: one["questions"] for one in dump(tables=["question_run"])["question_run"]}.get(
+            "old run"
+        )
+
+    (tmp_path / "items").mkdir()
+    (tmp_path / "items" / name).write_bytes(gzip.compress(b'{"old run": {"alpha": {"q1": 1.0, "q2": 0.0}}}'))
+    with next_morning(schema, tmp_path):
+        assert saved() == (None if name.endswith("moved") else 2)
+        succeed("restore", unpack(schema, "bhi.backup", tmp_path), "--replace")
+        assert saved() == expected

@@ -5,6 +5,7 @@ import io
 import json
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
 from contextlib import closing, contextmanager, redirect_stderr, redirect_stdout, suppress
@@ -18,12 +19,15 @@ import pytest
 from fastapi.testclient import TestClient
 from filelock import FileLock
 
+from monitor import clock
 from monitor.service import open_service
+from monitor.settings import load_settings
 from monitor.surfaces.app import create_app
 from monitor.surfaces.cli import main
 from tests.support.servers import free_port, wait_for
 
 BHI = [sys.executable, "-m", "monitor"]
+_scored_stores = {}
 
 
 @dataclass
@@ -94,6 +98,21 @@ def import_rows(rows, *options):
     file = home() / "scores.csv"
     file.write_bytes(as_csv(rows))
     return bhi("import", file, *options)[0]
+
+
+def start_with_rows(rows, *options):
+    """`import_rows` as a test's first step. Tests with the same rows, settings and day share its work."""
+    settings = load_settings()
+    if settings.database_url or (home() / "bhi.sqlite").exists():
+        import_rows(rows, *options)
+        return
+    key = as_csv(rows), options, clock.today(), settings.model_dump_json(exclude={"home", "mirror", "notify"})
+    if key not in _scored_stores:
+        import_rows(rows, *options)
+        with closing(sqlite3.connect(home() / "bhi.sqlite")) as store:
+            _scored_stores[key] = store.serialize()
+    else:
+        (home() / "bhi.sqlite").write_bytes(_scored_stores[key])
 
 
 class Board:
