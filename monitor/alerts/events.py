@@ -2,9 +2,10 @@
 
 from datetime import datetime
 
-from monitor.conditions import CONDITIONS, gave_way_to
+from monitor.conditions import CONDITIONS, VERDICT_CONDITIONS, alerts_about, gave_way_to
 from monitor.records import Record
 from monitor.service import Service
+from monitor.state.current import State
 from monitor.store import Event, events
 from monitor.wording import place_of
 
@@ -50,3 +51,10 @@ def describe_event(event: Event) -> Record:
         "benchmark": event.benchmark or None,
         "cohort": event.cohort or None,
     }
+
+
+def benchmark_alerts(state: State) -> dict[tuple[str, str], Record]:
+    """The evidence of each alert that holds and is no part of a verdict, by benchmark and condition."""
+    with state.store.read() as transaction:
+        found = events.latest(transaction, {*alerts_about("benchmark")} - {*VERDICT_CONDITIONS})
+    return {(event.benchmark, event.condition): event.evidence for event in found if event.started}

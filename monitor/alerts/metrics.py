@@ -1,29 +1,36 @@
 """The Prometheus series of conditions, mutes and deliveries."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from prometheus_client.core import CounterMetricFamily, Metric
 
-from monitor.alerts.gauges import AlertGauges, alert_gauges
+from monitor import clock
 from monitor.conditions import EVIDENCE_STALE, alerts_about
-from monitor.ingest.sources import SourceStatus, source_report
+from monitor.ingest.sources import source_report
 from monitor.state.current import State
+from monitor.store import Subject, Tally, deliveries, events
 from monitor.surfaces.metrics import exposition, gauge
 
 
 def metrics(state: State) -> bytes:
     """Mutes and deliveries change while the state stays, so these are read each time."""
-    return exposition(_families(alert_gauges(state), source_report(state)))
+    return exposition(_families(state))
 
 
-def _families(found: AlertGauges, report: Sequence[SourceStatus]) -> Iterator[Metric]:
+def _families(state: State) -> Iterator[Metric]:
+    with state.store.read() as transaction:
+        held = events.holding(transaction, "source") | events.holding(transaction, "service")
+        mutes = deliveries.mutes(transaction, clock.today())
+        tallies = deliveries.tallies(transaction) if state.settings.notify.targets else {}
+    targets = {name: tallies.get(name, Tally()) for name in state.settings.notify.targets}
+    report = source_report(state)
     names = [one.source for one in report if one.enabled and one.status not in ("skipped", "waiting")]
     yield gauge(
         "source_condition",
         "1 while the condition holds",
         ["source", "condition"],
         (
-            ([name, condition], condition in found.sources.get(name, ()))
+            ([name, condition], condition in held.get(Subject(source=name), ()))
             for name in names
             for condition in reversed(alerts_about("source"))
         ),
@@ -32,21 +39,21 @@ def _families(found: AlertGauges, report: Sequence[SourceStatus]) -> Iterator[Me
         "evidence_stale",
         "1 while no source brings anything new",
         [],
-        [([], EVIDENCE_STALE in found.own)],
+        [([], EVIDENCE_STALE in held.get(Subject(), ()))],
     )
-    limit = found.refresh_limit.total_seconds()
+    limit = state.settings.staleness.refresh_hours * 3600
     yield gauge("refresh_stale_after_seconds", "Age from which the last refresh is stale", [], [([], limit)])
     for kind in ("benchmark", "source", "condition"):
-        muted = (([subject], 1) for about, subject in found.mutes if about == kind)
+        muted = (([subject], 1) for about, subject in mutes if about == kind)
         yield gauge(f"{kind}_muted", f"1 while the {kind} is muted", [kind], muted)
     for name, meaning, figure in (
         ("pending", "Messages that wait to be delivered", "pending"),
         ("oldest_pending_timestamp_seconds", "When the oldest waiting message was written", "oldest_pending"),
     ):
-        samples = (([target], getattr(tally, figure)) for target, tally in found.targets.items())
+        samples = (([target], getattr(tally, figure)) for target, tally in targets.items())
         yield gauge(f"deliveries_{name}", meaning, ["target"], samples)
     for figure, meaning in (("sent", "Messages delivered."), ("failed_attempts", "Attempts that failed.")):
         counter = CounterMetricFamily(f"bhi_deliveries_{figure}", meaning, labels=["target"])
-        for target, tally in found.targets.items():
+        for target, tally in targets.items():
             counter.add_metric([target], getattr(tally, figure))
         yield counter

@@ -10,7 +10,7 @@ from monitor.alerts.audience import Alerts, route_of
 from monitor.alerts.events import list_events, title_of
 from monitor.alerts.messages import explain
 from monitor.alerts.notifier import send_now, send_test
-from monitor.alerts.source_events import record_source_events
+from monitor.alerts.source_events import judge_sources_for_reading
 from monitor.catalog import normalise_domain
 from monitor.conditions import ALERTS
 from monitor.errors import NotFoundError, UserError, errors_about
@@ -97,8 +97,7 @@ class AlertsRequest(Request):
 def holding(context: Context, request: AlertsRequest) -> Answer[AlertRow]:
     """The alerts that hold now. This is the default."""
     state = context.state
-    # A service may have just started, and only it knows whether old age is an alarm yet.
-    record_source_events(context.service, catching_up=True)
+    judge_sources_for_reading(context.service)
     with state.store.read() as transaction:
         alerts = Alerts(transaction, state.settings)
     rows = [

@@ -14,10 +14,10 @@ from monitor.settings import Settings, StalenessSettings
 from monitor.store import Event, SourceState, Subject, Transaction, events, notes, reviews, snapshots, sources
 
 
-def record_source_events(service: Service, *, catching_up: bool) -> None:
+def judge_sources_for_reading(service: Service) -> None:
     """For a command that only reads. On a service's store that service alone judges the sources."""
     if notes.service_digests(service.store) is None:
-        judge_sources(service, catching_up=catching_up)
+        judge_sources(service, catching_up=True)  # Nobody was there to collect, so age is no alarm.
 
 
 def judge_sources(service: Service, *, catching_up: bool) -> None:

@@ -56,6 +56,7 @@ class HistoryPoint(FiguresWithNotices, Named, _Day):
 
 
 _MOST_POINTS = 200_000
+_EDITED = "The cohort has been edited. `definition` says which models each row is about."
 
 _Past = dict[tuple[str, Basis], list[Record]]  # Each benchmark's stored rows, oldest first.
 _Reconstruction = Callable[[State, View, date], pd.DataFrame]
@@ -83,8 +84,10 @@ def history(context: Context, request: Period) -> Answer[HistoryPoint]:
     rows = points_of(context.state_about(request.view), request)
     shown = columns("benchmark") if request.domain or len(request.benchmark) != 1 else []
     shown += [*columns("date", "basis", "verdict"), *INDEX_COLUMNS, Column("models")]
-    shown += columns("definition") if len({row.definition for row in rows}) > 1 else []
-    return Answer(HistoryPoint, rows, columns=shown, empty="No figures in that period.")
+    definition = context.settings.population(request.view.population).definition
+    notes = [_EDITED] if any(row.definition != definition for row in rows) else []
+    shown += columns("definition") if notes else []
+    return Answer(HistoryPoint, rows, notes=notes, columns=shown, empty="No figures in that period.")
 
 
 @errors_about("benchmark")
@@ -177,7 +180,12 @@ def _ids(state: State, names: Sequence[str], view: View) -> list[str]:
     """The ids that these names mean, including withdrawn benchmarks that have a recorded past."""
     current = {row.benchmark for row in rank(state, view)}
     if view.population.is_cohort:
-        names = [find_standing(state, name, view).benchmark for name in names]
+        with state.store.read() as transaction:
+            recorded = snapshots.benchmarks_with_history(transaction, view.population.name or "")
+        asked = [(name, state.catalog.resolve(name).id) for name in names]
+        names = [
+            id_ if id_ in recorded else find_standing(state, name, view).benchmark for name, id_ in asked
+        ]
     elif not current.issuperset(names):
         with state.store.read() as transaction:
             ever = current | snapshots.benchmarks_with_history(transaction)

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, time
 
 from prometheus_client.core import GaugeMetricFamily, Metric
 
-from monitor.alerts.gauges import benchmark_alerts
+from monitor.alerts.events import benchmark_alerts
 from monitor.conditions import HEALTH_DROPPED, SCORE_DRIFTED, VERDICT_CONDITIONS, VERDICTS, alerts_about
 from monitor.population import FIELD_NAME
 from monitor.records import Record

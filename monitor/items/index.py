@@ -98,7 +98,7 @@ class Index:
         file = self.folder / name
         try:
             data = file.read_bytes()
-            return json.loads(gzip.decompress(data) if file.suffix == ".gz" else data)
+            return json.loads(gzip.decompress(data) if ".gz" in file.suffixes else data)
         except FileNotFoundError:
             return default
         except (OSError, EOFError, ValueError, zlib.error) as error:

@@ -39,7 +39,7 @@ class Worker:
         return self._sources is not None
 
     @property
-    def unstored_runs(self) -> int:
+    def unstored_downloads(self) -> int:
         """Downloads that wait because the store does not take them."""
         return len(sources.unstored) if (sources := self._sources) else 0
 

@@ -136,8 +136,8 @@ def recorded_forecasts(transaction: Transaction) -> pd.DataFrame:
     return pd.read_sql(query.order_by(_C.day), transaction.connection())
 
 
-def benchmarks_with_history(transaction: Transaction) -> set[str]:
-    return set(transaction.exec(select(Snapshot.benchmark).where(_OF_FIELD).distinct()))
+def benchmarks_with_history(transaction: Transaction, population: str = FIELD_NAME) -> set[str]:
+    return set(transaction.exec(select(Snapshot.benchmark).where(_C.population == population).distinct()))
 
 
 def index_and_verdict(transaction: Transaction, basis: Basis, start: date, end: date) -> pd.DataFrame:

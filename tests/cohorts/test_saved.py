@@ -117,6 +117,7 @@ def test_an_edited_cohort_starts_a_new_history_and_its_earlier_days_stay_apart()
         joined = bhi("history", "spelling", "--cohort", "small", "--from", "2025-07-01")
         days = recorded("--cohort", "small")
         months = recorded("--cohort", "small", "--every", "month")
+        table = run_bhi("history", "proofs", "--cohort", "small", "--basis", "recorded")  # None has it now.
     old, new = "models of 1 to 2 billion parameters", "models of at least 100 billion parameters"
     assert [(row["basis"], row["frontier"], row["definition"]) for row in joined] == [
         ("reconstructed", 0.96, new),
@@ -124,6 +125,7 @@ def test_an_edited_cohort_starts_a_new_history_and_its_earlier_days_stay_apart()
     ]
     assert days == [("2025-07-01", 0.54, old), ("2025-07-02", 0.54, old), ("2025-07-02", 0.96, new)]
     assert months == days[1:]
+    assert ("1 to 2" in table.out, "has been edited" in table.err) == (True, True)
 
 
 def test_a_definition_follows_the_listed_models_but_not_their_order():

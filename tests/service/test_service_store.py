@@ -5,12 +5,22 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from monitor.alerts.source_events import record_source_events
+from monitor import frames
 from monitor.refresh.rescore import ensure_fresh, state_for_reading
 from monitor.service import open_service
 from monitor.state.views import rank
 from tests.operations.watching import dump, only_configured
-from tests.support.product import HEALTHY, SATURATED, bhi, board, home, import_rows, serving, write_settings
+from tests.support.product import (
+    HEALTHY,
+    SATURATED,
+    bhi,
+    board,
+    home,
+    import_rows,
+    run_bhi,
+    serving,
+    write_settings,
+)
 from tests.support.servers import wait_for
 
 STRICT = "[thresholds]\nsaturated = 0.99\nsecond_model = 0.98\n"
@@ -45,10 +55,11 @@ def elsewhere(tmp_path, monkeypatch):
 
 def assert_reading_changes_nothing(other):
     before = dump(tables=WRITTEN)
-    state = state_for_reading(other)
-    record_source_events(other, catching_up=True)
-    assert "saturated" not in rank(state)[0].conditions
-    assert "differs from you in [thresholds]." in state.notes[0]
+    shown = run_bhi("show", "quiz", "--format", "json")
+    assert "saturated" not in json.loads(shown.out)["conditions"]
+    assert "differs from you in [thresholds]." in shown.err
+    assert "saturated" not in list(frames.ranking()["verdict"])
+    assert "BenchmarkSaturated" in [one["alert"] for one in bhi("alerts")]
     assert rank(other.state())[0].verdict == "saturated"
     assert dump(tables=WRITTEN) == before
 
