@@ -13,10 +13,10 @@ from pathlib import Path
 import pandas as pd
 from scipy import stats
 
-from collectors.tables.options import ReadOptions
-from monitor.items.audit.report import Audit
-from monitor.items.result_files import audit_files
+from monitor.items.audit import Audit
+from monitor.items.auditing import AuditRequest, audit_of
 from monitor.settings import Settings
+from monitor.surfaces.question import Context
 
 _AUC_TARGET, _TOP, _TOP_TARGET = 0.75, 25, 0.6
 _MEMORY_TARGET = 2e9
@@ -24,7 +24,9 @@ _FIRST_ENTRIES = (10, 20, 30, 45, 60, 75, 90, 110)
 
 
 def _audit(file: Path) -> Audit:
-    return audit_files(Settings.model_construct(), [file], ReadOptions(), lambda _: None, top=5, size=None)
+    context = Context("json")
+    context.settings = Settings.model_construct()
+    return audit_of(context, AuditRequest.read({"results": [str(file)]}))
 
 
 def _audit_table(table: pd.DataFrame, scratch: Path) -> Audit:
@@ -80,7 +82,7 @@ def _seconds(work: Callable[[], object]) -> float:
 
 def _print_speed(files: list[Path]) -> None:
     floor = _seconds(lambda: [pd.read_csv(file) for file in files])
-    ours = _seconds(lambda: [_audit(file).questions() for file in files])
+    ours = _seconds(lambda: [_audit(file).items() for file in files])
     print(f"Read and audited in {ours:.2f} s of CPU, {ours / floor:.2f} times pandas' {floor:.2f} s")
 
 

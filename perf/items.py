@@ -15,14 +15,15 @@ import numpy as np
 
 from collectors.tables.items import Item
 from collectors.tables.questions import read_file
-from monitor.items import finding as items
+from monitor.items.coverage import CoverageRequest, coverage
 from monitor.items.embedder import Embedder, Vectors
 from monitor.items.index import Index
-from monitor.items.indexing import Editor, embed_new
+from monitor.items.indexing import embed_new, index_words
 from monitor.items.ranking import best
 from monitor.items.search import Searcher
-from monitor.service import open_service
+from monitor.items.searching import SearchRequest, search
 from monitor.settings import Settings
+from monitor.surfaces.question import Context
 
 # The method's constants were chosen on the first, and its scaling for a small index on the second.
 _LABELLED = ("mmlu+bbh", "truthfulqa", "mmlu_pro", "agieval", "humaneval_x", "ifeval")
@@ -37,7 +38,7 @@ _USE_CASES = ("college chemistry", "writing Python code", "advising a tenant abo
 def _load(index: Index, embedder: Embedder, files: Sequence[Path]) -> Searcher:
     with index.writing():
         index.save_items(item for file in files for item in read_file(file).items)
-        texts = Editor(index).save()
+        texts = index_words(index, index.items())
         embed_new(
             index, embedder, texts, lambda done, total: print(f"{done} of {total}", end="\r", file=sys.stderr)
         )
@@ -90,23 +91,26 @@ def _seconds(work: Callable[[], object]) -> float:
     return min(timeit.repeat(work, timer=time.process_time, number=1, repeat=20))
 
 
-def _speed(settings: Settings, embedder: Embedder, vectors: Vectors) -> float:
-    state, worst = open_service(settings).state(), 0.0
+def _speed(context: Context, embedder: Embedder, vectors: Vectors) -> float:
+    worst = 0.0
 
     def baseline(query: str) -> Vectors:
         return vectors @ embedder.embed(query)
 
     print(f"A warm search over {len(vectors):,} distinct items, beside embedding the query and one product")
     for query in _USE_CASES:
-        floor, ours = _seconds(partial(baseline, query)), _seconds(partial(items.search, state, query))
+        request = SearchRequest.read({"q": query})
+        floor, ours = _seconds(partial(baseline, query)), _seconds(partial(search, context, request))
         print(f"  {query:50}{1000 * ours:6.1f} ms {1000 * floor:6.1f} ms  {ours / floor:.2f} times")
         worst = max(worst, ours / floor)
     return worst
 
 
-def _coverage(settings: Settings) -> bool:
+def _coverage(context: Context) -> bool:
     def counts(use_case: str) -> list[int]:
-        found = items.coverage(open_service(settings).state(), use_case, ["Python", "Go", "COBOL"]).facets
+        found = coverage(
+            context, CoverageRequest.read({"q": use_case, "facet": ["Python", "Go", "COBOL"]})
+        ).rows
         print(f"{use_case:32}" + ", ".join(f"{each.facet} {each.items:,}" for each in found))
         return [each.items for each in found]
 
@@ -126,6 +130,8 @@ def main() -> int:
     options = parser.parse_args()
     settings = Settings(home=options.cache).model_copy(update={"home": options.cache, "database_url": None})
     index, embedder = Index(options.cache / "items"), Embedder(settings.items.model)
+    context = Context("json")
+    context.settings = settings
     missed = []
     for name in (name for name in _LABELLED if name in options.only):
         searcher = _load(index, embedder, [options.data / f"{suite}.jsonl.gz" for suite in name.split("+")])
@@ -135,12 +141,12 @@ def main() -> int:
             missed.append(f"precision at 20 of {target:.3f} on {name}")
     if "coverage" in options.only:
         _load(index, embedder, [options.data / f"{suite}.jsonl.gz" for suite in _CODE])
-        if not _coverage(settings):
+        if not _coverage(context):
             missed.append("counts that follow the use case")
     if "speed" in options.only:
         searcher = _load(index, embedder, sorted(options.data.glob("*.jsonl.gz")))
         vectors, _ = index.vectors(embedder, searcher.texts)
-        if _speed(settings, embedder, vectors) > _SPEED_TARGET:
+        if _speed(context, embedder, vectors) > _SPEED_TARGET:
             missed.append(f"a search within {_SPEED_TARGET} times the baseline")
     for name in missed:
         print(f"Missed: {name}")

@@ -7,18 +7,32 @@ Java". So an item must also show the facet, by its label, its syntax or its word
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Annotated, Any
 
 import numpy as np
-from numpy.typing import NDArray
+from pydantic import Field
 
 from collectors.tables.items import Item
 from monitor.errors import UserError
 from monitor.items.embedder import Vectors
-from monitor.items.endpoint import Endpoint
 from monitor.items.languages import language_named, subject_of
-from monitor.items.ranking import best
-from monitor.items.search import UNJUDGED, Mask, Searcher, checked_query
-from monitor.items.words import words
+from monitor.items.ranking import best, words
+from monitor.items.search import UNJUDGED, Searcher, checked_query
+from monitor.items.searching import (
+    COPIES_NOTE,
+    Count,
+    SuiteShare,
+    WithEndpoint,
+    check_count,
+    require_extra,
+    searcher_of,
+    suite_shares,
+)
+from monitor.scoring import Bools, Ints
+from monitor.state.current import State
+from monitor.surfaces.parameters import Name, Text, argument
+from monitor.surfaces.question import Answer, Context, question
+from monitor.surfaces.terminal import Column, columns
 
 _MAX_FACETS = 50
 _PLACE = re.compile(r"\{\w*\}")
@@ -32,46 +46,99 @@ _LEAD = 0.2
 
 
 @dataclass(frozen=True, slots=True)
-class Covered:
+class FacetCoverage:
     facet: str
-    phrase: str
-    groups: list[list[Item]]  # Nearest first.
+    use_case: str
+    items: int
+    healthy_items: int
+    unknown_items: int  # Found only in benchmarks that have no verdict.
+    suites: list[SuiteShare]
     judged: int
     relevant: int | None
+    examples: list[str]
 
 
-def cover(
-    searcher: Searcher, use_case: str, facets: Sequence[str], endpoint: Endpoint | None, to_judge: int
-) -> tuple[list[Covered], list[str]]:
-    """Each facet's items, and notes on how they were counted."""
-    if not 0 < len(facets) <= _MAX_FACETS or not all(map(str.strip, facets)):
-        raise UserError(f"Give from 1 to {_MAX_FACETS} facets, none of them empty.")
-    use_case = checked_query(use_case)
+@dataclass(frozen=True, slots=True)
+class Coverage:
+    facets: list[FacetCoverage]
+    notes: list[str]
+
+
+class CoverageRequest(WithEndpoint):
+    q: Annotated[Text, argument("USE_CASE")] = Field(
+        description='Such as "writing {} code"; {} stands for the facet.'
+    )
+    facet: Annotated[list[Name], argument("FACET...")] = Field(description="Such as Python, Go and COBOL.")
+    k: Count = Field(50, description="Items of each facet for the judge.")
+
+
+@question("items coverage", "/items/coverage", gives=Coverage, command_lists_rows=True, follows_state=False)
+def coverage(context: Context, request: CoverageRequest) -> Answer[FacetCoverage]:
+    """How many items test each facet of a use case."""
+    require_extra()
+    check_count(context, request.k, most_over_http=50)
+    if not 0 < len(request.facet) <= _MAX_FACETS:
+        raise UserError(f"Give from 1 to {_MAX_FACETS} facets.", "facet")
+    found = _covered(context.state, request)
+    shown = [*columns("facet", "items"), Column("healthy_items", "in healthy benchmarks")]
+    shown.append(Column("unknown_items", "of unknown health"))
+    shown += columns("judged", "relevant") if any(facet.judged for facet in found.facets) else []
+    shown.append(Column("suites", show=_shares))
+    return Answer(FacetCoverage, found.facets, summary=found, notes=found.notes, columns=shown)
+
+
+def _shares(shares: list[dict[str, Any]]) -> str:
+    return ", ".join(f"{one['suite']} {one['items']} ({one['verdict'] or 'no scores'})" for one in shares)
+
+
+def _covered(state: State, request: CoverageRequest) -> Coverage:
+    searcher, notes = searcher_of(state.settings)
+    endpoint, use_case = request.endpoint(state.settings), checked_query(request.q)
+    notes += [*searcher.notes, *([] if endpoint else [UNJUDGED])]
     parts = _PLACE.split(use_case if _PLACE.search(use_case) else f"{use_case} {{}}")
-    rest = "".join(parts)
-    notes = [*searcher.notes, *([] if endpoint else [UNJUDGED])]
-    covered = []
-    for facet in dict.fromkeys(map(checked_query, facets)):
+    rest, facets = "".join(parts), []
+    for facet in dict.fromkeys(map(checked_query, request.facet)):
         phrase = checked_query(facet.join(parts))
         if language := language_named(facet):
             nearness, counted = _on_subject(searcher, language, subject_of(rest), phrase)
         else:
             nearness, counted = _on_topic(searcher, facet, phrase, rest)
-        groups = [searcher.groups[row] for row in _ordered(nearness, counted)[: counted.sum()]]
-        grades: list[int] = []
+        rows, grades = _ordered(nearness, counted), list[int]()
         if endpoint:
-            texts = [searcher.texts[row] for row in _ordered(nearness, counted)[:to_judge]]
-            given, failure = endpoint.judge(phrase, texts)
+            given, failure = endpoint.judge(phrase, [searcher.texts[row] for row in rows[: request.k]])
             if failure:
                 notes.append(f"Warning: unjudged from {facet} on. The endpoint failed: {failure}.")
                 endpoint = None
             else:
                 grades = [grade for grade in given if grade is not None]
-        covered.append(Covered(facet, phrase, groups, len(grades), grades.count(1) if grades else None))
-    return covered, notes
+        groups = [searcher.groups[row] for row in rows[: counted.sum()]]
+        facets.append(_facet_coverage(state, facet, phrase, groups, grades))
+    if any(sum(share.items for share in one.suites) > one.items for one in facets):
+        notes.append(COPIES_NOTE)
+    return Coverage(facets, notes)
 
 
-def _on_subject(searcher: Searcher, language: str, subject: str, phrase: str) -> tuple[Vectors, Mask]:
+def _facet_coverage(
+    state: State, facet: str, phrase: str, groups: Sequence[Sequence[Item]], grades: list[int]
+) -> FacetCoverage:
+    """`groups` holds the copies of each counted item, nearest first."""
+    shares = suite_shares(state, groups)
+    healthy = {share.suite for share in shares if share.verdict == "healthy"}
+    unknown = {share.suite for share in shares if share.is_unjudged}
+    return FacetCoverage(
+        facet=facet,
+        use_case=phrase,
+        items=len(groups),
+        healthy_items=sum(any(item.suite in healthy for item in copies) for copies in groups),
+        unknown_items=sum(all(item.suite in unknown for item in copies) for copies in groups),
+        suites=shares,
+        judged=len(grades),
+        relevant=grades.count(1) if grades else None,
+        examples=[copies[0].item_id for copies in groups[:5]],
+    )
+
+
+def _on_subject(searcher: Searcher, language: str, subject: str, phrase: str) -> tuple[Vectors, Bools]:
     """Each item's nearness to a coding task's subject, and whether it counts. Without one, all code does."""
     written = searcher.in_language(language)
     nearness = searcher.cosines(subject or phrase)
@@ -86,7 +153,7 @@ def _on_subject(searcher: Searcher, language: str, subject: str, phrase: str) ->
     return nearness, written & (nearness >= least)
 
 
-def _on_topic(searcher: Searcher, facet: str, phrase: str, rest: str) -> tuple[Vectors, Mask]:
+def _on_topic(searcher: Searcher, facet: str, phrase: str, rest: str) -> tuple[Vectors, Bools]:
     """Each item's nearness to the phrase, and whether it counts for a facet that is not a language."""
     labelled, mentioned = _labelled(searcher, facet), searcher.mentioning(facet)
     nearness, without_facet = searcher.cosines(phrase), searcher.cosines(rest)
@@ -94,23 +161,23 @@ def _on_topic(searcher: Searcher, facet: str, phrase: str, rest: str) -> tuple[V
         return searcher.words.scores(phrase), labelled | (mentioned & (searcher.words.scores(rest) > 0))
     shown = labelled | (mentioned & (nearness >= _NEAR_IF_MENTIONED))
     gained = (nearness >= _NEAR) & (nearness - without_facet >= _GAIN)
-    return nearness, shown | (gained & _beside(searcher, shown))
+    return nearness, shown | (gained & _sharing_a_label(searcher, shown))
 
 
-def _ordered(nearness: Vectors, counted: Mask) -> NDArray[np.intp]:
+def _ordered(nearness: Vectors, counted: Bools) -> Ints:
     """The counted rows and then the rest, each nearest first."""
     rows = best(nearness, len(nearness))
     return rows[np.argsort(~counted[rows], kind="stable")]
 
 
-def _beside(searcher: Searcher, counted: Mask) -> Mask:
-    """The items of each suite and label that has a counted one."""
+def _sharing_a_label(searcher: Searcher, counted: Bools) -> Bools:
+    """The items that have the suite and label of a counted one."""
     places = [(copies[0].suite, copies[0].label) for copies in searcher.groups]
     shown = {places[row] for row in np.flatnonzero(counted)}
     return np.array([place in shown for place in places])
 
 
-def _labelled(searcher: Searcher, facet: str) -> Mask:
+def _labelled(searcher: Searcher, facet: str) -> Bools:
     wanted = set(words(facet))
     labels = {item.label for copies in searcher.groups for item in copies}
     fitting = {label for label in labels if wanted and wanted <= set(words(label))}

@@ -7,9 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
 
 Vectors = NDArray[np.float32]
 
@@ -28,6 +26,9 @@ class Embedder:
     """A model from a folder or from Hugging Face. `key` changes whenever its vectors would."""
 
     def __init__(self, model: str) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
         network, tokenizer = _locate(model)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1

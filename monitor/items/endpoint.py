@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Any
 
 import httpx
@@ -13,12 +14,21 @@ import httpx
 from collectors.rows import SourceError
 from collectors.text import printable
 from collectors.unpack import load_json
-from monitor.items.anchors import Anchors
 
 _MAX_REPLY_BYTES = 2**20
 _SHOWN_CHARACTERS = 1500
 _BATCH = 10
 _PARALLEL = 4
+
+
+class Anchors(StrEnum):
+    """How an endpoint rewrites a use case before the search."""
+
+    EXAMPLES = "examples"
+    REPHRASE = "rephrase"
+    SHORTHAND = "shorthand"
+    NONE = "none"
+
 
 _ANCHOR_TASKS = {
     Anchors.EXAMPLES: "Write three varied test items that would measure it, as a benchmark would word them.",
@@ -45,11 +55,15 @@ class EndpointError(Exception):
 class Endpoint:
     url: str
     model: str
-    api_key: str = field(default="", repr=False)
-    timeout: float = 60
+    api_key: str = field(repr=False)
+    timeout: float
+    anchor_kind: Anchors
 
-    def anchors(self, use_case: str, kind: Anchors) -> list[str]:
-        prompt = _ANCHOR_PROMPT.format(task=_ANCHOR_TASKS[kind])
+    def anchors(self, use_case: str) -> list[str]:
+        """Other texts to search for beside the use case."""
+        if self.anchor_kind == Anchors.NONE:
+            return []
+        prompt = _ANCHOR_PROMPT.format(task=_ANCHOR_TASKS[self.anchor_kind])
         with self._client() as client:
             anchors = self._ask(client, prompt, {"use_case": use_case}, "anchors")
         if not (isinstance(anchors, list) and anchors and all(isinstance(a, str) for a in anchors)):

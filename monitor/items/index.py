@@ -1,4 +1,4 @@
-"""The index on disk.
+"""The index on disk, and which of its items are copies or go by an id.
 
     format.json       the version of this layout
     items.json.gz     every item; replaced whole
@@ -15,17 +15,15 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 from filelock import FileLock, Timeout
-from numpy.typing import NDArray
 
 from collectors.tables.items import Item, digest
 from monitor.errors import UserError
-
-if TYPE_CHECKING:  # Reading the items needs no `items` extra.
-    from monitor.items.embedder import Embedder, Vectors
+from monitor.items.embedder import Embedder, Vectors
+from monitor.scoring import Bools
 
 FORMAT = 1
 _ITEMS = "items.json.gz"
@@ -59,7 +57,7 @@ class Index:
         except OSError as error:
             raise UserError(f"Cannot write the item index in {self.folder}: {error.strerror}.") from None
 
-    def state(self) -> tuple[tuple[str, int, int], ...]:
+    def version(self) -> tuple[tuple[str, int, int], ...]:
         """Differs after any change to the items or vectors."""
         files = sorted([*self.folder.glob(_ITEMS), *self.folder.glob("*.vectors")])
         return tuple((file.name, file.stat().st_mtime_ns, file.stat().st_size) for file in files)
@@ -71,7 +69,7 @@ class Index:
     def save_items(self, items: Iterable[Item]) -> None:
         self._save(_ITEMS, list(items))
 
-    def vectors(self, embedder: "Embedder", texts: Sequence[str]) -> tuple["Vectors", NDArray[np.bool_]]:
+    def vectors(self, embedder: Embedder, texts: Sequence[str]) -> tuple[Vectors, Bools]:
         """The stored vectors of the texts, and which texts have one."""
         file, layout = self._vector_file(embedder)
         stored = np.fromfile(file, layout) if file.exists() else np.empty(0, layout)
@@ -82,7 +80,7 @@ class Index:
         rows = np.array([row_of.get(digest(text), -1) for text in texts], dtype=np.intp)
         return stored["vector"][rows[rows >= 0]], rows >= 0
 
-    def add_vectors(self, embedder: "Embedder", texts: Sequence[str], vectors: "Vectors") -> None:
+    def add_vectors(self, embedder: Embedder, texts: Sequence[str], vectors: Vectors) -> None:
         file, layout = self._vector_file(embedder)
         records = np.empty(len(texts), layout)
         records["digest"], records["vector"] = [digest(text) for text in texts], vectors
@@ -90,7 +88,7 @@ class Index:
             stream.truncate(stream.tell() - stream.tell() % layout.itemsize)
             stream.write(records.tobytes())
 
-    def _vector_file(self, embedder: "Embedder") -> tuple[Path, np.dtype[np.void]]:
+    def _vector_file(self, embedder: Embedder) -> tuple[Path, np.dtype[np.void]]:
         layout = np.dtype([("digest", "V16"), ("vector", "<f4", (embedder.dimensions,))])
         return self.folder / f"{embedder.key}.vectors", layout
 
@@ -112,3 +110,40 @@ class Index:
             stream.flush()
             os.fsync(stream.fileno())
         draft.replace(self.folder / name)
+
+
+def places_by_id(items: Sequence[Item], name: str) -> dict[str, int]:
+    """Which item each id in the results called `name` means: that suite's, or the only one with the id."""
+    places: dict[str, list[int]] = {}
+    for place, item in enumerate(items):
+        places.setdefault(item.item_id, []).append(place)
+    unique = {item_id: found[0] for item_id, found in places.items() if len(found) == 1}
+    return unique | {item.item_id: place for place, item in enumerate(items) if item.suite == name}
+
+
+def join_duplicates(items: Iterable[Item]) -> list[list[Item]]:
+    """The copies of each question, in order of first appearance.
+
+    Copies have the same text and share at least half of their choices. MMLU-Pro adds choices to MMLU's
+    questions, whereas "Which of these is true?" opens many different ones.
+    """
+    groups: list[list[Item]] = []
+    by_text: dict[str, list[list[Item]]] = {}
+    for item in items:
+        candidates = by_text.setdefault(_squeeze(item.text), [])
+        # Bounded, or a suite whose items all share one instruction would take quadratic time.
+        copies = next((group for group in candidates[:50] if _same_choices(group[0], item)), None)
+        if copies is None:
+            groups.append(copies := [])
+            candidates.append(copies)
+        copies.append(item)
+    return groups
+
+
+def _same_choices(one: Item, other: Item) -> bool:
+    ours, theirs = set(map(_squeeze, one.choices)), set(map(_squeeze, other.choices))
+    return 2 * len(ours & theirs) >= min(len(ours), len(theirs))
+
+
+def _squeeze(text: str) -> str:
+    return " ".join(text.split())

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -16,15 +16,10 @@ from collectors.tables.questions import log_files, read_file
 from collectors.text import printable
 from monitor.catalog import BenchmarkCatalog, ModelCatalog
 from monitor.errors import UserError
-from monitor.items.audit.answers import tabulate
-from monitor.items.audit.report import Audit, audit
-from monitor.items.selection import listed
-from monitor.settings import Settings
+from monitor.ingest.receipt import notes_on_rejects
 
 _FILE_WORDS = re.compile(r"[\W_]+(results?|scores|answers|predictions)$", re.IGNORECASE)
 _MOST_PREFIXES = 200
-
-Report = Callable[[list[Reject]], None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,30 +30,17 @@ class ResultSet:
     model_ids: Mapping[str, tuple[str, str]] = field(default_factory=dict)  # Id and variant, by printed name.
 
 
-def audit_files(
-    settings: Settings,
-    paths: Sequence[Path],
-    options: ReadOptions,
-    report: Report,
-    *,
-    top: int,
-    size: int | None,
-) -> Audit:
-    catalog = settings.benchmark_catalog()
-    options = replace(options, catalog=catalog)
-    found = read_results(paths, catalog, ModelCatalog(aliases=settings.aliases.models), options, report)
-    total = catalog.facts(found.benchmark).items
-    return audit(found.benchmark, tabulate(found.rows), top=top, size=size, total=total)
-
-
 def read_results(
     paths: Sequence[Path],
     catalog: BenchmarkCatalog,
     models: ModelCatalog,
     options: ReadOptions,
-    report: Report,
+    notes: list[str],
 ) -> ResultSet:
-    """The results in files and folders of logs, as one set under its benchmark's id."""
+    """The results in files and folders of logs, as one set under its benchmark's id.
+
+    Rejected rows are described in `notes` before any error is raised, since they may explain it.
+    """
     named: list[ResultSet] = []
     unnamed: list[ResultSet] = []  # From a file such as run-3.csv, which goes with any benchmark.
     rejects: list[Reject] = []
@@ -71,7 +53,7 @@ def read_results(
             else:
                 by_ids = _split_by_ids(catalog, each)
                 (named if by_ids else unnamed).extend(by_ids or [each])
-    report(rejects)
+    notes += notes_on_rejects(rejects)
     found = sorted({each.benchmark for each in named})
     if len(found) > 1 and not options.benchmark:
         raise mixed_benchmarks(
@@ -125,9 +107,14 @@ def _within(part: str, item_id: str) -> str:
     return item_id if "/" in item_id else f"{part}/{item_id}"
 
 
+def name_list(names: Iterable[str]) -> str:
+    """For an error message."""
+    return ", ".join(sorted(set(names))[:60]) or "none"
+
+
 def mixed_benchmarks(benchmarks: Sequence[str], advice: str) -> UserError:
     return UserError(
-        f"Mixed benchmarks: the results are of {listed(set(benchmarks))}, and an audit is of one. {advice}"
+        f"Mixed benchmarks: the results are of {name_list(benchmarks)}, and an audit is of one. {advice}"
     )
 
 
@@ -147,7 +134,7 @@ def whole_of(catalog: BenchmarkCatalog, name: str) -> str:
     return resolved.part_of or resolved.id
 
 
-def identified(catalog: BenchmarkCatalog, found: ResultSet) -> ResultSet:
+def with_benchmark_of_ids(catalog: BenchmarkCatalog, found: ResultSet) -> ResultSet:
     """The set under the benchmark that its ids name, if its own name is not a known one."""
     by_ids = [] if catalog.describes(found.benchmark) else _split_by_ids(catalog, found)
     return replace(found, benchmark=by_ids[0].benchmark) if len(by_ids) == 1 else found
@@ -172,7 +159,7 @@ def with_model_ids(found: ResultSet, models: ModelCatalog) -> ResultSet:
 
 
 def joined_rows(sets: Sequence[ResultSet]) -> pd.DataFrame:
-    """Spellings of a model become one, unless one set has both and so holds them to be two runs."""
+    """Spellings of a model become one, unless one set has both, which shows that they are two runs."""
     if len(sets) == 1:
         return sets[0].rows
     apart = {key for each in sets for key, count in Counter(each.model_ids.values()).items() if count > 1}

@@ -1,31 +1,31 @@
 """Saving per-question results in the store, and loading them."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 import pandas as pd
 
 from monitor.errors import NotFoundError
-from monitor.items.result_files import ResultSet, with_model_ids
-from monitor.items.selection import listed
+from monitor.items.result_files import ResultSet, name_list, with_model_ids
 from monitor.service import Service
+from monitor.state.current import State
 from monitor.store import QuestionRun, SavedSet, notes, question_results
 
 _KEPT = ("item_id", "score", "trials", "choice", "subject")
 
 
-def saved_sets(service: Service) -> list[SavedSet]:
+def saved_sets(state: State) -> list[SavedSet]:
     """Each with the id that its benchmark has under today's aliases."""
-    with service.store.read() as transaction:
+    with state.store.read() as transaction:
         found = question_results.saved_sets(transaction)
-    return [each._replace(benchmark=service.state().catalog.resolve(each.benchmark).id) for each in found]
+    return [each._replace(benchmark=state.catalog.resolve(each.benchmark).id) for each in found]
 
 
-def load(service: Service, names: Collection[str] = ()) -> list[ResultSet]:
+def load(state: State, names: Collection[str] = ()) -> list[ResultSet]:
     """The named sets, or all."""
-    benchmarks = {each.name: each.benchmark for each in saved_sets(service)}
-    check_names(names, set(benchmarks))
+    benchmarks = {each.name: each.benchmark for each in saved_sets(state)}
+    check_known(names, benchmarks, "No results are called")
     runs: dict[str, list[QuestionRun]] = {name: [] for name in names or benchmarks}
-    with service.store.read() as transaction:
+    with state.store.read() as transaction:
         for run in question_results.runs_of(transaction, runs):
             runs[run.name].append(run)
     return [
@@ -37,25 +37,14 @@ def load(service: Service, names: Collection[str] = ()) -> list[ResultSet]:
     ]
 
 
-def check_names(names: Collection[str], saved: set[str]) -> None:
-    if unknown := [name for name in names if name not in saved]:
-        raise NotFoundError(f"No results are called {unknown[0]!r}. There are: {listed(saved)}.")
+def check_known(names: Iterable[str], known: Collection[str], complaint: str) -> None:
+    """Refuses the first name that is not known, and lists those that are."""
+    if unknown := [name for name in names if name not in known]:
+        raise NotFoundError(f"{complaint} {unknown[0]!r}. There are: {name_list(known)}.")
 
 
-def save(service: Service, sets: Collection[ResultSet]) -> None:
-    """A result replaces that of its model on its question in the set of that name."""
-    # Without new results too, since the audit's pages show the text of newly indexed questions.
-    if saved_sets(service) or sets:
-        write_results(service, sets, replace=True)
-
-
-def remove(service: Service, name: str) -> None:
-    with service.store.write() as transaction:
-        question_results.delete_set(transaction, name)
-        notes.mark_changed(transaction)
-
-
-def write_results(service: Service, sets: Collection[ResultSet], *, replace: bool) -> None:
+def save(service: Service, sets: Collection[ResultSet], *, replace: bool = True) -> None:
+    """With `replace`, a result takes the place of its model's on that question in the set of that name."""
     ids_in = [with_model_ids(each, service.state().dataset.models).model_ids for each in sets]
     with service.store.write() as transaction:
         for each, ids in zip(sets, ids_in, strict=True):

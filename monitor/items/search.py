@@ -5,30 +5,22 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
 
 from collectors.tables.items import Item
 from collectors.text import printable
 from monitor.errors import UserError
-from monitor.items.anchors import Anchors
-from monitor.items.copies import join_duplicates
 from monitor.items.embedder import Embedder, Vectors, unit
 from monitor.items.endpoint import Endpoint, EndpointError
-from monitor.items.index import Index
+from monitor.items.index import Index, join_duplicates
 from monitor.items.languages import is_written_in, language_named, shows_any_language, split_languages
-from monitor.items.ranking import UNRELATED, Ranker, best
-from monitor.items.words import WordIndex, words
+from monitor.items.ranking import UNRELATED, Ranker, WordIndex, best, words
+from monitor.scoring import Bools
 
-MAX_QUERY = 5000
+_MAX_QUERY = 5000
 UNJUDGED = "Unjudged: no endpoint checked that these items fit."
 _NOTHING = "Nothing here tests this"
-
-Mask = NDArray[np.bool_]
-
 _SHARE_OF_A_SUITE = 0.2
-
-# Relevance of the nearest item, measured with all-MiniLM-L6-v2.
-_WEAK = 0.45
+_WEAK = 0.45  # Relevance of the nearest item, measured with all-MiniLM-L6-v2.
 _MOST_SPARE_CANDIDATES = 50
 
 
@@ -48,16 +40,18 @@ class Found:
 
 
 class Searcher:
-    """One state of an index, in memory. Without an embedder it ranks by BM25."""
+    """One version of an index, in memory. Without an embedder it ranks by BM25."""
 
     def __init__(self, index: Index, embedder: Embedder | None) -> None:
         self.groups = join_duplicates(index.items())
         if not self.groups:
-            raise UserError("No items are indexed. Try `bhi items index FILE…` or `--download SUITE`.")
+            raise UserError(
+                "No items are indexed. Try `bhi items index FILE…` or `bhi items index --download SUITE`."
+            )
         self.texts = [copies[0].content for copies in self.groups]
         self.words = WordIndex(self.texts, index.folder)
         self.notes: list[str] = []
-        self._in_language: dict[str, Mask] = {}
+        self._in_language: dict[str, Bools] = {}
         self._embedder = embedder
         self._ranker: Ranker | None = None
         if embedder:
@@ -85,21 +79,20 @@ class Searcher:
         use_case: str,
         count: int,
         endpoint: Endpoint | None = None,
-        anchors: Anchors = Anchors.EXAMPLES,
-        among: Mask | None = None,
+        among: Bools | None = None,
         *,
         closest: bool = False,
     ) -> Found:
         """The items that match a use case. With `closest`, the nearest even if they seem unrelated."""
         use_case = checked_query(use_case)
         found = Found(notes=list(self.notes))
-        if endpoint and anchors != Anchors.NONE:
+        if endpoint:
             try:
-                found.anchors = endpoint.anchors(use_case, anchors)
+                found.anchors = endpoint.anchors(use_case)
             except EndpointError as error:
                 found.notes.append(f"Warning: unjudged. The endpoint failed: {error}.")
                 endpoint = None
-        elif not endpoint:
+        else:
             found.notes.append(UNJUDGED)
         spare = min(count, _MOST_SPARE_CANDIDATES) if endpoint else 0
         subject, among, languages = self._narrowed(use_case, among)
@@ -111,7 +104,7 @@ class Searcher:
         del found.matches[count:]
         return found
 
-    def _narrowed(self, use_case: str, among: Mask | None) -> tuple[str, Mask | None, set[str]]:
+    def _narrowed(self, use_case: str, among: Bools | None) -> tuple[str, Bools | None, set[str]]:
         """The text to search for, the items to search among, and the languages that narrowed them."""
         languages, subject = split_languages(use_case)
         allowed = np.zeros(len(self.texts), bool)
@@ -121,7 +114,7 @@ class Searcher:
             allowed &= among
         return (subject, allowed, languages) if allowed.any() else (use_case, among, set())
 
-    def _retrieve(self, texts: list[str], count: int, among: Mask | None) -> list[Match]:
+    def _retrieve(self, texts: list[str], count: int, among: Bools | None) -> list[Match]:
         word_scores = self.words.scores(" ".join(texts))
         if among is not None:
             word_scores *= among
@@ -155,7 +148,7 @@ class Searcher:
         return any(grade is not None for grade in grades)
 
     def _warn_if_unrelated(
-        self, subject: str, among: Mask | None, languages: set[str], found: Found, *, keep: bool
+        self, subject: str, among: Bools | None, languages: set[str], found: Found, *, keep: bool
     ) -> None:
         nearest = found.matches[0].relevance if self._ranker and subject else 1
         absent = [name for name in _names_in(subject) if not self.mentions(name)]
@@ -172,7 +165,7 @@ class Searcher:
         elif absent:
             found.notes.append(f"No item mentions {', '.join(absent)}; these match only the rest.")
 
-    def _has_every_word(self, text: str, among: Mask | None) -> bool:
+    def _has_every_word(self, text: str, among: Bools | None) -> bool:
         """Whether one item has all the text's words of three letters or more."""
         having = self.words.having_all([word for word in words(text) if len(word) > 2])
         return bool((having if among is None else having & among).any())
@@ -181,7 +174,7 @@ class Searcher:
         language = language_named(name)
         return self.words.knows(name) or bool(language and self.in_language(language).any())
 
-    def mentioning(self, name: str) -> Mask:
+    def mentioning(self, name: str) -> Bools:
         """The items with all the name's words. A very short name must match in case: Go is not go."""
         mentioned = self.words.having_all(words(name))
         if len(name) <= 2:
@@ -189,7 +182,7 @@ class Searcher:
             mentioned[mentioned] = [bool(exact.search(self.texts[row])) for row in np.flatnonzero(mentioned)]
         return mentioned
 
-    def in_language(self, language: str) -> Mask:
+    def in_language(self, language: str) -> Bools:
         """The items that are labelled with a programming language, written in it or name it."""
         if language not in self._in_language:
             naming = self.mentioning(language.title())
@@ -201,7 +194,7 @@ class Searcher:
             ]
         return self._in_language[language]
 
-    def _suites_of_one_language(self, naming: Mask, shown: Mask) -> set[str]:
+    def _suites_of_one_language(self, naming: Bools, shown: Bools) -> set[str]:
         """Suites like MBPP, where a fifth of the items name the language and none shows another."""
         suites = [copies[0].suite for copies in self.groups]
         sizes, counts = Counter(suites), Counter(suites[row] for row in np.flatnonzero(naming))
@@ -215,8 +208,8 @@ class Searcher:
 def checked_query(text: str) -> str:
     if not text.strip():
         raise UserError("The use case is empty.")
-    if len(text) > MAX_QUERY:
-        raise UserError(f"The use case is longer than {MAX_QUERY:,} characters.")
+    if len(text) > _MAX_QUERY:
+        raise UserError(f"The use case is longer than {_MAX_QUERY:,} characters.")
     return printable(text.strip())
 
 

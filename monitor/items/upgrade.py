@@ -2,9 +2,9 @@
 
 import pandas as pd
 
+from monitor.items import results
 from monitor.items.index import Index
-from monitor.items.result_files import ResultSet, identified, whole_of
-from monitor.items.results import write_results
+from monitor.items.result_files import ResultSet, whole_of, with_benchmark_of_ids
 from monitor.service import Service
 
 _FILE = "results.json.gz"
@@ -24,5 +24,5 @@ def finish(service: Service) -> None:
             found = ResultSet(
                 set_name, whole_of(state.catalog, set_name), rows.assign(trials=1, choice="", subject="")
             )
-            sets.append(identified(state.catalog, found))
-        write_results(service, sets, replace=False)
+            sets.append(with_benchmark_of_ids(state.catalog, found))
+        results.save(service, sets, replace=False)

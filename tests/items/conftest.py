@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import pytest
 
-from monitor.items import finding as items
 from monitor.items.embedder import Embedder, ModelError
-from monitor.service import open_service
+from monitor.items.indexing import IndexRequest, add_to_index
 from monitor.settings import ItemSettings, Settings
 from monitor.surfaces.cli import main
+from monitor.surfaces.question import Context
 from tests.support.servers import require
 
 ORGANS = ("heart", "liver", "kidney", "lung", "pancreas", "spleen", "thyroid", "stomach", "retina", "colon")
@@ -102,7 +102,10 @@ def built(embedder, tmp_path_factory):
     ]
     records.append({"item_id": "sky-two/0", "suite": "sky-two", "text": SUITES["sky"][0]})
     (home / "all.json").write_text(json.dumps(records))
-    items.index_items(open_service(Settings.model_construct(home=home)), [home / "all.json"])
+    context = Context("json")
+    context.settings = Settings.model_construct(home=home)
+    add_to_index(context, IndexRequest(files=[home / "all.json"]))
+    context.close()
     return home / "items"
 
 

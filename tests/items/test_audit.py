@@ -6,8 +6,8 @@ import pytest
 from scipy import stats
 
 from monitor.errors import UserError
-from monitor.items.audit.answers import tabulate
-from monitor.items.audit.report import audit
+from monitor.items.answers import tabulate
+from monitor.items.audit import audit
 
 MODELS = [f"m{number:02}" for number in range(12)]  # Weakest first.
 
@@ -33,7 +33,7 @@ def ladder(count=48):
 
 
 def by_id(found):
-    return {question.item_id: replace(question, flags=list(question.flags)) for question in found.questions()}
+    return {question.item_id: replace(question, flags=list(question.flags)) for question in found.items()}
 
 
 def test_each_kind_of_question_gets_its_flags():
@@ -46,7 +46,7 @@ def test_each_kind_of_question_gets_its_flags():
         ]
     )
     questions = by_id(found)
-    assert [question.item_id for question in found.questions()[:2]] == ["wrong key", "scattered"]
+    assert [question.item_id for question in found.items()[:2]] == ["wrong key", "scattered"]
     assert (questions["wrong key"].flags, questions["wrong key"].other_answer) == (
         ["suspect", "other_answer"],
         "C",
@@ -90,14 +90,14 @@ def test_repeated_runs_are_averaged_by_their_trials():
 def test_with_only_right_and_wrong_a_lower_pass_rate_is_always_more_suspect():
     scores = np.random.default_rng(1).random((200, 12)) < np.linspace(0.1, 0.9, 200)[:, None]
     found = audited([row for n, each in enumerate(scores) for row in results(f"s{n // 40}/{n}", each)])
-    rates = [question.pass_rate for question in found.questions()]
+    rates = [question.pass_rate for question in found.items()]
     assert rates == sorted(rates)
 
 
 def test_the_order_of_the_rows_changes_nothing():
     rows = [*ladder(), *results("wrong key", [1] + [0] * 11, "A" + "C" * 11)]
     one, other = audited(rows), audited(rows[::-1])
-    assert (one.summary, one.questions()) == (other.summary, other.questions())
+    assert (one.summary, one.items()) == (other.summary, other.items())
 
 
 def test_decisions_narrow_the_ceiling():
@@ -108,7 +108,7 @@ def test_decisions_narrow_the_ceiling():
     assert (before.ceiling_low, before.ceiling_high) == (0.96, 1)
     assert (after.ceiling_low, after.ceiling_high) == (0.97, 0.98)
     assert (after.suspected, after.confirmed, after.dismissed) == (1, 2, 1)
-    assert len(found.questions(only_suspects=True)) == 4
+    assert len(found.items(only_suspects=True)) == 4
 
 
 def test_on_a_hard_benchmark_unsolved_questions_are_not_suspects():

@@ -1,5 +1,6 @@
 import gzip
 import json
+import subprocess
 import sys
 
 import pytest
@@ -33,7 +34,7 @@ def saved(write, bhi):
 
 
 def test_a_file_is_audited_without_the_extra_an_index_or_a_store(write, bhi, monkeypatch, tmp_path):
-    for module in ("onnxruntime", "tokenizers", "bm25s", "monitor.items.embedder"):
+    for module in ("onnxruntime", "tokenizers", "bm25s"):
         monkeypatch.setitem(sys.modules, module, None)
     file = write("quiz.csv.gz", gzip.compress(table(rows()).encode()))
     ran = bhi("items", "audit", file, "--shorter", tmp_path / "ids.txt", "--size", 5, *JSON)
@@ -51,6 +52,13 @@ def test_a_file_is_audited_without_the_extra_an_index_or_a_store(write, bhi, mon
     assert "from 90.0 to 100.0" in ran.err
     assert len((tmp_path / "ids.txt").read_text().split()) == 5
     assert not list(tmp_path.glob("home/*.sqlite"))
+
+
+@pytest.mark.slow
+def test_the_commands_and_pages_load_without_the_extra():
+    script = "import sys, monitor.items.pages, monitor.items.decisions; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert {"onnxruntime", "tokenizers", "bm25s", "huggingface_hub"}.isdisjoint(loaded.stdout.split())
 
 
 def test_harness_logs_lead_to_the_suspects(write, bhi, tmp_path):

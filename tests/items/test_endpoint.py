@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from monitor.items.suites import SUITES
+from monitor.items.downloads import SUITES
 from tests.support.product import web_client
 
 JSON = ("--format", "json")

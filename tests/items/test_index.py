@@ -4,30 +4,33 @@ import sys
 
 import pytest
 
-from monitor.items import finding as items
+from monitor.items.downloads import SUITES
 from monitor.items.index import Index
-from monitor.items.suites import SUITES
-from monitor.service import open_service
+from monitor.items.indexing import IndexRequest, add_to_index
+from monitor.surfaces.question import Context
+from monitor.surfaces.terminal import Progress
 
 JSON = ("--format", "json")
 
 
-def test_only_new_texts_are_embedded(indexed, write):
+def test_only_new_texts_are_embedded(indexed, write, bhi):
     records = [{"text": "How long does Venus take to orbit the Sun?"}, {"text": "Name a prime number."}]
     file = write("more.jsonl", records)
-    first, again = (items.index_items(open_service(), [file]) for _ in range(2))
-    assert (first.inputs[0].added, first.embedded, first.items - first.distinct) == (2, 1, 2)
-    assert (again.inputs[0].added, again.embedded) == (0, 0)
+    first, again = (bhi("items", "index", file, *JSON) for _ in range(2))
+    assert [ran.data[0]["added"] for ran in (first, again)] == [2, 0]
+    assert "holds 76 items, 74 of them distinct; 1 were embedded now" in first.err
+    assert "; 0 were embedded now" in again.err
 
 
 def test_an_interrupted_run_is_searchable_and_resumes(embedder, write, bhi):
-    def interrupt(stage, done, total):
-        if stage == "Embedding" and done:
-            raise KeyboardInterrupt
+    class Interrupting(Progress):
+        def step(self, text):
+            if text == "Embedding: 64 of 70":
+                raise KeyboardInterrupt
 
     file = write("numbers.jsonl", [{"text": str(number)} for number in range(70)])
     with pytest.raises(KeyboardInterrupt):
-        items.index_items(open_service(), [file], progress=interrupt)
+        add_to_index(Context("json", Interrupting()), IndexRequest(files=[file]))
     assert "6 items have no vector yet" in bhi("items", "search", "12").err
     assert "6 were embedded now" in bhi("items", "index").err
     assert "no vector" not in bhi("items", "search", "12").err
@@ -37,7 +40,8 @@ def test_an_interrupted_run_is_searchable_and_resumes(embedder, write, bhi):
 def test_a_damaged_last_vector_is_made_again(indexed, bhi, tail):
     [file] = indexed.glob("*.vectors")
     file.write_bytes(file.read_bytes()[:-100] + tail)
-    assert [items.index_items(open_service()).embedded for _ in range(2)] == [1, 0]
+    for embedded in (1, 0):
+        assert f"; {embedded} were embedded now" in bhi("items", "index").err
 
 
 def test_an_index_in_format_1_opens(write, bhi):

@@ -12,7 +12,7 @@ from collectors.tables.items import Item
 from collectors.tables.options import ReadOptions
 from collectors.tables.questions import read_file
 from monitor.catalog import BenchmarkCatalog
-from monitor.items.copies import join_duplicates
+from monitor.items.index import join_duplicates
 from tests.items.conftest import scores_in
 
 RUN = "2026-01-02T03-04-05.678"

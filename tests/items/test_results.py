@@ -6,9 +6,8 @@ from scipy import stats
 from collectors.tables.items import Item
 from collectors.tables.questions import read_file
 from monitor.errors import UserError
-from monitor.items.audit.agreement import measure_agreement
-from monitor.items.audit.leaders import compare_leaders
-from monitor.items.selection import scores_of
+from monitor.items.agreement import measure_agreement, scores_of
+from monitor.items.leaders import compare_leaders
 
 JSON = ("--format", "json")
 SKILL = np.linspace(0.2, 0.8, 12)

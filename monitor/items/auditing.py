@@ -1,29 +1,30 @@
-"""The question audit, and what is saved and indexed. None of this needs the `items` extra."""
+"""`bhi items audit` and `bhi items leaders`: what per-question results in files or the store say."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field
 
-from collectors.rows import Reject
 from collectors.tables.options import ReadOptions
-from monitor.errors import UserError, errors_about
-from monitor.ingest.receipt import notes_on_rejects
-from monitor.items import audits, holdings, results
-from monitor.items.audit.answers import tabulate
-from monitor.items.audit.leaders import Leaders, compare_leaders
-from monitor.items.audit.report import Audit, Question, Summary
-from monitor.items.reports import Holding
-from monitor.items.result_files import audit_files
+from monitor.catalog import ModelCatalog
+from monitor.errors import NotFoundError, UserError, errors_about
+from monitor.items import results
+from monitor.items.answers import tabulate
+from monitor.items.audit import Audit, AuditedItem, Summary, audit
+from monitor.items.leaders import Leaders, compare_leaders
+from monitor.items.result_files import joined_rows, mixed_benchmarks, name_list, read_results, whole_of
 from monitor.records import Record
+from monitor.state.current import State
+from monitor.store import reviews
 from monitor.surfaces.parameters import COMMAND_ONLY, InCommand, Name, Place, Request, argument
 from monitor.surfaces.question import Answer, Context, question
-from monitor.surfaces.terminal import Block, Column, TextTable, columns, excerpt, say
+from monitor.surfaces.terminal import Block, Column, TextTable, columns
 from monitor.wording import points
 
+ITEM_DECISION = "question"  # The kind of a stored decision that an item is broken or sound.
 _COLUMNS = (
     Column("item_id", "question"),
     Column("pass_rate", show=points),
@@ -31,8 +32,6 @@ _COLUMNS = (
     Column("flags"),
     Column("other_answer"),
 )
-
-
 _Leaders = Annotated[int, InCommand("--top"), Field(ge=2, le=50, description="How many leaders to compare.")]
 
 
@@ -56,87 +55,71 @@ class AuditRequest(Request):
 
 
 @dataclass(frozen=True)
-class QuestionAudit:
+class AuditReport:
     summary: Summary
-    questions: list[Question]
+    questions: list[AuditedItem]
 
 
-@question("items audit", "/items/audit", gives=QuestionAudit, follows_state=False)
-def audit(context: Context, request: AuditRequest) -> Answer[Question | Summary]:
+@question("items audit", "/items/audit", gives=AuditReport, follows_state=False)
+def audit_report(context: Context, request: AuditRequest) -> Answer[AuditedItem | Summary]:
     """Which questions look broken, and how much of the headroom is real. Most suspect first."""
-    found = _audited(context, request)
+    found = audit_of(context, request)
     if request.shorter:
         _write_ids(request.shorter, found.summary)
     sentences = list(_sentences(found.summary))
     notes = [*(() if context.output == "table" else sentences), *found.summary.notes]
     if request.summary:
         return Answer(Summary, [found.summary], summary=found.summary, notes=notes, display=sentences)
-    rows = found.questions(only_suspects=request.suspects)
-    whole = QuestionAudit(found.summary, rows) if context.over_http else None
+    rows = found.items(only_suspects=request.suspects)
+    whole = AuditReport(found.summary, rows) if context.over_http else None
     display: list[Block] = [TextTable(rows, _COLUMNS, "No question is suspect."), *sentences]
-    return Answer(Question, rows, summary=whole, notes=notes, display=display)
+    return Answer(AuditedItem, rows, summary=whole, notes=notes, display=display)
 
 
-def _audited(context: Context, request: AuditRequest) -> Audit:
+def audit_of(context: Context, request: AuditRequest) -> Audit:
+    """Only a command takes a name for a file."""
     names, top, size = request.results, request.leaders, request.size
     if not context.over_http and any(map(os.path.lexists, names)):
-        files = list(map(Path, names))
-        options = ReadOptions(benchmark=request.benchmark, model=request.model, encoding=request.encoding)
-
-        def report(rejects: list[Reject]) -> None:
-            context.notes += notes_on_rejects(rejects)
-
+        files, catalog = list(map(Path, names)), context.settings.benchmark_catalog()
+        options = ReadOptions(
+            benchmark=request.benchmark, model=request.model, encoding=request.encoding, catalog=catalog
+        )
         if not request.save:
-            return audit_files(context.settings, files, options, report, top=top, size=size)
-        names = [audits.save_files(context.service, files, options, report)]
-        context.notes.append(f"Saved under {names[0]}.")
+            models = ModelCatalog(aliases=context.settings.aliases.models)
+            found = read_results(files, catalog, models, options, context.notes)
+            total = catalog.facts(found.benchmark).items
+            return audit(found.benchmark, tabulate(found.rows), top=top, size=size, total=total)
+        state = context.service.state()
+        found = read_results(files, state.catalog, state.dataset.models, options, context.notes)
+        results.save(context.service, [found])
+        context.notes.append(f"Saved under {found.name}.")
+        names = [found.name]
     with errors_about("results"):
-        return audits.audit_saved(context.service, names, top=top, size=size)
+        return audit_saved(context.service.state(), names, top=top, size=size)
 
 
-class _Audited(Request):
-    benchmark: Annotated[Name, argument("BENCHMARK")] = Field(description="One whose results are saved.")
+def audit_saved(state: State, names: Sequence[str], *, top: int = 5, size: int | None = None) -> Audit:
+    """Each name is a set of results, or a benchmark, which stands for all its sets."""
+    catalog, saved = state.catalog, {each.name: each.benchmark for each in results.saved_sets(state)}
+    benchmarks = {name: saved.get(name) or whole_of(catalog, name) for name in names}
+    if unknown := [name for name, benchmark in benchmarks.items() if benchmark not in saved.values()]:
+        raise NotFoundError(f"No file or saved results are called {unknown[0]!r}. Saved: {name_list(saved)}.")
+    if len(set(benchmarks.values())) > 1:
+        raise mixed_benchmarks(list(benchmarks.values()), "Give one at a time.")
+    benchmark = benchmarks[names[0]]
+    whole = any(name not in saved or catalog.resolve(name).id == benchmark for name in names)
+    sets = results.load(state, [name for name in saved if saved[name] == benchmark] if whole else names)
+    with state.store.read() as transaction:
+        decided = {
+            one.subject["item_id"]: one.accepted
+            for one in reviews.decisions(transaction)
+            if one.kind == ITEM_DECISION and catalog.resolve(one.subject["benchmark"]).id == benchmark
+        }
+    total = catalog.facts(benchmark).items
+    return audit(benchmark, tabulate(joined_rows(sets)), decided, top=top, size=size, total=total)
 
 
-class SomeQuestions(_Audited):
-    ids: Annotated[list[Name], argument("ITEM_ID...")] = Field(description="As `bhi items audit` lists them.")
-
-
-class Ceiling(_Audited):
-    ceiling: Annotated[float, argument("CEILING")] = Field(
-        description="Within the audit's range, such as 94.5 or 0.945."
-    )
-
-
-@question("items confirm")
-def confirm(context: Context, request: SomeQuestions) -> None:
-    """Record that questions are broken. That moves the audit's range, and no verdict."""
-    _decide(context, request, broken=True)
-
-
-@question("items dismiss")
-def dismiss(context: Context, request: SomeQuestions) -> None:
-    """Record that questions are sound."""
-    _decide(context, request, broken=False)
-
-
-@question("items accept")
-def accept(context: Context, request: Ceiling) -> None:
-    """Judge the benchmark against this ceiling from now on, citing its audit."""
-    decision = audits.accept_ceiling(context.service, request.benchmark, request.ceiling)
-    context.rescore()
-    say(f"{decision.summary}. `bhi review undo {decision.id}` takes that back.")
-
-
-def _decide(context: Context, request: SomeQuestions, *, broken: bool) -> None:
-    after = audits.decide_questions(context.service, request.benchmark, request.ids, broken=broken)
-    say(
-        f"Suspects left: {after.suspected:,}. Confirmed: {after.confirmed:,}. Dismissed: {after.dismissed:,}."
-    )
-    say(_ceiling(after))
-
-
-def _ceiling(found: Summary) -> str:
+def ceiling_sentence(found: Summary) -> str:
     return (
         f"The true ceiling is from {points(found.ceiling_low)} to {points(found.ceiling_high)}. "
         f"The best model scores {points(found.best_score)}."
@@ -150,7 +133,7 @@ def _sentences(found: Summary) -> Iterator[str]:
         f"{found.solved_by_all:,} solved by all, {found.solved_by_none:,} solved by none, "
         f"{found.suspected:,} suspected broken{decided if found.confirmed or found.dismissed else ''}."
     )
-    yield _ceiling(found)
+    yield ceiling_sentence(found)
     if found.leaders:
         shared = (
             f", on the {found.shared:,} questions that they all ran" if found.shared < found.audited else ""
@@ -191,10 +174,10 @@ class LeadersRequest(Request):
 
 
 @question("items leaders", "/items/leaders", gives=list[Leaders], follows_state=False)
-def leaders(context: Context, request: LeadersRequest) -> Answer[Leaders | Record]:
+def leading_models(context: Context, request: LeadersRequest) -> Answer[Leaders | Record]:
     """The shares of items that all leading models solve and that none does, and which leaders differ."""
     with errors_about("results"):
-        saved = results.load(context.service, request.results)
+        saved = results.load(context.service.state(), request.results)
     found = [compare_leaders(each.name, tabulate(each.rows).scores, request.leaders) for each in saved]
     empty = "No per-item results to compare."
     if request.pairs:
@@ -213,25 +196,3 @@ def leaders(context: Context, request: LeadersRequest) -> Answer[Leaders | Recor
     ]
     notes = [f"{each.results}: {each.reason}." for each in found if each.reason]
     return Answer(Leaders, found, notes=notes, columns=shown, empty=empty)
-
-
-@question("items suites")
-def suites(context: Context, _: Request) -> Answer[Holding]:
-    """The indexed suites and sets of results."""
-    shown = [
-        *columns("name", "items", "models", "results"),
-        Column("labels", show=lambda labels: excerpt(", ".join(labels))),
-    ]
-    return Answer(
-        Holding, holdings.list_holdings(context.service), columns=shown, empty="Nothing is indexed."
-    )
-
-
-class Remove(Request):
-    name: Annotated[Name, argument("NAME")] = Field(description="As `bhi items suites` lists it.")
-
-
-@question("items remove")
-def remove(context: Context, request: Remove) -> None:
-    """Remove a suite from the index, and the results of that name from the store."""
-    holdings.remove(context.service, request.name)

@@ -8,16 +8,24 @@ import numpy as np
 import pandas as pd
 
 from monitor.errors import UserError
-from monitor.items.audit.answers import Answers, Mask, well_covered
-from monitor.items.audit.ceiling import NEAR_THE_TOP, ceiling_range, lasting_share
-from monitor.items.audit.leaders import Leader, PairedTest, compare_leaders
-from monitor.items.audit.questions import MIN_RESULTS, Columns, Flag, measure_questions, strengths
-from monitor.items.audit.shorter import MIN_MODELS, ShorterTest, shorter_test
+from monitor.items.answers import Answers, well_covered
+from monitor.items.leaders import (
+    MODELS_FOR_SHORTER,
+    Leader,
+    PairedTest,
+    ShorterTest,
+    compare_leaders,
+    shorter_test,
+)
+from monitor.items.suspicion import MIN_RESULTS, Columns, Flag, measure_items, strengths
+from monitor.scoring import Bools, Floats
 
 CONFIRMED, DISMISSED = "confirmed", "dismissed"
 _FIGURES = ("item_id", "pass_rate", "discrimination", "suspicion", "models", "other_answer_chosen")
 _FEW_MODELS = 10
 _MOST_OF_THEM = 0.9
+_NEAR_THE_TOP = 2 / 3  # Until the best model passes this, an unsolved question is most likely just hard.
+_GENERATIONS = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +52,7 @@ class Summary:
 
 
 @dataclass(slots=True)
-class Question:
+class AuditedItem:
     item_id: str
     pass_rate: float
     discrimination: float | None  # None where all models did alike, or under three ran it.
@@ -57,9 +65,9 @@ class Question:
 @dataclass(frozen=True, slots=True)
 class Audit:
     summary: Summary
-    columns: Columns  # `item_id`, what `measure_questions` gives, and the decisions. Most suspect first.
+    columns: Columns  # `item_id`, what `measure_items` gives, and the decisions. Most suspect first.
 
-    def questions(self, *, only_suspects: bool = False) -> list[Question]:
+    def items(self, *, only_suspects: bool = False) -> list[AuditedItem]:
         """Suspects include every question that a person has decided on."""
         flags, columns = [*map(str, Flag), CONFIRMED, DISMISSED], self.columns
         rows = (columns[Flag.SUSPECT] | columns[CONFIRMED] | columns[DISMISSED]) | (not only_suspects)
@@ -71,7 +79,7 @@ class Audit:
         )
         known = (None if math.isnan(each) else each for each in correlations)
         return list(
-            map(Question, ids, rates, known, suspicions, map(worded.__getitem__, codes), models, others)
+            map(AuditedItem, ids, rates, known, suspicions, map(worded.__getitem__, codes), models, others)
         )
 
 
@@ -90,23 +98,17 @@ def audit(
     """
     scores = answers.scores.to_numpy()
     audited = _audited(answers.scores)
-    strength = strengths(scores)
     leaders = compare_leaders(benchmark, answers.scores, top)
     best = _best_score(answers.scores if audited.all() else answers.scores[audited])
-    columns = measure_questions(answers, unsolved_is_suspect=best >= NEAR_THE_TOP)
+    columns = measure_items(answers, unsolved_is_suspect=best >= _NEAR_THE_TOP)
     columns["item_id"] = np.asarray(answers.scores.index, object)
     verdicts = np.array([(decided or {}).get(each, np.nan) for each in columns["item_id"]], float)
     columns[CONFIRMED], columns[DISMISSED] = verdicts == 1, verdicts == 0
     columns[Flag.SUSPECT] &= np.isnan(verdicts)
 
     has = {name: columns[name][audited] for name in (*Flag, CONFIRMED, DISMISSED)}
-    ceiling = ceiling_range(
-        doubtful=has[Flag.SUSPECT] | has[Flag.SOLVED_BY_NONE],
-        unsolved=has[Flag.SOLVED_BY_NONE],
-        lasting=lasting_share(scores[audited], strength) if best >= NEAR_THE_TOP else 0,
-        confirmed=has[CONFIRMED],
-        dismissed=has[DISMISSED],
-    )
+    lasting = _lasting_share(scores[audited], strengths(scores)) if best >= _NEAR_THE_TOP else 0
+    ceiling_low, ceiling_high = _ceiling_range(has, lasting)
     shorter = shorter_test(answers.scores, columns[CONFIRMED], size)
     summary = Summary(
         benchmark=benchmark,
@@ -119,8 +121,8 @@ def audit(
         confirmed=int(has[CONFIRMED].sum()),
         dismissed=int(has[DISMISSED].sum()),
         best_score=best,
-        ceiling_low=ceiling.low,
-        ceiling_high=ceiling.high,
+        ceiling_low=ceiling_low,
+        ceiling_high=ceiling_high,
         leaders=leaders.leaders,
         shared=leaders.items,
         pairs=leaders.pairs,
@@ -131,7 +133,7 @@ def audit(
     return Audit(summary, {name: column[order] for name, column in columns.items()})
 
 
-def _audited(scores: pd.DataFrame) -> Mask:
+def _audited(scores: pd.DataFrame) -> Bools:
     """The questions with enough results. Refuses results that have none."""
     if scores.shape[1] < MIN_RESULTS:
         raise UserError(
@@ -139,7 +141,7 @@ def _audited(scores: pd.DataFrame) -> Mask:
             f"{scores.shape[1]} ({', '.join(scores.columns)})."
         )
     ran = np.isfinite(scores.to_numpy())
-    audited: Mask = ran.sum(axis=1) >= MIN_RESULTS
+    audited: Bools = ran.sum(axis=1) >= MIN_RESULTS
     linked = _linked_to_first(ran)
     if linked.all() and audited.any():
         return audited
@@ -151,12 +153,37 @@ def _audited(scores: pd.DataFrame) -> Mask:
     )
 
 
-def _linked_to_first(ran: Mask) -> Mask:
+def _linked_to_first(ran: Bools) -> Bools:
     """The models that share a question with the first one, directly or through other models."""
-    linked: Mask = np.arange(ran.shape[1]) == 0
+    linked: Bools = np.arange(ran.shape[1]) == 0
     while (wider := ran[ran[:, linked].any(axis=1)].any(axis=0)).sum() > linked.sum():
         linked = np.asarray(wider)
     return linked
+
+
+def _lasting_share(scores: Floats, strength: Floats) -> float:
+    """The share of today's unsolved questions that is expected to stay unsolved.
+
+    The stronger half of the models solved some share of what the weaker half left. Each of the next two
+    generations is taken to do as well again.
+    """
+    solved = scores > 0
+    weaker = np.argsort(strength, kind="stable")[: len(strength) // 2]
+    left_by_weaker = ~solved[:, weaker].any(axis=1)
+    # Counts one more as solved than was, so that a handful of questions is never taken as sure to stay.
+    return float((~solved.any(axis=1)).sum() / (left_by_weaker.sum() + 1)) ** _GENERATIONS
+
+
+def _ceiling_range(has: Columns, lasting: float) -> tuple[float, float]:
+    """The share of the questions that can be answered. A person's decision replaces what the results suggest.
+
+    The low end takes every doubtful question as broken. The high end takes only the confirmed ones, and the
+    `lasting` share of the unsolved ones.
+    """
+    undecided, unsolved = ~(has[CONFIRMED] | has[DISMISSED]), has[Flag.SOLVED_BY_NONE]
+    most_broken = has[CONFIRMED].sum() + ((has[Flag.SUSPECT] | unsolved) & undecided).sum()
+    fewest_broken = has[CONFIRMED].sum() + int(lasting * (unsolved & undecided).sum())
+    return float(1 - most_broken / len(unsolved)), float(1 - fewest_broken / len(unsolved))
 
 
 def _best_score(scores: pd.DataFrame) -> float:
@@ -164,7 +191,7 @@ def _best_score(scores: pd.DataFrame) -> float:
 
 
 def _notes(
-    models: int, audited: Mask, total: int | None, best: float, no_leaders: str, *, has_shorter: bool
+    models: int, audited: Bools, total: int | None, best: float, no_leaders: str, *, has_shorter: bool
 ) -> list[str]:
     notes = []
     if models < _FEW_MODELS:
@@ -176,7 +203,7 @@ def _notes(
             f"Questions with fewer than {MIN_RESULTS} results ({left_out:,}) are listed, but left out of the "
             "counts and the ceiling."
         )
-    if best < NEAR_THE_TOP:
+    if best < _NEAR_THE_TOP:
         notes.append(
             "The best model solves under two thirds of the questions, so being unsolved makes none a suspect "
             "and does not lower the top of the range."
@@ -184,5 +211,5 @@ def _notes(
     if no_leaders:
         notes.append(f"The leaders cannot be compared: {no_leaders}.")
     if not has_shorter:
-        notes.append(f"A shorter test needs {MIN_MODELS} models with nearly full runs that differ.")
+        notes.append(f"A shorter test needs {MODELS_FOR_SHORTER} models with nearly full runs that differ.")
     return notes

@@ -7,9 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from monitor.errors import UserError
-
-Floats = NDArray[np.float64]
-Mask = NDArray[np.bool_]
+from monitor.scoring import Bools, Floats, Ints
 
 MAX_CELLS = 25_000_000
 NO_CHOICE = -1
@@ -60,16 +58,11 @@ def tabulate(results: pd.DataFrame) -> Answers:
     )
 
 
-def _sorted_codes(column: "pd.Series[str]") -> tuple[NDArray[np.intp], list[str]]:
+def _sorted_codes(column: "pd.Series[str]") -> tuple[Ints, list[str]]:
     """Each row's place among the column's distinct values, and those values in order."""
-    values = pd.Categorical(column)
-    names = values.categories.tolist()
-    if len(names) == 1:
-        return np.zeros(len(values), np.intp), names
-    used = sorted(np.flatnonzero(np.bincount(values.codes)).tolist(), key=names.__getitem__)
-    places = np.zeros(len(names), np.intp)
-    places[used] = np.arange(len(used))
-    return places[values.codes], [names[code] for code in used]
+    codes, distinct = pd.factorize(column)
+    names, places = np.unique(np.asarray(distinct, object), return_inverse=True)
+    return places[codes], names.tolist()
 
 
 def ratio(top: NDArray[np.number], bottom: NDArray[np.number]) -> Floats:
@@ -80,7 +73,7 @@ def ratio(top: NDArray[np.number], bottom: NDArray[np.number]) -> Floats:
 def well_covered(scores: pd.DataFrame) -> "pd.Index[str]":
     """The models that ran nearly as many questions as the fullest run. A partial run's mean says little."""
     counts = np.isfinite(scores.to_numpy(float)).sum(axis=0)
-    covered: Mask = (counts >= _NEARLY_ALL * counts.max(initial=0)) & (counts > 0)
+    covered: Bools = (counts >= _NEARLY_ALL * counts.max(initial=0)) & (counts > 0)
     return scores.columns[covered]
 
 

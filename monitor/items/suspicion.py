@@ -8,7 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import special
 
-from monitor.items.audit.answers import NO_CHOICE, Answers, Floats, Mask, ratio
+from monitor.items.answers import NO_CHOICE, Answers, ratio
+from monitor.scoring import Bools, Floats, Ints
 
 Columns = dict[str, NDArray[Any]]
 
@@ -32,7 +33,7 @@ def strengths(scores: Floats) -> Floats:
     return np.asarray(np.nanmean(scores - np.nanmean(scores, axis=1, keepdims=True), axis=0).round(12))
 
 
-def measure_questions(answers: Answers, *, unsolved_is_suspect: bool) -> Columns:
+def measure_items(answers: Answers, *, unsolved_is_suspect: bool) -> Columns:
     """By question: `models pass_rate discrimination suspicion other_answer_chosen`, and a column per flag."""
     scores = answers.scores.to_numpy()
     ran, passed = np.isfinite(scores), np.fmax(scores, 0)
@@ -65,9 +66,7 @@ def measure_questions(answers: Answers, *, unsolved_is_suspect: bool) -> Columns
     }
 
 
-def _suspicion(
-    fail: Floats, strong_fail: Floats, agreement: Floats, counts: NDArray[np.intp], subjects: NDArray[np.intp]
-) -> Floats:
+def _suspicion(fail: Floats, strong_fail: Floats, agreement: Floats, counts: Ints, subjects: Ints) -> Floats:
     """From 0 to 1. It orders the questions, and is not a probability."""
     if agreement.any():
         evidence = _discounted((strong_fail + agreement) / 2, counts)
@@ -78,13 +77,13 @@ def _suspicion(
     return np.asarray((1 - tie_weight) * _discounted(fail, counts) + tie_weight * ties)
 
 
-def _discounted(evidence: Floats, counts: NDArray[np.intp]) -> Floats:
+def _discounted(evidence: Floats, counts: Ints) -> Floats:
     """Draws a question with under half the usual number of results toward the mean."""
     trust = np.minimum(counts / max(float(np.median(counts)) / 2, MIN_RESULTS), 1)
     return np.asarray(trust * evidence + (1 - trust) * evidence.mean())
 
 
-def _subject_mean(evidence: Floats, subjects: NDArray[np.intp]) -> Floats:
+def _subject_mean(evidence: Floats, subjects: Ints) -> Floats:
     """The mean over the other questions of each question's subject. Faults cluster by a question's source."""
     others = np.bincount(subjects, evidence)[subjects] - evidence
     return np.asarray(
@@ -98,9 +97,7 @@ def _subjects(answers: Answers) -> list[str]:
     return [stated or each.rpartition("/")[0] for each, stated in zip(ids, answers.subjects, strict=True)]
 
 
-def _wrong_option(
-    choices: NDArray[np.int32], wrong: Mask, weights: Floats
-) -> tuple[Floats, NDArray[np.intp]]:
+def _wrong_option(choices: NDArray[np.int32], wrong: Bools, weights: Floats) -> tuple[Floats, Ints]:
     """For each question, the weight of the models on its most chosen wrong option, and that option."""
     question, model = np.divmod(np.flatnonzero(wrong & (choices != NO_CHOICE)), len(weights))
     options = max(int(choices.max()), 0) + 1
@@ -113,9 +110,8 @@ def _wrong_option(
     return weight, option
 
 
-def _discrimination(passed: Floats, ran: Mask, strength: Floats) -> Floats:
+def _discrimination(passed: Floats, ran: Bools, strength: Floats) -> Floats:
     """The correlation of a question's results with the models' strength on the other questions."""
-
     counts = ran.sum(axis=1)
 
     def centred(values: Floats) -> Floats:
@@ -128,7 +124,7 @@ def _discrimination(passed: Floats, ran: Mask, strength: Floats) -> Floats:
     return ratio(np.einsum("ij,ij->i", own, rest), spread).clip(-1, 1)
 
 
-def _is_surely_negative(correlation: Floats, counts: NDArray[np.intp]) -> Mask:
+def _is_surely_negative(correlation: Floats, counts: Ints) -> Bools:
     """A one-sided test on Fisher's z."""
     z = np.arctanh(correlation.clip(-0.999, 0.999)) * np.sqrt(np.maximum(counts - 3, 0))
     return np.asarray(z < special.ndtri(_REVERSAL_P))
