@@ -84,7 +84,7 @@ def history(context: Context, request: Period) -> Answer[HistoryPoint]:
     rows = points_of(context.state_about(request.view), request)
     shown = columns("benchmark") if request.domain or len(request.benchmark) != 1 else []
     shown += [*columns("date", "basis", "verdict"), *INDEX_COLUMNS, Column("models")]
-    definition = context.settings.population(request.view.population).definition
+    definition = settled(context.state, request.view).population.definition
     notes = [_EDITED] if any(row.definition != definition for row in rows) else []
     shown += columns("definition") if notes else []
     return Answer(HistoryPoint, rows, notes=notes, columns=shown, empty="No figures in that period.")
