@@ -34,7 +34,7 @@ from monitor.service import open_service
 from monitor.settings import load_settings
 from monitor.store import migrations
 from monitor.store.database import Store
-from tests.operations.watching import dump, only_configured, store_at
+from tests.operations.watching import dump, only_configured, store_at, with_older_shapes
 from tests.support.product import HEALTHY, NEARING, Board, bhi, board, write_settings
 from tests.support.servers import Postgres, Site
 
@@ -172,7 +172,7 @@ def _figures(rows: Rows) -> object:
     about_benchmarks = [event for event in rows["event"] if event["about"] == "benchmark"]
     return (
         _without(rows["snapshot"]),
-        _without(rows["benchmark"]),
+        _without(rows["standing"]),
         _without(rows["score"], "observation"),
         _without(about_benchmarks, "id", "uid", "at"),
         {source["name"]: source["last_new_model"] for source in rows["source"]},
@@ -183,7 +183,11 @@ def _figures(rows: Rows) -> object:
 
 def _told(rows: Rows) -> set[tuple[str, str]]:
     told = {event for recipient in rows["recipient"] for event in recipient["told"]}
-    return {(event["subject"], event["condition"]) for event in rows["event"] if event["id"] in told}
+    return {
+        (event["benchmark"] or event["source"], event["condition"])
+        for event in rows["event"]
+        if event["id"] in told
+    }
 
 
 class _Trial:
@@ -202,7 +206,7 @@ class _Trial:
         channel.send(load_settings().notify.targets["hook"].url, None)  # Loads Apprise once for all forks.
         for one in boards:
             one.show(board(f"quiz-{one.name}", _AFTER[one.name]))
-        self._old = dump()
+        self._old = with_older_shapes(dump())
         for source in self._old["source"]:
             source["last_attempt"] = None  # So that each is due.
         store_at(url := f"sqlite:///{folder}/migrated.db", migrations.revisions()[0], self._old)

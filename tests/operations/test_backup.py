@@ -130,10 +130,10 @@ def test_a_running_service_forgets_the_store_that_was_replaced(backed_up, monkey
     use(monkeypatch, f"sqlite:///{tmp_path}/other.sqlite")
     import_rows(board("exam", SATURATED))  # The same revision and refresh number as the backup has.
     service = request.getfixturevalue("service")
-    assert [row.benchmark for row in rank(service)] == ["exam"]
+    assert [row.benchmark for row in rank(service.state())] == ["exam"]
     assert {row.benchmark for row in service.state().dataset.scores.itertuples()} == {"exam"}
     bhi("restore", backed_up, "--replace")
-    assert [row.benchmark for row in rank(service)] == ["quiz"]
+    assert [row.benchmark for row in rank(service.state())] == ["quiz"]
     assert {row.benchmark for row in service.state().dataset.scores.itertuples()} == {"quiz"}
 
 

@@ -11,7 +11,7 @@ from alembic import command
 from monitor import clock
 from monitor.store import Subject, events, migrations
 from monitor.store.database import Store
-from tests.operations.watching import dump, execute, store_at
+from tests.operations.watching import dump, execute, store_at, with_older_shapes
 from tests.support.product import HEALTHY, SATURATED, bhi, board, home, import_rows, run_bhi
 
 pytestmark = pytest.mark.usefixtures("real_migrations")
@@ -34,19 +34,6 @@ def rows(used, board_only):
         import_rows(board("own", HEALTHY))
         used.update(rows=with_older_shapes(dump()), ranking=bhi("rank"))
     return used["rows"]
-
-
-def with_older_shapes(tables):
-    """Also what the schemas before 0011 had in place of `standing` and of an event's names."""
-    for event in tables["event"]:
-        event["subject"] = str(Subject(*(event[name] for name in Subject._fields)))
-    tables["benchmark"] = [
-        row
-        | {name: row["figures"][name] or "" for name in ("name", "domain", "owner")}
-        | {"id": row["benchmark"], "watched": row["figures"]["watched"], "details": row["background"]}
-        for row in tables["standing"]
-    ]
-    return tables
 
 
 def assert_holds(stored):

@@ -10,7 +10,7 @@ from sqlmodel import SQLModel
 
 from collectors.registry import available_sources
 from monitor.settings import load_settings
-from monitor.store import migrations
+from monitor.store import Subject, migrations
 from monitor.store.backup import _advance_sequences
 from monitor.store.database import Store
 from tests.support.product import as_csv
@@ -46,6 +46,19 @@ def execute(statement, url=None):
 
 def outcomes(source="board"):
     return [run["outcome"] for run in dump()["run"] if run["source"] == source]
+
+
+def with_older_shapes(tables):
+    """Also what the schemas before 0011 had in place of `standing` and of an event's names."""
+    for event in tables["event"]:
+        event["subject"] = str(Subject(*(event[name] for name in Subject._fields)))
+    tables["benchmark"] = [
+        row
+        | {name: row["figures"][name] or "" for name in ("name", "domain", "owner")}
+        | {"id": row["benchmark"], "watched": row["figures"]["watched"], "details": row["background"]}
+        for row in tables["standing"]
+    ]
+    return tables
 
 
 def store_at(url, schema, rows):

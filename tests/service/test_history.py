@@ -45,7 +45,7 @@ def test_a_day_of_new_scores_in_history_equals_the_ranking_as_of_that_day():
     ranked = by_benchmark(bhi("rank", "--as-of", "2025-04-14"))["riddles"]
     intervals = {"bhi_low", "bhi_high", "rank_low", "rank_high"}
     assert past["counted_models"] == 8
-    assert {name: past[name] for name in past.keys() - intervals - {"date", "basis"}} == {
+    assert {name: past[name] for name in past.keys() - intervals - {"date", "basis", "definition"}} == {
         name: ranked[name] for name in ranked.keys() - intervals - {"owner", "watched"}
     }
 

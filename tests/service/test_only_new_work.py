@@ -174,7 +174,7 @@ def test_a_collection_that_changes_nothing_scores_nothing(leaderboard, scored_da
 
 
 def test_a_command_waits_for_a_refresh_under_way_instead_of_repeating_it(either_database, service):
-    with mock.patch("monitor.refresh.rescore.ensure_fresh"):
+    with mock.patch.object(rescore, "refresh"):
         import_rows(board("quiz", HEALTHY))
     scoring, waiting, steps = threading.Event(), threading.Event(), []
 
@@ -190,19 +190,21 @@ def test_a_command_waits_for_a_refresh_under_way_instead_of_repeating_it(either_
     assert len(dump()["refresh"]) == 1
 
 
-def test_past_days_asked_for_at_once_are_each_scored_once_and_outlive_a_recent_row(service, scored_days):
+def test_past_days_asked_for_at_once_are_each_scored_once_and_follow_a_new_row(service, scored_days):
     import_rows(board("quiz", HEALTHY))
     days = [date(2025, month, 1) for month in (3, 4, 5)]
 
     def frontiers():
+        state = service.state()
         scored_days.clear()
         with ThreadPoolExecutor(9) as pool:
-            return list(pool.map(lambda day: rank(service, View(as_of=day))[0].frontier, days * 3))
+            return list(pool.map(lambda day: rank(state, View(as_of=day))[0].frontier, days * 3))
 
     assert frontiers() == [0.22, 0.34, 0.42] * 3
     assert sorted(scored_days) == [day.toordinal() for day in days]
     import_rows(board("quiz", [0.6], date(2025, 4, 20), "aster"))
-    assert (frontiers(), scored_days) == ([0.22, 0.34, 0.6] * 3, [days[2].toordinal()])
+    assert frontiers() == [0.22, 0.34, 0.6] * 3
+    assert sorted(scored_days) == [day.toordinal() for day in days]
 
 
 def test_scoring_frees_each_days_arrays_without_the_garbage_collector():
