@@ -164,6 +164,7 @@ def test_a_backup_carries_results_and_decisions(saved, bhi, tmp_path, monkeypatc
     assert "confirmed" in before[0]["flags"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", [("items", "suites"), ("refresh",)])
 def test_results_in_an_older_index_move_into_the_store(command, write, bhi, tmp_path, monkeypatch):
     old = {
@@ -184,6 +185,7 @@ def test_results_in_an_older_index_move_into_the_store(command, write, bhi, tmp_
     assert bhi("items", "audit", "mbpp", "--summary", *JSON).data["solved_by_none"] == 1
 
 
+@pytest.mark.slow
 def test_only_an_accepted_ceiling_changes_the_verdict(saved, write, bhi):
     def shown():
         return bhi("show", "quiz", *JSON).data
@@ -204,6 +206,7 @@ def test_only_an_accepted_ceiling_changes_the_verdict(saved, write, bhi):
     assert shown()["progress"] == before["progress"]
 
 
+@pytest.mark.slow
 def test_the_benchmarks_page_shows_each_suspect_with_its_text(saved, write, bhi):
     scores = [f"{model},quiz,{0.5 + place / 20}" for place, model in enumerate(MODELS)]
     bhi("import", write("scores.csv", table(scores, "model,benchmark,score")))

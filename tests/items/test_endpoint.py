@@ -133,6 +133,7 @@ def published(suite, label):
     return gzip.compress(lines) if suite.startswith("humaneval") else lines
 
 
+@pytest.mark.slow
 def test_every_suite_downloads_and_is_judged_through_one_local_server(
     site, write, bhi, monkeypatch, tmp_path
 ):

@@ -122,6 +122,7 @@ def test_any_bytes_give_items_or_an_error(start, rest):
     check(start + rest)
 
 
+@pytest.mark.slow
 @given(st.lists(RECORDS, max_size=4))
 def test_any_records_give_items_or_an_error(records):
     check("\n".join(map(json.dumps, records)).encode(), "quiz.jsonl")

@@ -103,6 +103,7 @@ def test_the_commands_work_from_indexed_results(indexed, write, bhi):
     assert len(bhi("items", "leaders", "run", "--pairs", *JSON).data) == 6
 
 
+@pytest.mark.slow
 def test_on_mmlu_pro_a_draw_agrees_and_another_subject_does_not(shared):
     folder = shared / "data/items"
     labels = pd.Series({item.item_id: item.label for item in read_file(folder / "mmlu_pro.jsonl.gz").items})
