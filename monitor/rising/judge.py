@@ -5,7 +5,7 @@ from datetime import date
 
 from monitor.alerts.recording import Finding, Judgement
 from monitor.conditions import ADVICE, RISING
-from monitor.rising.listing import announced, uptake_sentence, uptakes
+from monitor.rising.uptake import announced, uptake_sentence, uptakes
 from monitor.state.current import State
 from monitor.state.standings import Standing
 from monitor.store import Subject, notes

@@ -14,7 +14,7 @@ from monitor.surfaces.feeds import Entry, atom
 from monitor.surfaces.pages import Pages
 from monitor.surfaces.parameters import OfDayAndEvidence
 from monitor.surfaces.replies import WebContext
-from monitor.wording import points
+from monitor.wording import points, words
 
 router = Pages()
 router.answer("/rising", rising, "rising/rising.html")
@@ -46,7 +46,7 @@ def announcements_feed(request: Request) -> Response:
 
 
 def _rising_entry(writer: Writer, row: Rising) -> Entry:
-    verdict = (row.verdict or "none").replace("_", " ")
+    verdict = words(row.verdict or "none")
     headroom = "" if row.headroom is None else f" Headroom: {points(row.headroom)}."
     return Entry(
         id=writer.url(f"/rising#{quote(row.benchmark, safe='')}"),

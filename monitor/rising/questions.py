@@ -13,20 +13,13 @@ from monitor.conditions import ADVICE
 from monitor.dataset import Dataset
 from monitor.errors import UserError
 from monitor.population import DEFAULT, FIELD
-from monitor.rising.listing import Announced, announced, uptake_sentence, uptakes
-from monitor.rising.uptake import Uptake
+from monitor.rising.uptake import Announced, Uptake, announced, uptake_sentence, uptakes
 from monitor.state.current import State, per_state
 from monitor.state.loading import find_benchmark
 from monitor.state.standings import Standing
 from monitor.state.views import View, cohort_in_words, dataset_of, in_domain, rank
 from monitor.state.watching import OwnSuite, assumed_suite
-from monitor.surfaces.parameters import (
-    COMMAND_ONLY,
-    InDomain,
-    InView,
-    OfDayAndEvidence,
-    Running,
-)
+from monitor.surfaces.parameters import COMMAND_ONLY, InDomain, InView, OfDayAndEvidence, Running
 from monitor.surfaces.question import Answer, Context, question
 from monitor.surfaces.terminal import Block, Column, Hint, TextTable, columns
 from monitor.wording import points, stale_warning, words

@@ -1,6 +1,7 @@
 """Who printed each public score, and when.
 
-A report also prints its rivals' models and its own older ones, so a score's model tells neither.
+A report also prints its rivals' models and its own older ones, so a score's model tells neither
+who printed it nor when.
 """
 
 import re
@@ -40,7 +41,10 @@ def sightings(scores: pd.DataFrame, facts: Facts) -> pd.DataFrame:
         seen=days_seen(rows),
     )
     is_run = rows["tier"] == Tier.INDEPENDENT
-    cited, uncited = _signed(rows[~is_run & (rows["url"] != "")]), rows[~is_run & (rows["url"] == "")]
+    cited, uncited = (
+        _with_authorship(rows[~is_run & (rows["url"] != "")]),
+        rows[~is_run & (rows["url"] == "")],
+    )
     is_report = _is_report(cited)
     boards = pd.concat([rows[is_run], cited[~is_report]])
     found = pd.concat([_of_reports(cited[is_report]), _of_boards(boards), _of_makers(uncited)])
@@ -49,7 +53,7 @@ def sightings(scores: pd.DataFrame, facts: Facts) -> pd.DataFrame:
     came_out = possible_days(
         found["benchmark"].map({one: facts(one).released for one in set(rows["benchmark"])}), clock.today()
     )
-    # A score that seems older than its benchmark was given later, by nobody knows whom.
+    # A score that seems older than its benchmark was added later, so its publisher is unknown.
     too_early = found["day"] < came_out
     found = found.assign(
         day=found["day"].mask(too_early, came_out), publisher=found["publisher"].mask(too_early, "")
@@ -58,7 +62,7 @@ def sightings(scores: pd.DataFrame, facts: Facts) -> pd.DataFrame:
     return found.sort_values(["day", "publisher", "url"])[columns].reset_index(drop=True)
 
 
-def _signed(cited: pd.DataFrame) -> pd.DataFrame:
+def _with_authorship(cited: pd.DataFrame) -> pd.DataFrame:
     """The rows with `by_maker`, where the address or the source names the model's maker as the publisher,
     and `by_other`, where the address names only someone else."""
     keys = ["url", "publisher", "organization"]
@@ -104,7 +108,7 @@ def _of_reports(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _of_boards(rows: pd.DataFrame) -> pd.DataFrame:
-    """Boards run old models on new benchmarks. What one held at our first look is as old as its newest."""
+    """Boards run old models on new benchmarks, so the scores first collected date from the newest model."""
     at_first_look = rows["backfilled"].astype(bool)
     newest = (
         rows["released"].where(at_first_look).groupby([rows["source"], rows["benchmark"]]).transform("max")

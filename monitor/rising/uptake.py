@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from functools import cached_property
 from typing import Literal
 
@@ -13,18 +13,30 @@ import pandas as pd
 
 from monitor.analysis.releases import MIN_RELEASES, Releases
 from monitor.catalog import BenchmarkCatalog
+from monitor.dataset import Dataset
 from monitor.rising.sightings import sightings
+from monitor.settings import WatchSettings
+from monitor.state.current import State
+from monitor.store import sources
+from monitor.wording import listed
 
 Basis = Literal["release", "announcement", "score"]
 
 _ARXIV_MONTH = re.compile(r"arxiv\.org/\w+/(\d\d)(\d\d)\.\d")
 _FIRST_WEEKS = timedelta(days=30)
+_APPEARED = {"release": "Released on", "announcement": "Announced on", "score": "First seen on"}
 
 
-@dataclass(frozen=True)
-class RisingRule:
-    days: int  # How long a benchmark is young.
-    publishers: int
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Announced:
+    """A paper or dataset that says it is a new benchmark. Nobody has checked it."""
+
+    name: str
+    day: date
+    title: str
+    url: str
+    source: str
+    benchmark: str | None  # Set once a benchmark of this name has a score.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -58,13 +70,13 @@ class Uptakes:
         scores: pd.DataFrame,
         catalog: BenchmarkCatalog,
         announced: Mapping[str, date],
-        rule: RisingRule,
+        watch: WatchSettings,
         day: date,
     ) -> None:
         """`announced` has each benchmark's earliest announcement."""
         found = sightings(scores, catalog.facts)
         self._rows = found[found["day"] <= pd.Timestamp(day)]
-        self._catalog, self._announced, self._rule, self._day = catalog, announced, rule, day
+        self._catalog, self._announced, self._watch, self._day = catalog, announced, watch, day
         self._first_scored: dict[str, date] = self._rows.groupby("benchmark")["day"].min().dt.date.to_dict()
 
     def every(self) -> list[Uptake]:
@@ -82,12 +94,12 @@ class Uptakes:
         return sorted(found, key=lambda one: (one.publishers, one.first_seen), reverse=True)
 
     def _is_young(self, first_seen: date, day: date) -> bool:
-        return (day - first_seen).days <= self._rule.days
+        return (day - first_seen).days <= self._watch.rising_days
 
     def _uptake(self, name: str, rows: pd.DataFrame) -> Uptake:
         first_seen, basis = self._appearance(name)
         adoptions = self._adoptions(name, rows[rows["publisher"] != ""])
-        enough_from = [one.first for one in adoptions[self._rule.publishers - 1 :]]
+        enough_from = [one.first for one in adoptions[self._watch.rising_publishers - 1 :]]
 
         def doubt(day: date) -> str | None:
             return self._age_doubt(name, rows, day) if basis == "score" else None
@@ -118,7 +130,7 @@ class Uptakes:
 
     def _age_doubt(self, name: str, rows: pd.DataFrame, day: date) -> str | None:
         """For a benchmark that only its scores date."""
-        young_from, first = day - timedelta(self._rule.days), self._first_scored[name]
+        young_from, first = day - timedelta(self._watch.rising_days), self._first_scored[name]
         if first < young_from:
             return None
         if (month := self._paper_months.get(name)) and month < f"{young_from:%Y-%m}":
@@ -175,3 +187,34 @@ class Uptakes:
                 if not self._catalog.describes(name):
                     found.setdefault(name, []).append(other)
         return found
+
+
+def announced(state: State, dataset: Dataset, day: date, known_at: datetime | None = None) -> list[Announced]:
+    """Newest first."""
+    with state.store.read() as transaction:
+        kept = sources.announcements(transaction, day, known_at)
+    panel = dataset.panel.until(day.toordinal())
+    scored = {panel.benchmarks[place] for place in set(panel.benchmark.tolist())}
+    ids = (dataset.benchmarks.resolve(one.name).id for one in kept)
+    return [
+        Announced(**one.model_dump(exclude={"seen_at"}), benchmark=id if id in scored else None)
+        for one, id in zip(kept, ids, strict=True)
+    ]
+
+
+def uptakes(state: State, dataset: Dataset, leads: list[Announced], day: date) -> Uptakes:
+    """`leads` come from `announced`."""
+    earliest = {one.benchmark: one.day for one in leads if one.benchmark}
+    return Uptakes(dataset.scores, dataset.benchmarks, earliest, state.settings.watch, day)
+
+
+def uptake_sentence(uptake: Uptake) -> str:
+    takers = [one.publisher for one in uptake.adoptions]
+    stopped = [one.publisher for one in uptake.adoptions if one.stopped]
+    parts = [
+        f"{_APPEARED[uptake.first_seen_by]} {uptake.first_seen}.",
+        f"It may be older. {uptake.age_doubt}" if uptake.age_doubt else "",
+        f"Reported by {listed(takers)}." if takers else "No publisher is known to report it.",
+        f"The later reports that we hold from {listed(stopped)} leave it out." if stopped else "",
+    ]
+    return " ".join(filter(None, parts))

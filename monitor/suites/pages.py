@@ -7,8 +7,8 @@ from monitor.analysis.replacements import NONE_KNOWN
 from monitor.suites.plan import plan
 from monitor.suites.questions import (
     Offer,
-    Replace,
-    Select,
+    ReplaceRequest,
+    SelectRequest,
     offers,
     offers_by_benchmark,
     predictions,
@@ -24,13 +24,13 @@ from monitor.surfaces.question import Answer
 router = Pages()
 
 
-def _with_selection(visit: Visit[Select], answer: Answer[Pick]) -> dict[str, object]:
+def _with_selection(visit: Visit[SelectRequest], answer: Answer[Pick]) -> dict[str, object]:
     command = ["bhi", "suite", "select", *visit.query.as_options(), "--save"]
     curve = _coverage_curve(answer.summary.curve, answer.summary.target)
     return {"figure": curve, "save_command": shlex.join(command)}
 
 
-def _with_those_unreplaced(visit: Visit[Replace], _: Answer[Offer]) -> dict[str, object]:
+def _with_those_unreplaced(visit: Visit[ReplaceRequest], _: Answer[Offer]) -> dict[str, object]:
     found = offers_by_benchmark(visit.context, visit.query)
     return {"without": [name for name, each in found.items() if not each]}
 

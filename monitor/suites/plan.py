@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from itertools import zip_longest
 from statistics import median
@@ -22,8 +22,8 @@ from monitor.state.sentences import chance_by, verdict_sentence
 from monitor.state.standings import Standing
 from monitor.state.views import cohort_in_words
 from monitor.state.watching import assumed_suite
-from monitor.suites.pool import SuiteRules, choose_suite, pool_of_store
-from monitor.suites.select import Selection, beside_random
+from monitor.suites.pool import choose_suite, pool_of_store
+from monitor.suites.select import Constraints, Selection, near_random_warning
 from monitor.surfaces.parameters import Costs, Day, ForCohort, InDomain, Running, costs_by_name
 from monitor.surfaces.question import Answer, Context, question
 from monitor.surfaces.terminal import Column, columns
@@ -31,7 +31,7 @@ from monitor.wording import listed, odds, stale_warning
 
 Action = Literal["keep", "add", "drop"]
 
-_EVEN_ODDS = 0.5
+_LEAST_CHANCE_TO_LAST = 0.5
 _HALF_A_YEAR = timedelta(182)
 _TASK_SEPARATORS = {"lm-eval": ",", "inspect": " "}
 _MARKUP = re.compile(r"[\\`*_\[\]<>|]")
@@ -136,8 +136,8 @@ class _Planner:
     def plan(self) -> Plan:
         dropped = {name: why for name in self._running if (why := self._why_not(name))}
         kept = [name for name in self._running if name not in dropped]
-        suites = {domain: self._suite(domain, kept) for domain in self._domains(kept)}
-        wanted = [*self._by_turns(kept), *self._by_turns(self._additions(suites))]
+        suites = {domain: self._suite(domain, kept) for domain in self._domains()}
+        wanted = [*self._alternating_domains(kept), *self._alternating_domains(self._additions(suites))]
         chosen = self._within_budget(wanted)
         dropped |= {name: "It does not fit the budget." for name in kept if name not in chosen}
         steps = [self._chosen(name, suites) for name in chosen]
@@ -176,15 +176,15 @@ class _Planner:
         if ADVICE[row.verdict] == "retire":
             return verdict_sentence(row)
         lasts = self._p_lasts(row, self._last_day)
-        if lasts is not None and lasts < _EVEN_ODDS:
+        if lasts is not None and lasts < _LEAST_CHANCE_TO_LAST:
             return f"The chance that it lasts until {self._last_day} is only {odds(lasts)}."
         return ""
 
     def _domain(self, name: str) -> str | None:
         return self._pool.facts(name).domain
 
-    def _domains(self, kept: list[str]) -> list[str | None]:
-        """The user's first, then the most reported. Benchmarks without one are no suite beside the others."""
+    def _domains(self) -> list[str | None]:
+        """The user's first, then the most reported. None is among them only if no benchmark has a domain."""
         rows = sorted(self._rows.values(), key=lambda row: (row.benchmark not in self._running, -row.models))
         domains = list(dict.fromkeys(row.domain for row in rows))
         return [domain for domain in domains if domain or len(domains) == 1]
@@ -192,17 +192,16 @@ class _Planner:
     def _suite(self, domain: str | None, kept: list[str]) -> Selection | None:
         pool, budget = self._pool, self._request.budget or math.inf
         scope = [name for name, row in self._rows.items() if row.domain == domain]
-        request = SuiteRules(
+        unfit = (
+            name for name in scope if name not in kept and (self._why_not(name) or self._cost(name) > budget)
+        )
+        asked = Constraints(
             require=[name for name in scope if name in kept and name in pool.table.benchmarks],
-            exclude=[
-                name
-                for name in scope
-                if name not in kept and (self._why_not(name) or self._cost(name) > budget)
-            ],
+            exclude=dict.fromkeys(unfit, "it would not last, or costs more than the budget"),
             costs={name: self._cost(name) for name in scope},
         )
         try:
-            return choose_suite(pool.within(scope), request)
+            return choose_suite(replace(pool, scope=scope), asked)
         except TooFewScoresError:
             if any(name in self._running for name in scope):
                 self._notes.append(
@@ -215,7 +214,7 @@ class _Planner:
         picks = [one.subset[:1] if one.coverage is None else one.subset for one in suites.values() if one]
         return [name for names in picks for name in names if name not in self._running]
 
-    def _by_turns(self, names: list[str]) -> list[str]:
+    def _alternating_domains(self, names: list[str]) -> list[str]:
         """Each domain's first, then each one's second, and so on."""
         by_domain: dict[str | None, list[str]] = {}
         for name in names:
@@ -230,7 +229,7 @@ class _Planner:
         if budget is None:
             return wanted
         # A domain's first benchmark tells more than another's second, whether or not it is run already.
-        for name in self._by_turns(wanted):
+        for name in self._alternating_domains(wanted):
             if spent + self._cost(name) <= budget + 1e-9:
                 spent += self._cost(name)
                 chosen.append(name)
@@ -287,5 +286,5 @@ def _weakness(domain: str | None, suite: Selection, chosen: list[str]) -> str:
         return ""
     if len(taken) < len(suite.subset):
         return f"{_title(domain)}: the budget allows {len(taken)} of its {len(suite.subset)} benchmarks."
-    remark = beside_random(suite)
+    remark = near_random_warning(suite)
     return f"{_title(domain)}: {remark}" if remark else ""

@@ -1,7 +1,7 @@
 """The scores that a question about suites draws on, and which benchmarks a suite may hold."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 
@@ -17,9 +17,9 @@ from monitor.state.loading import find_benchmark, not_among
 from monitor.state.standings import Standing
 from monitor.state.views import View, dataset_of, in_domain, rank
 from monitor.suites.select import Constraints, Pick, Selection, select
-from monitor.wording import NO_SCORES, points, saturation_odds
+from monitor.wording import NO_SCORES, points, saturation_odds, words
 
-_SPENT = {
+_WHY_WORN = {
     "saturated": "saturated",
     "superseded": "superseded by a newer edition",
     "outgrown": "today's best models would probably saturate it",
@@ -53,9 +53,6 @@ class Pool:
     @property
     def health(self) -> dict[str, float]:
         return {name: row.bhi for name, row in self.figures.items() if row.bhi is not None}
-
-    def within(self, scope: Collection[str]) -> "Pool":
-        return replace(self, scope=scope)
 
     def facts(self, name: str) -> BenchmarkFacts:
         return self.dataset.benchmarks.facts(name) if self.dataset else BenchmarkFacts(id=name, name=name)
@@ -107,24 +104,13 @@ def pool_of_store(
     return Pool(dataset.panel, dataset.method, scope, dataset, ranked)
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class SuiteRules:
-    """The constraints on a suite. Benchmarks may go by any of their names."""
-
-    coverage: float = 0.95
-    method: str = "coverage"
-    require: Sequence[str] = ()
-    exclude: Sequence[str] = ()
-    costs: Mapping[str, float] = field(default_factory=dict)  # They replace those of the catalogue.
-    keep_worn: bool | None = None  # Default: only for a file or a benchmark's parts.
-    keep_private: bool = False
-
-
-def choose_suite(pool: Pool, rules: SuiteRules) -> Selection:
-    table, constraints, spent = candidates(pool, rules)
+def choose_suite(
+    pool: Pool, asked: Constraints, *, keep_worn: bool | None = None, keep_private: bool = False
+) -> Selection:
+    table, constraints, dropped = candidates(pool, asked, keep_worn=keep_worn, keep_private=keep_private)
     selection = select(table, constraints, pool.health)
     picks = [_with_outlook(pick, pool) for pick in selection.picks]
-    return replace(selection, picks=picks, left_out=dict(sorted((selection.left_out | spent).items())))
+    return replace(selection, picks=picks, left_out=dict(sorted((selection.left_out | dropped).items())))
 
 
 def _among(kind: str, name: str, known: Collection[str]) -> str:
@@ -143,42 +129,37 @@ def _parts_panel(dataset: Dataset, name: str) -> Panel:
     return build_from_parts(dataset, whole).panel
 
 
-def candidates(pool: Pool, rules: SuiteRules) -> tuple[Table, Constraints, dict[str, str]]:
-    """The whole that the suite has to represent, the constraints, and what was dropped from the whole."""
-    require = pool.benchmarks(rules.require, "require")
-    free = sorted(set(pool.scope) - set(require))
-    keep_worn = pool.ranked is None if rules.keep_worn is None else rules.keep_worn
-    spent = {name: why for name in free if (why := _why_spent(pool, name, keep_worn))}
-    live = [name for name in free if name not in spent]
-    exclude = {name: why for name in live if (why := _why_unfit(pool, name, rules))}
-    exclude |= dict.fromkeys(pool.benchmarks(rules.exclude, "exclude"), "excluded by you")
-    costs = {name: cost for name in (*live, *require) if (cost := pool.facts(name).cost)}
-    costs |= dict(zip(pool.benchmarks(rules.costs, "cost"), rules.costs.values(), strict=True))
-    constraints = Constraints(
-        coverage=rules.coverage, method=rules.method, require=require, exclude=exclude, costs=costs
-    )
+def candidates(
+    pool: Pool, asked: Constraints, *, keep_worn: bool | None = None, keep_private: bool = False
+) -> tuple[Table, Constraints, dict[str, str]]:
+    """The whole that the suite has to represent, all constraints, and what was dropped from the whole.
+
+    Worn benchmarks are kept by default only for a file or a benchmark's parts.
+    """
+    free = sorted(set(pool.scope) - set(asked.require))
+    keep_worn = pool.ranked is None if keep_worn is None else keep_worn
+    dropped = {name: why for name in free if (why := _why_dropped(pool, name, keep_worn))}
+    live = [name for name in free if name not in dropped]
+    private = [name for name in live if pool.facts(name).access == "private" and not keep_private]
+    exclude = dict.fromkeys(private, "its items are private, so you cannot run it")
+    costs = {name: cost for name in (*live, *asked.require) if (cost := pool.facts(name).cost)}
+    constraints = replace(asked, exclude={**exclude, **asked.exclude}, costs={**costs, **asked.costs})
     table = pool.table
     if pool.ranked is not None:
         # Next quarter's models are more like this year's than like those of all time.
         recent = in_window(pool.panel, clock.today().toordinal(), pool.method.window_days)
         table = Table.of(pool.panel.keep(recent[pool.panel.model]))
-    table = table.only([*live, *require])
+    table = table.only([*live, *asked.require])
     unscored = {name: "no recent model has a score on it" for name in live if name not in table.benchmarks}
-    return table, constraints, unscored | spent
+    return table, constraints, unscored | dropped
 
 
-def _why_spent(pool: Pool, name: str, keep_worn: bool) -> str | None:
+def _why_dropped(pool: Pool, name: str, keep_worn: bool) -> str | None:
     if name not in pool.table.benchmarks:
         return "its scores are not fractions, or all used optional tools"
     if pool.facts(name).aggregate:
         return "an index over other benchmarks"
-    return None if keep_worn else _SPENT.get(pool.figures[name].verdict)
-
-
-def _why_unfit(pool: Pool, name: str, rules: SuiteRules) -> str | None:
-    if pool.facts(name).access == "private" and not rules.keep_private:
-        return "its items are private, so you cannot run it"
-    return None
+    return None if keep_worn else _WHY_WORN.get(pool.figures[name].verdict)
 
 
 def _with_outlook(pick: Pick, pool: Pool) -> Pick:
@@ -186,7 +167,7 @@ def _with_outlook(pick: Pick, pool: Pool) -> Pick:
     row, facts = pool.figures[pick.benchmark], pool.facts(pick.benchmark)
     notes = [pick.reason]
     if row.progress is not None:
-        notes.append(f"Verdict: {row.verdict.replace('_', ' ')}, best score {points(row.frontier)}.")
+        notes.append(f"Verdict: {words(row.verdict)}, best score {points(row.frontier)}.")
     if row.p_saturated_90 is not None:
         notes.append(f"Chance of saturating within 90 days: {saturation_odds(row, row.p_saturated_90)}.")
     if pool.ranked is not None:

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass
 from itertools import islice, pairwise, takewhile
 from typing import Annotated, Literal
 
@@ -15,10 +15,10 @@ from monitor.analysis.replacements import NONE_KNOWN, Replacement, replacements
 from monitor.analysis.table import MIN_SHARED
 from monitor.errors import UserError, errors_about
 from monitor.state.watching import save_watch_list
-from monitor.suites.extrapolate import PredictorError, prediction_errors
-from monitor.suites.pool import Pool, SuiteRules, candidates, choose_suite, pool_of_store
+from monitor.suites.pool import Pool, candidates, choose_suite, pool_of_store
+from monitor.suites.predictors import PredictorError, prediction_errors
 from monitor.suites.relate import Relation, relate
-from monitor.suites.select import METHODS, Pick, Selection
+from monitor.suites.select import METHODS, Constraints, Pick, Selection
 from monitor.surfaces.parameters import (
     COMMAND_ONLY,
     Benchmark,
@@ -68,13 +68,13 @@ def _pool(context: Context, request: InPool) -> Pool:
     )
 
 
-class Relate(InPool):
+class RelateRequest(InPool):
     name: Annotated[list[Name], argument("[NAME]...")] = Field([], description="Default: every pair.")
     models: bool = Field(False, description="Relate models instead of benchmarks.")
 
 
 @question("suite relate", "/suites/relate", gives=list[Relation])
-def relations(context: Context, request: Relate) -> Answer[Relation]:
+def relations(context: Context, request: RelateRequest) -> Answer[Relation]:
     """The curve that links each pair of benchmarks, or of models, closest first."""
     pool = _pool(context, request)
     with errors_about("name"):
@@ -89,7 +89,7 @@ def relations(context: Context, request: Relate) -> Answer[Relation]:
     return Answer(Relation, found, columns=shown, empty=empty)
 
 
-class Select(WithMethod):
+class SelectRequest(WithMethod):
     coverage: float = Field(0.95, gt=0, le=1, description="The correlation with the whole set to reach.")
     require: Annotated[list[Name], _BENCHMARKS] = Field([], description="Must be in.")
     exclude: Annotated[list[Name], _BENCHMARKS] = Field([], description="Must stay out.")
@@ -102,14 +102,21 @@ class Select(WithMethod):
 
 
 @question("suite select", "/suites/select", gives=Selection)
-def selection(context: Context, request: Select) -> Answer[Pick]:
+def selection(context: Context, request: SelectRequest) -> Answer[Pick]:
     """The smallest set that ranks models as the whole set does."""
     if request.save and (request.file or request.parts):
         raise UserError(
             "Only the store's whole benchmarks can be watched, so --save excludes --file and --parts."
         )
-    chosen = request.model_dump(include={field.name for field in fields(SuiteRules)})
-    found = choose_suite(_pool(context, request), SuiteRules(**chosen, costs=costs_by_name(request.cost)))
+    pool, costs = _pool(context, request), costs_by_name(request.cost)
+    asked = Constraints(
+        coverage=request.coverage,
+        method=request.method,
+        require=pool.benchmarks(request.require, "require"),
+        exclude=dict.fromkeys(pool.benchmarks(request.exclude, "exclude"), "excluded by you"),
+        costs=dict(zip(pool.benchmarks(costs, "cost"), costs.values(), strict=True)),
+    )
+    found = choose_suite(pool, asked, keep_worn=request.keep_worn, keep_private=request.keep_private)
     saved = ""
     if request.save:
         save_watch_list(context.service.store, found.subset, request.domain)
@@ -151,7 +158,7 @@ def forget(context: Context, _: Request) -> None:
     context.notes.append("No watch list is saved now.")
 
 
-class Predict(WithMethod):
+class PredictRequest(WithMethod):
     model: list[Name] = Field([], description="Only this model.")
     benchmark: list[Name] = Field([], description="Only this benchmark.")
     evaluate: Annotated[bool, COMMAND_ONLY] = Field(
@@ -160,7 +167,7 @@ class Predict(WithMethod):
 
 
 @question("suite predict", "/suites/predict", gives=list[Prediction])
-def predictions(context: Context, request: Predict) -> Answer[Prediction | PredictorError]:
+def predictions(context: Context, request: PredictRequest) -> Answer[Prediction | PredictorError]:
     """Missing scores with 90% intervals, from all known scores. They are never stored or counted."""
     if request.evaluate:
         return _predictor_errors(context, request)
@@ -181,17 +188,17 @@ def predictions(context: Context, request: Predict) -> Answer[Prediction | Predi
     return Answer(Prediction, found, display=display)
 
 
-def _predictor_errors(context: Context, request: Predict) -> Answer[PredictorError]:
+def _predictor_errors(context: Context, request: PredictRequest) -> Answer[PredictorError]:
     if request.model or request.benchmark:
         raise UserError("--evaluate tests all models and benchmarks, so it takes no --model or --benchmark.")
-    table, constraints, _ = candidates(_pool(context, request), SuiteRules(method=request.method))
+    table, constraints, _ = candidates(_pool(context, request), Constraints(method=request.method))
     context.progress.step("Training the predictors")
     figures = Column("auc_mse", "AUC-MSE"), Column("random_auc_mse", "in random order")
     shown = Column("predictor"), *figures, Column("shared_models")
     return Answer(PredictorError, prediction_errors(table, constraints), columns=shown)
 
 
-class Replace(InPool):
+class ReplaceRequest(InPool):
     benchmark: Annotated[list[Name], argument("[BENCHMARK]...")] = Field(
         [], description="Default: every worn one."
     )
@@ -207,7 +214,7 @@ class Offer(Replacement, _Replaced):
     """A row of `bhi suite replace`."""
 
 
-def offers_by_benchmark(context: Context, request: Replace) -> dict[str, list[Replacement]]:
+def offers_by_benchmark(context: Context, request: ReplaceRequest) -> dict[str, list[Replacement]]:
     pool = _pool(context, request)
     # The scope narrows the offers for named benchmarks, and otherwise the benchmarks to replace.
     asked = pool.benchmarks(request.benchmark, "benchmark")
@@ -217,7 +224,7 @@ def offers_by_benchmark(context: Context, request: Replace) -> dict[str, list[Re
 
 
 @question("suite replace", "/suites/replace", gives=list[Offer])
-def offers(context: Context, request: Replace) -> Answer[Offer]:
+def offers(context: Context, request: ReplaceRequest) -> Answer[Offer]:
     """Healthy benchmarks that measure the most similar thing, best first."""
     found = offers_by_benchmark(context, request)
     rows = [Offer(replaces=name, **asdict(one)) for name, each in found.items() for one in each]
@@ -231,13 +238,13 @@ def offers(context: Context, request: Replace) -> Answer[Offer]:
     )
 
 
-class IsNovel(InPool):
+class NoveltyRequest(InPool):
     benchmark: Benchmark
     items: int | None = Field(None, ge=1, le=10**9, description="Its item count, to tell news from noise.")
 
 
 @question("suite novelty", "/suites/novelty", gives=Novelty)
-def what_it_adds(context: Context, request: IsNovel) -> Answer[Novelty]:
+def what_it_adds(context: Context, request: NoveltyRequest) -> Answer[Novelty]:
     """Whether a benchmark adds anything to the others."""
     pool = _pool(context, request)
     with errors_about("benchmark"):

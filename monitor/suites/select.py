@@ -28,13 +28,6 @@ class Constraints:
     costs: Mapping[str, float] = field(default_factory=dict)  # One that is not given costs the median.
 
     def __post_init__(self) -> None:
-        if not 0 < self.coverage <= 1:
-            raise UserError(f"Coverage must be above 0 and at most 1, not {self.coverage:g}.")
-        if self.method not in METHODS:
-            raise UserError(f"There is no method {self.method!r}. Choose from: {', '.join(METHODS)}.")
-        for name, cost in self.costs.items():
-            if not 0 < cost < np.inf:
-                raise UserError(f"The cost of {name} must be a number above 0, not {cost:g}.")
         for name in self.require:
             if name in self.exclude:
                 raise UserError(f"{name} is both required and excluded.")
@@ -77,8 +70,8 @@ class Selection:
     near_random: bool = False  # Whether there was a choice to make, and chance would have done about as well.
 
 
-def beside_random(selection: Selection) -> str:
-    """A warning if the selection is `near_random`; otherwise empty."""
+def near_random_warning(selection: Selection) -> str:
+    """Empty unless the selection is `near_random`."""
     if not selection.near_random:
         return ""
     figures = f"{selection.coverage:.3f} against {selection.random_coverage:.3f}"
@@ -143,7 +136,7 @@ def select(table: Table, constraints: Constraints, health: Mapping[str, float]) 
         near_random=len(search.required) < size < len(order)
         and curve[size - 1] - chance[size - 1] < _CLEAR_LEAD,
     )
-    return replace(selection, reason=f"{selection.reason} {beside_random(selection)}".strip())
+    return replace(selection, reason=f"{selection.reason} {near_random_warning(selection)}".strip())
 
 
 def search_in(block: Table, constraints: Constraints) -> Search:

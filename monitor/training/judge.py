@@ -8,11 +8,13 @@ from monitor.state.current import State
 from monitor.state.standings import Standing
 from monitor.store import Subject, events
 from monitor.training.curves import follow_runs
-from monitor.training.standings import STANDINGS_NOTE, active, run_standings
+from monitor.training.standings import STANDINGS_NOTE, run_standings
 
 
 def judge(state: State, _: Sequence[Standing]) -> Judgement:
-    rows = active(state, run_standings(state, state.dataset, follow_runs(state.dataset)))
+    rows = run_standings(state, follow_runs(state.dataset))
+    # An abandoned run must not alarm for ever.
+    rows = [row for row in rows if (state.day - row.updated).days <= state.settings.watch.run_days]
     with state.store.read() as transaction:
         last = events.latest(transaction, [RUN_REGRESSED])
     announced = {event.subject: event.evidence["first_regressed"] for event in last if event.started}

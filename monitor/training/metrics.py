@@ -21,11 +21,10 @@ _FIGURES = {
 
 @per_state()
 def metrics(state: State) -> bytes:
-    with state.store.read() as transaction:
-        return exposition(run_metrics(stored_run_standings(transaction)))
+    return exposition(_run_metrics(stored_run_standings(state)))
 
 
-def run_metrics(standings: Sequence[RunStanding]) -> Iterator[Metric]:
+def _run_metrics(standings: Sequence[RunStanding]) -> Iterator[Metric]:
     """For at most `MOST_RUNS` runs: the regressed ones, then the newest."""
     by_urgency = dict.fromkeys(row.family for row in sorted(standings, key=lambda row: not row.regression))
     kept = set(list(by_urgency)[:MOST_RUNS])

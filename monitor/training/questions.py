@@ -8,15 +8,11 @@ from monitor.catalog import hyphenate
 from monitor.dataset import Dataset
 from monitor.errors import NotFoundError, UserError, errors_about
 from monitor.state.current import State, per_state
-from monitor.surfaces.parameters import (
-    Name,
-    Request,
-    argument,
-)
+from monitor.surfaces.parameters import Name, Request, argument
 from monitor.surfaces.question import Answer, Context, question
 from monitor.surfaces.terminal import Block, Column, TextTable, columns, signed_points
 from monitor.training.curves import Curve, Signal, follow_runs
-from monitor.training.standings import RunStanding, run_standings, stored_run_standings
+from monitor.training.standings import RunStanding, run_standings
 from monitor.wording import points
 
 NO_RUNS = (
@@ -87,17 +83,11 @@ def signals(context: Context, request: OfRun) -> Answer[RunStanding]:
     unbounded = ", ".join(sorted(set(scores["benchmark"])))
     return Answer(
         RunStanding,
-        run_standings(state, state.dataset, curves_of(state, request.family)),
+        run_standings(state, curves_of(state, request.family)),
         notes=[f"Not followed, since they have no full marks: {unbounded}."] if unbounded else [],
         columns=[*columns("family", "benchmark", "checkpoints"), Column("summary", "signal")],
         empty="Nothing to follow." if unbounded else NO_RUNS,
     )
-
-
-def regressions(state: State) -> list[RunStanding]:
-    """Those of the runs that still get checkpoints, as the last refresh found them."""
-    with state.store.read() as transaction:
-        return [one for one in stored_run_standings(transaction) if one.regression]
 
 
 def curves_of(state: State, name: str | None) -> list[Curve]:

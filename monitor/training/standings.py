@@ -5,10 +5,8 @@ from datetime import date
 
 from pydantic import BaseModel, Field
 
-from monitor import clock
-from monitor.dataset import Dataset
 from monitor.state.current import State
-from monitor.store import Transaction, notes
+from monitor.store import notes
 from monitor.training.curves import Curve, Point, Signal
 from monitor.wording import place_of, points
 
@@ -47,16 +45,17 @@ class RunStanding(BaseModel):
     summary: str
 
 
-def run_standings(state: State, dataset: Dataset, curves: Iterable[Curve]) -> list[RunStanding]:
-    """One for each run and benchmark. Of several settings, a regressed or else the longest one speaks."""
-    watch = state.watch_list(dataset.benchmarks)
+def run_standings(state: State, curves: Iterable[Curve]) -> list[RunStanding]:
+    """One for each run and benchmark. Of several settings, it takes a regressed one, or else the longest."""
+    catalog = state.dataset.benchmarks
+    watch = state.watch_list(catalog)
     by_subject: dict[tuple[str, str], list[Curve]] = {}
     for curve in curves:
         by_subject.setdefault((curve.family, curve.benchmark), []).append(curve)
     found = []
     for settings in by_subject.values():
         curve = max(settings, key=lambda one: (one.is_current, bool(one.fall), len(one.points)))
-        facts, last = dataset.benchmarks.facts(curve.benchmark), curve.points[-1]
+        facts, last = catalog.facts(curve.benchmark), curve.points[-1]
         found.append(
             RunStanding(
                 family=curve.family,
@@ -100,12 +99,7 @@ def _fall(point: Point) -> float:
     return round((point.recent or 0) - point.score, 9)
 
 
-def active(state: State, standings: Iterable[RunStanding]) -> list[RunStanding]:
-    """Those of runs that still get checkpoints. An abandoned run must not alarm for ever."""
-    days = state.settings.watch.run_days
-    return [row for row in standings if (clock.today() - row.updated).days <= days]
-
-
-def stored_run_standings(transaction: Transaction) -> list[RunStanding]:
-    """The active ones of the last refresh."""
-    return [RunStanding(**row) for row in notes.read_note(transaction, STANDINGS_NOTE, [])]
+def stored_run_standings(state: State) -> list[RunStanding]:
+    """Those of the runs that still get checkpoints, as the last refresh found them."""
+    with state.store.read() as transaction:
+        return [RunStanding(**row) for row in notes.read_note(transaction, STANDINGS_NOTE, [])]

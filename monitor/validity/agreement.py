@@ -7,8 +7,9 @@ import numpy as np
 import scipy
 
 from monitor.analysis.table import MIN_SHARED, Table, fit_matrix
+from monitor.catalog import Facts
 from monitor.scoring import Bools, Floats
-from monitor.validity.finding import Facts, Finding, Row, Trial, screen
+from monitor.validity.finding import Candidate, CitedScore, Finding, screen
 
 _EXPECTED = 0.5  # A lead is a rank correlation that is surely below this.
 _MIN_PEERS = 2
@@ -21,7 +22,7 @@ def domain_agreement(table: Table, facts: Facts) -> list[Finding]:
         known = facts(name)
         if known.domain and not known.aggregate and table.known[:, column].sum() >= MIN_SHARED:
             members[known.domain].append(column)
-    trials = []
+    candidates = []
     for domain, columns in members.items():
         for column in columns:
             peers = table.progress[:, [other for other in columns if other != column]]
@@ -30,8 +31,8 @@ def domain_agreement(table: Table, facts: Facts) -> list[Finding]:
                 standing = np.full(len(peers), np.nan)
                 standing[rated] = fit_matrix(peers[rated]).capability
                 words = f"the other {domain} benchmarks"
-                trials += _trial("domain_agreement", table, column, standing, domain, words, facts)
-    return screen(trials)
+                candidates += _candidate("domain_agreement", table, column, standing, domain, words, facts)
+    return screen(candidates)
 
 
 def arena_agreement(table: Table, arena: str, ratings: Mapping[str, float], facts: Facts) -> list[Finding]:
@@ -39,21 +40,21 @@ def arena_agreement(table: Table, arena: str, ratings: Mapping[str, float], fact
     words = f"the ratings of {facts(arena).name}"
     return screen(
         [
-            trial
+            candidate
             for column in range(len(table.benchmarks))
-            for trial in _trial("arena_agreement", table, column, standing, arena, words, facts)
+            for candidate in _candidate("arena_agreement", table, column, standing, arena, words, facts)
         ]
     )
 
 
-def _trial(
+def _candidate(
     signal: str, table: Table, column: int, standing: Floats, against: str, words: str, facts: Facts
-) -> list[Trial]:
+) -> list[Candidate]:
     both = table.known[:, column] & ~np.isnan(standing)
     own, other, count = table.progress[both, column], standing[both], int(both.sum())
     if count < MIN_SHARED or np.ptp(own) == 0 or np.ptp(other) == 0:
         return []
-    rho = float(np.corrcoef(scipy.stats.rankdata(own), scipy.stats.rankdata(other))[0, 1])
+    rho = float(scipy.stats.spearmanr(own, other).statistic)
     # Bonett and Wright's standard error for Spearman's rho, on Fisher's scale.
     centre, error = np.arctanh(np.clip(rho, -0.9999, 0.9999)), np.sqrt((1 + rho**2 / 2) / (count - 3))
     low, high = np.tanh([centre - 1.96 * error, centre + 1.96 * error]).tolist()
@@ -72,19 +73,18 @@ def _trial(
         ),
         rows=_places(table, column, both, standing, words),
     )
-    return [
-        Trial(finding, float(scipy.stats.norm.cdf((centre - np.arctanh(_EXPECTED)) / error)), True, _ADVICE)
-    ]
+    p_value = float(scipy.stats.norm.cdf((centre - np.arctanh(_EXPECTED)) / error))
+    return [Candidate(finding, p_value, True, _ADVICE)]
 
 
-def _places(table: Table, column: int, both: Bools, standing: Floats, words: str) -> tuple[Row, ...]:
+def _places(table: Table, column: int, both: Bools, standing: Floats, words: str) -> tuple[CitedScore, ...]:
     """Each model's two places among the models that have both, best score first."""
     models, scores = np.array(table.models)[both], table.scores[both, column]
     here, there = (
         scipy.stats.rankdata(-values, method="min").astype(int) for values in (scores, standing[both])
     )
     return tuple(
-        Row(
+        CitedScore(
             model=str(models[at]),
             benchmark=table.benchmarks[column],
             score=float(scores[at]),

@@ -1,23 +1,20 @@
 """What every validity signal gives back, and the control of false discoveries that they share."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 import scipy
 
-from monitor.catalog import BenchmarkFacts
 from monitor.scoring import Floats
-
-Facts = Callable[[str], BenchmarkFacts]
 
 FALSE_DISCOVERY_RATE = 0.05
 MIN_MODELS = 5
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Row:
+class CitedScore:
     """One of the scores that a finding rests on."""
 
     model: str
@@ -48,29 +45,33 @@ class Measurement:
 class Finding(Measurement):
     """With the scores behind it."""
 
-    rows: tuple[Row, ...] = ()
+    rows: tuple[CitedScore, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
-class Trial:
+class Candidate:
+    """A finding that `screen` may make a lead."""
+
     finding: Finding
     p_value: float
     large: bool  # Enough to matter, however certain it is.
     advice: str
 
 
-def screen(trials: Sequence[Trial], *, leads_only: bool = False) -> list[Finding]:
+def screen(candidates: Sequence[Candidate], *, leads_only: bool = False) -> list[Finding]:
     """Benjamini-Hochberg over one family of tests. Leads come first, the most certain at the top."""
-    trials = sorted(trials, key=lambda trial: trial.p_value)
-    passed = discoveries(np.array([trial.p_value for trial in trials]))
+    candidates = sorted(candidates, key=lambda candidate: candidate.p_value)
+    passed = discoveries(np.array([candidate.p_value for candidate in candidates]))
     leads, others = [], []
-    for trial, certain in zip(trials, passed, strict=True):
-        if certain and trial.large:
+    for candidate, certain in zip(candidates, passed, strict=True):
+        if certain and candidate.large:
             leads.append(
-                replace(trial.finding, lead=True, sentence=f"{trial.finding.sentence} {trial.advice}")
+                replace(
+                    candidate.finding, lead=True, sentence=f"{candidate.finding.sentence} {candidate.advice}"
+                )
             )
         elif not leads_only:
-            others.append(trial.finding)
+            others.append(candidate.finding)
     return leads + others
 
 
@@ -104,5 +105,5 @@ def comparable(scores: pd.DataFrame) -> pd.DataFrame:
     return scores[scores["eligible"].astype(bool) & scores["bounded"].astype(bool)]
 
 
-def distinct(names: Iterable[str]) -> str:
+def joined_names(names: Iterable[str]) -> str:
     return ", ".join(sorted(set(names)))

@@ -7,13 +7,13 @@ from fastapi import Response
 from monitor.state.views import rank
 from monitor.surfaces.links import api_address
 from monitor.surfaces.pages import Pages, Visit
-from monitor.validity.questions import OfAll, OfOne, findings, leads, validity
+from monitor.validity.questions import LeadsRequest, ValidityRequest, findings, leads, validity
 
 router = Pages()
 
 
-@router.page("/validity", OfAll)
-def leads_page(visit: Visit[OfAll]) -> Response:
+@router.page("/validity", LeadsRequest)
+def leads_page(visit: Visit[LeadsRequest]) -> Response:
     query = visit.query = visit.query.model_copy(update={"rows": False})
     return visit.render_answer(
         leads,
@@ -23,8 +23,8 @@ def leads_page(visit: Visit[OfAll]) -> Response:
     )
 
 
-@router.page("/validity/{benchmark}", OfOne)
-def validity_page(visit: Visit[OfOne]) -> Response:
+@router.page("/validity/{benchmark}", ValidityRequest)
+def validity_page(visit: Visit[ValidityRequest]) -> Response:
     query = visit.query.model_copy(update={"rows": False})
     report = validity(visit.context, query).summary
     address = partial(api_address, "/validity/{benchmark}", query, benchmark=report.benchmark)

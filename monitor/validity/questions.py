@@ -14,7 +14,7 @@ from monitor.state.views import View, dataset_of, rank, scores_by_then
 from monitor.surfaces.parameters import Benchmark, InCommand, InDomain, Name, OfDayAndEvidence
 from monitor.surfaces.question import Answer, Context, question
 from monitor.surfaces.terminal import Block, Column, Hint, TextTable, columns, signed_points
-from monitor.validity.finding import Finding, Measurement, Row
+from monitor.validity.finding import CitedScore, Finding, Measurement
 from monitor.validity.survey import survey
 from monitor.wording import points, words
 
@@ -33,7 +33,7 @@ class Validity:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class FindingRow(Row):
+class FindingRow(CitedScore):
     """A row, with the finding that it belongs to."""
 
     finding: int  # Its place in the list, from 1.
@@ -42,15 +42,15 @@ class FindingRow(Row):
     compared_with: str | None
 
 
-class OfSignals(OfDayAndEvidence):
+class _WithRows(OfDayAndEvidence):
     rows: bool = Field(False, description="List the scores behind the findings, in their place.")
 
 
-class OfOne(OfSignals):
+class ValidityRequest(_WithRows):
     benchmark: Benchmark
 
 
-class OfAll(OfSignals, InDomain):
+class LeadsRequest(_WithRows, InDomain):
     benchmark: Annotated[Name | None, InCommand(metavar="[BENCHMARK]", argument=True, only=True)] = Field(
         None, description="Any of its names. Default: the leads of all."
     )
@@ -59,12 +59,12 @@ class OfAll(OfSignals, InDomain):
 
 
 @question("validity", "/validity", gives=list[Finding])
-def leads(context: Context, request: OfAll) -> Answer[Measurement | FindingRow]:
+def leads(context: Context, request: LeadsRequest) -> Answer[Measurement | FindingRow]:
     """Leads on contamination, narrow tuning, self-reporting and drift. A lead is not proof."""
     if request.benchmark:
         if request.signal or request.domain:
             raise UserError("--signal and --domain choose among all benchmarks, so they take no name.")
-        return validity(context, OfOne.part_of(request))
+        return validity(context, ValidityRequest.part_of(request))
     found = [
         one
         for one in findings(context, request)
@@ -74,11 +74,11 @@ def leads(context: Context, request: OfAll) -> Answer[Measurement | FindingRow]:
         ids = {row.benchmark for row in rank(context.state, request.view, request.domain)}
         found = [one for one in found if one.benchmark in ids]
     display = _in_words(found, with_others=request.all, with_rows=request.rows, empty="No leads.")
-    return _listed(context, request, found, display)
+    return _answer(context, request, found, display)
 
 
 @question(route="/validity/{benchmark}", gives=Validity)
-def validity(context: Context, request: OfOne) -> Answer[Measurement | FindingRow]:
+def validity(context: Context, request: ValidityRequest) -> Answer[Measurement | FindingRow]:
     """One benchmark's signals and design checklist."""
     dataset = context.state.dataset
     with errors_about("benchmark"):
@@ -92,7 +92,7 @@ def validity(context: Context, request: OfOne) -> Answer[Measurement | FindingRo
         checklist=facts.checklist_answers(),
         caveats=list(facts.caveats),
     )
-    return _listed(context, request, report.findings, _report_in_words(report, request.rows), report)
+    return _answer(context, request, report.findings, _report_in_words(report, request.rows), report)
 
 
 def findings(context: Context, request: OfDayAndEvidence) -> list[Finding]:
@@ -102,9 +102,9 @@ def findings(context: Context, request: OfDayAndEvidence) -> list[Finding]:
     return _surveyed(state, request.view)
 
 
-def _listed(
+def _answer(
     context: Context,
-    request: OfSignals,
+    request: _WithRows,
     found: list[Finding],
     display: Iterator[Block],
     report: Validity | None = None,

@@ -8,15 +8,14 @@ import pandas as pd
 from scipy.special import betaincinv, betaln
 
 from monitor.analysis.releases import MIN_RELEASES, Mentions, Releases
-from monitor.catalog import BenchmarkFacts
+from monitor.catalog import BenchmarkFacts, Facts
 from monitor.validity.finding import (
     MIN_MODELS,
-    Facts,
+    Candidate,
+    CitedScore,
     Finding,
-    Row,
-    Trial,
     comparable,
-    distinct,
+    joined_names,
     mean_gap,
     screen,
 )
@@ -30,7 +29,7 @@ _WIDELY_USED = 0.5
 def self_reported(scores: pd.DataFrame, facts: Facts) -> list[Finding]:
     gaps = _gaps(comparable(scores))
     by_benchmark = [
-        _gap_trial(group, facts, benchmark=str(name))
+        _gap_candidate(group, facts, benchmark=str(name))
         for name, group in gaps.groupby("benchmark")
         if len(group) >= MIN_MODELS
     ]
@@ -40,7 +39,9 @@ def self_reported(scores: pd.DataFrame, facts: Facts) -> list[Finding]:
         peers = gaps[gaps["organization"] != name].groupby("benchmark")["gap"].agg(["median", "size"])
         usual = own["benchmark"].map(peers["median"][peers["size"] >= _MIN_PEER_GAPS]).fillna(0).clip(lower=0)
         if own["model"].nunique() >= MIN_MODELS:
-            by_publisher.append(_gap_trial(own.assign(gap=own["gap"] - usual), facts, publisher=str(name)))
+            by_publisher.append(
+                _gap_candidate(own.assign(gap=own["gap"] - usual), facts, publisher=str(name))
+            )
     return screen(by_benchmark + by_publisher)
 
 
@@ -75,8 +76,8 @@ def _gaps(scores: pd.DataFrame) -> pd.DataFrame:
         score=("score", "median"),
         compared=("score_rerun", "median"),
         gap=("gap", "median"),
-        source=("source", distinct),
-        rerun_source=("source_rerun", distinct),
+        source=("source", joined_names),
+        rerun_source=("source_rerun", joined_names),
     )
 
 
@@ -89,9 +90,9 @@ def _shots(variant: str) -> str:
     return next((part for part in variant.split("; ") if part.endswith("-shot")), "")
 
 
-def _gap_trial(
+def _gap_candidate(
     pairs: pd.DataFrame, facts: Facts, benchmark: str | None = None, publisher: str | None = None
-) -> Trial:
+) -> Candidate:
     gaps = pairs.groupby("model")["gap"].mean()
     gap = mean_gap(np.asarray(gaps, dtype=np.float64))
     if benchmark:
@@ -115,7 +116,7 @@ def _gap_trial(
         sentence=sentence,
         compared_with="Independent run",
         rows=tuple(
-            Row(
+            CitedScore(
                 model=model,
                 benchmark=name,
                 score=score,
@@ -130,7 +131,7 @@ def _gap_trial(
     )
     advice = "Prompts, scaffolds and token limits often differ: compare the settings before mixing the two."
     # The median too, so that one mismatched pair cannot make a lead.
-    return Trial(finding, gap.p_value, min(gap.mean, gaps.median()) >= _MIN_MEAN_GAP, advice)
+    return Candidate(finding, gap.p_value, min(gap.mean, gaps.median()) >= _MIN_MEAN_GAP, advice)
 
 
 def selective_reporting(scores: pd.DataFrame, facts: Facts, retired: Collection[str] = ()) -> list[Finding]:
@@ -140,17 +141,17 @@ def selective_reporting(scores: pd.DataFrame, facts: Facts, retired: Collection[
     if reported.empty:
         return []
     releases = Releases(reported["organization"], reported["released"], reported["benchmark"], facts)
-    trials: list[Trial] = []
+    candidates: list[Candidate] = []
     for name in releases.shown.columns[releases.shown.sum() >= MIN_RELEASES + _MIN_PEERS]:
         if name not in retired and not facts(name).aggregate:
-            trials += _silences(facts(name), releases.mentions(name))
+            candidates += _silences(facts(name), releases.mentions(name))
     return [
         replace(lead, rows=_releases(lead, releases.mentions(str(lead.benchmark)), reported))
-        for lead in screen(trials, leads_only=True)
+        for lead in screen(candidates, leads_only=True)
     ]
 
 
-def _releases(lead: Finding, mentions: Mentions, reported: pd.DataFrame) -> tuple[Row, ...]:
+def _releases(lead: Finding, mentions: Mentions, reported: pd.DataFrame) -> tuple[CitedScore, ...]:
     """The publisher's releases, then others' since its silence began, each with its best score or none."""
     own = mentions.publishers == lead.publisher
     silent_since = mentions.days[
@@ -166,11 +167,13 @@ def _releases(lead: Finding, mentions: Mentions, reported: pd.DataFrame) -> tupl
             if len(scored)
             else (release["model"].min(), None)
         )
-        rows.append(Row(model=model, benchmark=str(lead.benchmark), score=score, note=f"{publisher}, {day}"))
+        rows.append(
+            CitedScore(model=model, benchmark=str(lead.benchmark), score=score, note=f"{publisher}, {day}")
+        )
     return tuple(rows)
 
 
-def _silences(benchmark: BenchmarkFacts, mentions: Mentions) -> Iterator[Trial]:
+def _silences(benchmark: BenchmarkFacts, mentions: Mentions) -> Iterator[Candidate]:
     publishers, days, shown, shown_or_kin = mentions
     for publisher in np.unique(publishers[shown]):
         own = publishers == publisher
@@ -208,4 +211,4 @@ def _silences(benchmark: BenchmarkFacts, mentions: Mentions) -> Iterator[Trial]:
         advice = (
             "Our sources may have missed it: check the publisher's reports, or look for an independent run."
         )
-        yield Trial(finding, p_value, len(silent) >= MIN_RELEASES, advice)
+        yield Candidate(finding, p_value, len(silent) >= MIN_RELEASES, advice)

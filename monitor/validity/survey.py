@@ -7,12 +7,12 @@ import pandas as pd
 
 from monitor.analysis.drift import Drift, find_drift
 from monitor.analysis.table import Table
+from monitor.catalog import Facts
 from monitor.scoring import Panel
 from monitor.validity.agreement import arena_agreement, domain_agreement
-from monitor.validity.finding import Facts, Finding, Row
+from monitor.validity.finding import CitedScore, Finding
+from monitor.validity.inflation import contamination, narrow_tuning, tuning_against_relatives
 from monitor.validity.reporting import selective_reporting, self_reported
-from monitor.validity.tuning import narrow_tuning
-from monitor.validity.twins import contamination, tuning_against_relatives
 
 
 def survey(panel: Panel, scores: pd.DataFrame, facts: Facts, retired: Collection[str] = ()) -> list[Finding]:
@@ -65,7 +65,7 @@ def _as_finding(drift: Drift, facts: Facts) -> Finding:
         ),
         compared_with="Earlier run",
         rows=(
-            Row(
+            CitedScore(
                 model=drift.model,
                 benchmark=drift.benchmark,
                 score=drift.after,

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from monitor.suites.regressors import nearest_neighbours, perceptron, ridge
+from monitor.suites.predictors import nearest_neighbours, perceptron, ridge
 
 
 def centred(values):

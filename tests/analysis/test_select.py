@@ -8,7 +8,8 @@ from monitor.analysis.similarity import SIMILARITIES, similarity
 from monitor.analysis.table import Table, TooFewScoresError
 from monitor.errors import UserError
 from monitor.scoring.panel import Panel
-from monitor.suites.extrapolate import prediction_errors
+from monitor.suites.predictors import prediction_errors
+from monitor.suites.questions import SelectRequest
 from monitor.suites.select import METHODS, Constraints, select
 
 
@@ -85,18 +86,16 @@ def test_thin_overlap_gives_a_shortlist_by_health(world):
 
 
 @pytest.mark.parametrize(
-    "constraints",
-    [
-        {"coverage": 95},
-        {"coverage": float("nan")},
-        {"method": "magic"},
-        {"costs": {"a": 0}},
-        {"require": ["a"], "exclude": {"a": ""}},
-    ],
+    "given", [{"coverage": 95}, {"coverage": float("nan")}, {"method": "magic"}, {"cost": ["a=0"]}]
 )
-def test_impossible_wishes_are_refused(constraints):
+def test_impossible_wishes_are_refused(given):
     with pytest.raises(UserError):
-        Constraints(**constraints)
+        SelectRequest.read(given)
+
+
+def test_a_benchmark_cannot_be_both_required_and_excluded():
+    with pytest.raises(UserError):
+        Constraints(require=["a"], exclude={"a": ""})
 
 
 def test_models_that_all_tie_cannot_be_ranked(world):

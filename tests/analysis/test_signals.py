@@ -9,10 +9,9 @@ from monitor.analysis.table import Table
 from monitor.catalog.facts import BenchmarkFacts
 from monitor.scoring.panel import Panel
 from monitor.validity.agreement import arena_agreement, domain_agreement
+from monitor.validity.inflation import contamination, narrow_tuning, tuning_against_relatives
 from monitor.validity.reporting import selective_reporting, self_reported
 from monitor.validity.survey import survey
-from monitor.validity.tuning import narrow_tuning
-from monitor.validity.twins import contamination, tuning_against_relatives
 
 WORLDS = 20
 

@@ -8,8 +8,9 @@ import pytest
 from collectors.rows import Exclusion, ScoreRow, Tier, Unit
 from monitor.catalog.benchmarks import BenchmarkCatalog
 from monitor.dataset.build import build_from_rows
-from monitor.rising.uptake import RisingRule, Uptakes
+from monitor.rising.uptake import Uptakes
 from monitor.scoring.method import Method
+from monitor.settings import WatchSettings
 from tests.rising.field import MAKERS, TODAY, field, page, released, score, taken_up
 
 BOARD = "https://board.example/results"
@@ -32,9 +33,7 @@ def _without_score(row):
 
 def uptakes(rows, day=TODAY, facts=None, announced=None):
     scores = rows if isinstance(rows, pd.DataFrame) else scores_of([*field(), *rows])
-    return Uptakes(
-        scores, BenchmarkCatalog(facts or {}), announced or {}, RisingRule(days=548, publishers=3), day
-    )
+    return Uptakes(scores, BenchmarkCatalog(facts or {}), announced or {}, WatchSettings(), day)
 
 
 def uptake(rows, name="fresh", **options):

@@ -1,4 +1,6 @@
-"""Gaps between a benchmark and a fresh twin (contamination) or a harder relative (narrow tuning)."""
+"""Scores that are too high: against a fresh twin (contamination), or against a harder relative or the
+model's other scores (narrow tuning).
+"""
 
 from collections.abc import Iterator
 
@@ -6,30 +8,36 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from monitor.analysis.table import MIN_SHARED
-from monitor.scoring import Bools, Floats
+from monitor.analysis.fill import held_out
+from monitor.analysis.table import MIN_SHARED, Table, TooFewScoresError
+from monitor.catalog import Facts
+from monitor.scoring import Bools, Floats, from_logit, to_logit
 from monitor.validity.finding import (
     MIN_MODELS,
-    Facts,
+    Candidate,
+    CitedScore,
     Finding,
-    Row,
-    Trial,
     comparable,
-    distinct,
+    discoveries,
+    joined_names,
     mean_gap,
     screen,
 )
+from monitor.wording import points
 
 # Two scores are compared only if the same party ran the same variant of the model in the same way.
 _RUN = ["model", "variant", "tools", "tier", "source", "publisher"]
 _MIN_MEAN_GAP = 0.03
-_MIN_EXCESS = 0.05
+_MIN_EXCESS_OVER_KIN = 0.05
 _SET_ASIDE_SPREADS = 4
+_MIN_SCORES = 6
+_MIN_EXCESS_OVER_PREDICTED = 0.10
+_TAIL_DEGREES = 10  # Honest scores have heavier tails than a normal curve.
 
 
 def contamination(scores: pd.DataFrame, facts: Facts) -> list[Finding]:
-    overall: list[Trial] = []
-    singles: list[Trial] = []
+    overall: list[Candidate] = []
+    singles: list[Candidate] = []
     for name, twin, paired in _pairs(scores, facts, "twins"):
         gap = mean_gap((paired["own"] - paired["other"]).to_numpy())
         finding = Finding(
@@ -47,7 +55,7 @@ def contamination(scores: pd.DataFrame, facts: Facts) -> list[Finding]:
             rows=_rows(name, paired),
         )
         advice = "The twin may simply be harder; check whether the older items are in training data."
-        overall.append(Trial(finding, gap.p_value, gap.mean >= _MIN_MEAN_GAP, advice))
+        overall.append(Candidate(finding, gap.p_value, gap.mean >= _MIN_MEAN_GAP, advice))
         advice = "Check that both runs used the same settings, then whether the model has seen the items."
         singles += _standouts("contamination", name, twin, paired, facts, advice)
     return screen(singles, leads_only=True) + screen(overall)
@@ -55,12 +63,12 @@ def contamination(scores: pd.DataFrame, facts: Facts) -> list[Finding]:
 
 def tuning_against_relatives(scores: pd.DataFrame, facts: Facts) -> list[Finding]:
     advice = "Check that both runs used the same scaffold, then whether the skill carries over to your tasks."
-    trials = [
-        trial
+    candidates = [
+        candidate
         for name, relative, paired in _pairs(scores, facts, "relatives")
-        for trial in _standouts("narrow_tuning", name, relative, paired, facts, advice)
+        for candidate in _standouts("narrow_tuning", name, relative, paired, facts, advice)
     ]
-    return screen(trials, leads_only=True)
+    return screen(candidates, leads_only=True)
 
 
 def _pairs(scores: pd.DataFrame, facts: Facts, kinship: str) -> Iterator[tuple[str, str, pd.DataFrame]]:
@@ -75,16 +83,16 @@ def _pairs(scores: pd.DataFrame, facts: Facts, kinship: str) -> Iterator[tuple[s
             paired = (
                 paired.reset_index()
                 .groupby("model")
-                .agg(own=("own", "mean"), other=("other", "mean"), sources=("source", distinct))
+                .agg(own=("own", "mean"), other=("other", "mean"), sources=("source", joined_names))
             )
             if len(paired) >= MIN_MODELS:
                 yield name, kin, paired
 
 
-def _rows(name: str, paired: pd.DataFrame) -> tuple[Row, ...]:
+def _rows(name: str, paired: pd.DataFrame) -> tuple[CitedScore, ...]:
     """The widest gap first."""
     rows = (
-        Row(model=model, benchmark=name, score=own, compared=other, gap=own - other, note=sources)
+        CitedScore(model=model, benchmark=name, score=own, compared=other, gap=own - other, note=sources)
         for model, own, other, sources in paired.itertuples()
     )
     return tuple(sorted(rows, key=lambda row: -(row.gap or 0)))
@@ -100,13 +108,13 @@ def _is_the_newer(name: str, kin: str, facts: Facts, kinship: str) -> bool:
 
 def _standouts(
     signal: str, name: str, kin: str, paired: pd.DataFrame, facts: Facts, advice: str
-) -> Iterator[Trial]:
+) -> Iterator[Candidate]:
     """Each model against the line through the others, on a scale that evens out sampling noise."""
     own, other = (np.arcsin(np.sqrt(paired[side].to_numpy())) for side in ("own", "other"))
     if len(paired) < MIN_SHARED or np.ptp(other) == 0:
         return
     sampling = sum(1 / (4 * items) for items in (facts(name).items, facts(kin).items) if items)
-    usual, rows = _usual(other, own), _rows(name, paired)
+    usual, rows = _near_robust_line(other, own), _rows(name, paired)
     for place, model in enumerate(paired.index):
         rest = usual & (np.arange(len(own)) != place)
         degrees = int(rest.sum()) - 2
@@ -129,19 +137,18 @@ def _standouts(
             high=high,
             sample_size=len(paired),
             sentence=(
-                f"{model} scores {100 * score:.1f} on {facts(name).name}, {100 * excess:.1f} points "
-                f"({100 * low:.1f} to {100 * high:.1f}) more than its {100 * on_kin:.1f} "
+                f"{_excess_in_words(model, score, facts(name).name, excess, low, high)} its {points(on_kin)} "
                 f"on {facts(kin).name} suggests, going by {len(paired) - 1} other models."
             ),
             compared_with=facts(kin).name,
             rows=tuple(sorted(rows, key=lambda row: row.model != model)),
         )
         p_value = float(scipy.stats.t.sf((own[place] - centre) / error, degrees))
-        yield Trial(finding, p_value, excess >= _MIN_EXCESS, advice)
+        yield Candidate(finding, p_value, excess >= _MIN_EXCESS_OVER_KIN, advice)
 
 
-def _usual(x: Floats, y: Floats) -> Bools:
-    """The points near a robust line. Outliers are left out, since they would hide each other."""
+def _near_robust_line(x: Floats, y: Floats) -> Bools:
+    """Leaves out the outliers, since they would hide each other."""
     residuals = y - scipy.stats.siegelslopes(y, x).slope * x
     distance = np.abs(residuals - np.median(residuals))
     limit = max(
@@ -149,3 +156,73 @@ def _usual(x: Floats, y: Floats) -> Bools:
     )
     usual: Bools = distance <= limit
     return usual
+
+
+def narrow_tuning(table: Table, scores: pd.DataFrame, facts: Facts) -> list[Finding]:
+    """Findings where a model's lowest score on a benchmark is far above what its best others predict.
+
+    So a score that only a stronger scaffold or more reasoning effort reached is no lead.
+    """
+    table = table.trimmed(_MIN_SCORES, MIN_SHARED)
+    try:
+        cells = held_out(table)
+    except TooFewScoresError:
+        return []
+    names = [
+        (table.models[row], table.benchmarks[column])
+        for row, column in zip(cells.rows, cells.columns, strict=True)
+    ]
+    lowest = comparable(scores).groupby(["model", "benchmark"])["score"].min().reindex(names).to_numpy()
+    actual = np.fmin(to_logit(table.scale[cells.columns].progress(lowest)), cells.actual)
+
+    misses = (cells.actual - cells.expected) / cells.spread
+    error = cells.spread * max(
+        np.quantile(np.abs(misses), 0.9) / scipy.stats.t.ppf(0.95, _TAIL_DEGREES), 1e-6
+    )
+    p_values = scipy.stats.t.sf((actual - cells.expected) / error, _TAIL_DEGREES)
+    reach = scipy.stats.t.ppf([0.5, 0.975, 0.025], _TAIL_DEGREES)
+    advice = "Check the source and its settings first, then whether the model was tuned for this benchmark."
+    candidates = []
+    for cell in np.flatnonzero(discoveries(p_values)):
+        (model, benchmark), column = names[cell], int(cells.columns[cell])
+        score = float(table.scale[column].score(from_logit(actual[cell])))
+        band = table.scale[column].score(from_logit(cells.expected[cell] + reach * error[cell]))
+        excess, low, high = (score - band).tolist()
+        odd = CitedScore(model=model, benchmark=benchmark, score=score, compared=float(band[0]), gap=excess)
+        others = _other_scores(table, int(cells.rows[cell]), column)
+        finding = Finding(
+            signal="narrow_tuning",
+            benchmark=benchmark,
+            model=model,
+            effect=excess,
+            low=low,
+            high=high,
+            sample_size=len(others),
+            sentence=(
+                f"{_excess_in_words(model, score, facts(benchmark).name, excess, low, high)} its "
+                f"{len(others)} other scores predict."
+            ),
+            compared_with="Predicted",
+            rows=(odd, *others),
+        )
+        candidates.append(
+            Candidate(finding, float(p_values[cell]), excess >= _MIN_EXCESS_OVER_PREDICTED, advice)
+        )
+    return screen(candidates, leads_only=True)
+
+
+def _other_scores(table: Table, row: int, skipped: int) -> list[CitedScore]:
+    return [
+        CitedScore(
+            model=table.models[row],
+            benchmark=table.benchmarks[column],
+            score=float(table.scores[row, column]),
+        )
+        for column in np.flatnonzero(table.known[row])
+        if column != skipped
+    ]
+
+
+def _excess_in_words(model: str, score: float, benchmark: str, excess: float, low: float, high: float) -> str:
+    span = f"{points(low)} to {points(high)}"
+    return f"{model} scores {points(score)} on {benchmark}, {points(excess)} points ({span}) more than"
