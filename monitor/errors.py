@@ -1,10 +1,14 @@
 """Mistakes that a user can mend. They are shown as a message, never as a traceback."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-_AS_FLAGS = ContextVar("options are flags", default=True)
+_Spelling = Callable[[str, str], str]  # Writes an option from its name and its value, which may be empty.
+
+_SPELLING: ContextVar[_Spelling] = ContextVar(
+    "spelling of options", default=lambda name, value: f"--{name.replace('_', '-')} {value}".rstrip()
+)
 
 
 class UserError(Exception):
@@ -42,19 +46,23 @@ def option(name: str, value: str = "") -> str:
 
     Call it when the message is made, never for a constant.
     """
-    if _AS_FLAGS.get():
-        return f"--{name.replace('_', '-')} {value}".rstrip()
-    return f"`{name}={value}`" if value else f"`{name}`"
+    return _SPELLING.get()(name, value)
+
+
+@contextmanager
+def options_spelt(spelling: _Spelling) -> Iterator[None]:
+    before = _SPELLING.set(spelling)
+    try:
+        yield
+    finally:
+        _SPELLING.reset(before)
 
 
 @contextmanager
 def options_as_parameters() -> Iterator[None]:
     """For messages to HTTP and Python callers."""
-    before = _AS_FLAGS.set(False)
-    try:
+    with options_spelt(lambda name, value: f"`{name}={value}`" if value else f"`{name}`"):
         yield
-    finally:
-        _AS_FLAGS.reset(before)
 
 
 def close_matches(name: str, known: Iterable[str], least_similarity: int = 60) -> list[str]:

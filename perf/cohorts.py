@@ -18,7 +18,7 @@ from unittest import mock
 
 import numpy as np
 
-from monitor.ingest.collect import Options, collect_many
+from monitor.ingest.collect import collect_many
 from monitor.ingest.sources import choose_sources
 from monitor.refresh.rescore import refresh
 from monitor.service import open_service
@@ -105,7 +105,7 @@ def _first_refresh(home: Path, mirror: Path, cohort: str) -> float:
     (home / "bhi.toml").write_text(cohort and f"[cohorts.ours]\n{cohort}\n")
     with mock.patch.dict(os.environ, environment(home, mirror), clear=True):
         service = open_service()
-    list(collect_many(service, choose_sources(service.settings, ()), Options()))
+    list(collect_many(service, choose_sources(service.settings, ())))
     began = time.process_time()
     refresh(service)
     return time.process_time() - began

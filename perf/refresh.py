@@ -17,19 +17,19 @@ def _fill(copies: int) -> None:
     """Store the mirror's rows, and copies of them under other models' names with slightly other scores."""
     import random
 
-    from monitor.ingest.collect import Options, commit, download
+    from monitor.ingest.collect import commit, download
     from monitor.ingest.sources import choose_sources
     from monitor.service import open_service
 
     service, draw = open_service(), random.Random(0)
     for configured in choose_sources(service.settings, ()):
-        attempt = download(service, configured, Options())
+        attempt = download(service, configured)
         attempt.batch.rows += [
             replace(row, model=f"twin{copy} {row.model}", value=row.value * draw.uniform(0.9, 1))
             for copy in range(1, copies)
             for row in attempt.batch.rows
         ]
-        commit(service, attempt, Options())
+        commit(service, attempt)
 
 
 def _measure(with_literal: bool) -> None:

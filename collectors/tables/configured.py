@@ -27,7 +27,7 @@ from collectors.tables.options import ReadOptions, Scale
 from collectors.tables.scores import candidate_files, read_file, with_rows
 from collectors.tables.table import read_table
 from collectors.text import NOT_UTF_8
-from monitor.errors import option, options_as_parameters
+from monitor.errors import options_spelt
 
 _SERVICE_KEYS = ("enabled", "every_hours", "cron")
 _URL_KEYS = ("columns", "rows", "benchmark", "headers")
@@ -69,6 +69,14 @@ class _Options(BaseModel):
             raise ValueError("give either benchmark or columns.benchmark")
         return self
 
+    def key_for(self, name: str, value: str) -> str:
+        """How a message names the key that does for this source what an option does for an import."""
+        if name == "column" and self.url:
+            name, _, value = f"columns.{value}".partition("=")
+        elif name not in ("scale", "encoding", *(_URL_KEYS if self.url else ())):
+            return f"the {name} option of `bhi import` (this source has no such key)"
+        return f'`{name} = "{value}"` in bhi.toml' if value else f"`{name}` in bhi.toml"
+
     def for_reader(self, visit: Visit) -> ReadOptions:
         return ReadOptions(
             scale=self.scale,
@@ -88,7 +96,7 @@ def configured_source(name: str, options: Mapping[str, Any]) -> Source:
     return Source(
         name=name,
         title=checked.title or name,
-        collect=partial(_collect_address if checked.url else _collect_folder, checked),
+        collect=partial(_collect, checked),
         licence=checked.licence,
         credit=checked.credit,
         homepage=checked.homepage,
@@ -105,7 +113,11 @@ def _problem(error: Mapping[str, Any]) -> str:
     return f"{key}: {message}" if key else str(message)
 
 
-@options_as_parameters()
+def _collect(options: _Options, visit: Visit) -> Batch:
+    with options_spelt(options.key_for):
+        return _collect_address(options, visit) if options.url else _collect_folder(options, visit)
+
+
 def _collect_address(options: _Options, visit: Visit) -> Batch:
     # A mirror needs no key, so an air-gapped site need not have one.
     headers = {} if visit.fetcher.mirrored else {k: _expanded(k, v) for k, v in options.headers.items()}
@@ -121,11 +133,7 @@ def _collect_address(options: _Options, visit: Visit) -> Batch:
 
 def _encoding_warnings(notes: Iterable[str], where: str) -> list[Reject]:
     """A scheduled run has no receipt, so a guessed encoding is reported with its rejects."""
-    return [
-        Reject(where, note.replace(option("encoding"), "encoding in bhi.toml"))
-        for note in notes
-        if note.startswith(NOT_UTF_8)
-    ]
+    return [Reject(where, note) for note in notes if note.startswith(NOT_UTF_8)]
 
 
 def _expanded(header: str, value: str) -> str:
@@ -197,7 +205,6 @@ def _mapped(grid: Grid, mapping: Mapping[str, str]) -> Grid:
     return replace(grid, headings=[grid.headings[c] for c in kept], columns=[grid.columns[c] for c in kept])
 
 
-@options_as_parameters()
 def _collect_folder(options: _Options, visit: Visit) -> Batch:
     folder = Path(options.folder).expanduser()
     if not os.access(folder, os.R_OK) or not folder.is_dir():

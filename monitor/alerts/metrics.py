@@ -6,7 +6,7 @@ from prometheus_client.core import CounterMetricFamily, Metric
 
 from monitor import clock
 from monitor.conditions import EVIDENCE_STALE, alerts_about
-from monitor.ingest.sources import source_report
+from monitor.ingest.source_health import source_report
 from monitor.state.current import State
 from monitor.store import Subject, Tally, deliveries, events
 from monitor.surfaces.metrics import exposition, gauge

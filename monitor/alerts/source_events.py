@@ -7,8 +7,7 @@ from monitor import clock
 from monitor.alerts.recording import Finding, Judgement, new_events
 from monitor.conditions import EVIDENCE_STALE, HELD, REFRESH_STALE, STALE
 from monitor.ingest.attempts import Outcome
-from monitor.ingest.schedule import scheduled_after
-from monitor.ingest.sources import ConfiguredSource, choose_sources
+from monitor.ingest.sources import ConfiguredSource, choose_sources, scheduled_after
 from monitor.service import Service
 from monitor.settings import Settings, StalenessSettings
 from monitor.store import Event, SourceState, Subject, Transaction, events, notes, reviews, snapshots, sources

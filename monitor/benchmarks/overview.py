@@ -10,7 +10,7 @@ from fastapi import Response
 from monitor.benchmarks.ranking import Rank, chosen_standings
 from monitor.benchmarks.trends import latest_turns, trends
 from monitor.conditions import ADVICE, VERDICTS
-from monitor.ingest.sources import source_report
+from monitor.ingest.source_health import source_report
 from monitor.records import Record
 from monitor.state.current import State
 from monitor.state.standings import Standing

@@ -8,4 +8,4 @@ COMMANDS = {
     "refresh": "Rescore now, if anything changed.",
     "review": "Decide on held runs, doubtful scores and aliases.",
 }
-QUESTIONS_IN = ("questions", "review_questions")
+QUESTIONS_IN = ("questions",)

@@ -1,4 +1,4 @@
-"""Recording what one attempt did, in the transaction that did it."""
+"""Recording an attempt (one collection of a source, or one import) in the transaction that stores it."""
 
 from collections import Counter
 from dataclasses import asdict
@@ -11,7 +11,6 @@ from pydantic import BaseModel, Field
 from collectors.rows import Batch, Reject
 from monitor import clock
 from monitor.dataset import impossible_dates
-from monitor.errors import UserError
 from monitor.ingest.reconcile import Changes, storable
 from monitor.state.loading import STATED_FACTS
 from monitor.store import (
@@ -38,10 +37,8 @@ class Outcome(StrEnum):
 
 
 def seen_moment(state: SourceState, asked: datetime | None) -> datetime:
-    """When rows count as seen. Periods never run backwards, even if the clock does."""
+    """When rows count as seen. By default never before the last change, even if the clock was set back."""
     now = clock.now()
-    if asked and asked.date() > now.date():
-        raise UserError(f"--seen-at {asked:%Y-%m-%d} is in the future.")
     return min(asked, now) if asked else max(now, state.last_change or now)
 
 
@@ -63,7 +60,7 @@ def start_attempt(source: str, started: datetime, seen_at: datetime, batch: Batc
 def record_attempt(transaction: Transaction, state: SourceState, attempt: Attempt, changes: Changes) -> None:
     attempt.finished, attempt.error = clock.now(), storable(attempt.error)
     attempt.added, attempt.corrected, attempt.removed = changes.added, changes.corrected, changes.removed
-    note_changes(transaction, state, changes, attempt.seen_at)
+    record_changes(transaction, state, changes, attempt.seen_at)
     if changes and attempt.outcome == Outcome.UNCHANGED:
         attempt.outcome = Outcome.OK
     transaction.add_all([state, attempt])
@@ -72,7 +69,7 @@ def record_attempt(transaction: Transaction, state: SourceState, attempt: Attemp
 def finish_attempt(
     transaction: Transaction, state: SourceState, attempt: Attempt, changes: Changes, *, succeeded: bool
 ) -> Attempt:
-    """Record the attempt, and take its outcome as the source's health."""
+    """Record the attempt, and make its outcome the source's status."""
     record_attempt(transaction, state, attempt, changes)
     if succeeded:
         state.last_success = attempt.finished
@@ -81,14 +78,14 @@ def finish_attempt(
     return attempt
 
 
-def note_changes(transaction: Transaction, state: SourceState, changes: Changes, moment: datetime) -> None:
+def record_changes(transaction: Transaction, state: SourceState, changes: Changes, moment: datetime) -> None:
     if changes:
         state.last_change = max(moment, state.last_change or moment)
         state.scores = observations.count_current(transaction, state.name)
 
 
-def keep_context(transaction: Transaction, attempt: Attempt, batch: Batch) -> None:
-    """Store all but the batch's scores: facts, model groups, openness, documents and announcements."""
+def store_all_but_scores(transaction: Transaction, attempt: Attempt, batch: Batch) -> None:
+    """The batch's facts, model groups, openness, documents and announcements."""
     content = {
         "facts": STATED_FACTS.dump_python(batch.facts, mode="json"),
         "model_groups": batch.model_groups,
@@ -112,7 +109,7 @@ def keep_context(transaction: Transaction, attempt: Attempt, batch: Batch) -> No
         )
 
 
-def read_documents(batch: Batch) -> set[str]:
+def replaced_documents(batch: Batch) -> set[str]:
     """The documents whose earlier rows this batch replaces."""
     return {storable(document.url) for document in batch.documents or () if not document.unread}
 

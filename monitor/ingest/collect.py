@@ -1,28 +1,28 @@
-"""One attempt on one source: download with no transaction open, then commit whole."""
+"""One attempt on one source: download with no transaction open, then store all of it or nothing."""
 
 import logging
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
+from functools import partial
 
 from collectors.fetch import Fetcher, NotMirrored, Reply
 from collectors.rows import Batch, SourceError
-from collectors.source import Visit
+from collectors.source import Source, Visit
 from monitor import clock
 from monitor.ingest import holds
 from monitor.ingest.attempts import (
     Outcome,
     finish_attempt,
-    keep_context,
-    read_documents,
     record_attempt,
+    replaced_documents,
     seen_moment,
     start_attempt,
+    store_all_but_scores,
 )
 from monitor.ingest.reconcile import Changes, Origin, keep_all, reconcile, storable, without_unread
-from monitor.ingest.replay import replay
 from monitor.ingest.sources import ConfiguredSource
 from monitor.service import Service
 from monitor.store import Attempt, SourceState, StoreError, Transaction, replies, sources
@@ -32,23 +32,22 @@ log = logging.getLogger(__name__)
 PARALLEL_SOURCES = 4
 
 
-@dataclass(frozen=True)
-class Options:
-    seen_at: datetime | None = None
-    dry_run: bool = False
-    from_kept: bool = False  # Read the kept replies again instead of fetching.
-    stop: threading.Event = field(default_factory=threading.Event)
-
-
-def collect_many(service: Service, chosen: Sequence[ConfiguredSource], options: Options) -> Iterator[Attempt]:
+def collect_many(
+    service: Service,
+    chosen: Sequence[ConfiguredSource],
+    *,
+    seen_at: datetime | None = None,
+    dry_run: bool = False,
+    from_kept: bool = False,
+) -> Iterator[Attempt]:
     """Download the sources together, and store and yield their attempts in the order given."""
-    seen_moment(SourceState(name=""), options.seen_at)
+    stop = threading.Event()
     with ThreadPoolExecutor(PARALLEL_SOURCES) as pool:
         try:
-            for fetched in pool.map(lambda one: download(service, one, options), chosen):
-                yield commit(service, fetched, options)
+            for fetched in pool.map(lambda one: download(service, one, stop, from_kept=from_kept), chosen):
+                yield commit(service, fetched, seen_at=seen_at, dry_run=dry_run)
         except BaseException:
-            options.stop.set()
+            stop.set()
             raise
 
 
@@ -56,39 +55,69 @@ def collect_many(service: Service, chosen: Sequence[ConfiguredSource], options: 
 class Download:
     source: str
     started: datetime
+    from_kept: bool  # The kept replies were read again, so that a mended parser applies without a fetch.
     batch: Batch = field(default_factory=Batch)
     replies: list[Reply] = field(default_factory=list)
-    trouble: tuple[Outcome, str] | None = None
+    failure: tuple[Outcome, str] | None = None
 
 
-def download(service: Service, configured: ConfiguredSource, options: Options) -> Download:
-    fetched = Download(configured.source.name, clock.now())
-
-    def kept(url: str) -> Reply | None:
-        with service.store.read() as transaction:
-            return replies.latest(transaction, fetched.source, url)
-
-    with service.store.read() as transaction:
-        resume = sources.state_of(transaction, fetched.source).resume
+def download(
+    service: Service,
+    configured: ConfiguredSource,
+    stop: threading.Event | None = None,
+    *,
+    from_kept: bool = False,
+) -> Download:
+    fetched = Download(configured.source.name, clock.now(), from_kept)
     try:
-        if options.from_kept:
-            fetched.batch = replay(service, configured)
-        else:
-            fetcher = Fetcher(mirror=service.settings.mirror, earlier=kept, stop=options.stop)
-            fetched.replies = fetcher.replies
-            visit = Visit(fetcher, configured.options, resume, service.settings.benchmark_catalog())
-            fetched.batch = configured.source.collect(visit)
+        fetched.batch = _read(service, configured, fetched, stop)
         _require_rows(fetched.batch)
     except StoreError:
         raise  # No fault of the source.
     except NotMirrored as error:
-        fetched.trouble = Outcome.SKIPPED, str(error)
+        fetched.failure = Outcome.SKIPPED, str(error)
     except SourceError as error:
-        fetched.trouble = Outcome.FAILED, str(error)
+        fetched.failure = Outcome.FAILED, str(error)
     except Exception as error:  # A fault in one collector, or a plug-in, must not stop the others.
         log.debug("%s raised", fetched.source, exc_info=True)
-        fetched.trouble = Outcome.FAILED, f"the collector could not read the reply: {error!r}"
+        fetched.failure = Outcome.FAILED, f"the collector could not read the reply: {error!r}"
     return fetched
+
+
+def _read(
+    service: Service, configured: ConfiguredSource, fetched: Download, stop: threading.Event | None
+) -> Batch:
+    name, catalog = fetched.source, service.settings.benchmark_catalog()
+    with service.store.read() as transaction:
+        state = sources.state_of(transaction, name)
+        by_document = fetched.from_kept and any(one.source == name for one in sources.documents(transaction))
+
+    def kept(url: str, since: datetime | None = None) -> Reply | None:
+        with service.store.read() as transaction:
+            return replies.latest(transaction, name, url, since)
+
+    if not fetched.from_kept:
+        fetcher = Fetcher(mirror=service.settings.mirror, earlier=kept, stop=stop)
+        fetched.replies = fetcher.replies
+        return configured.source.collect(Visit(fetcher, configured.options, state.resume, catalog))
+    # A file that a leaderboard no longer serves must not come back. Documents are fetched only once.
+    since, resume = (None, {}) if by_document else (state.last_success, state.resume)
+    visit = Visit(Fetcher.replaying(partial(kept, since=since)), configured.options, resume, catalog)
+    return replace(_read_all(configured.source, visit), state=state.resume)
+
+
+def _read_all(source: Source, visit: Visit) -> Batch:
+    """All of a source's kept documents, although one call of its collector reads only some."""
+    batch = last = source.collect(visit)
+    while batch.documents:
+        last = source.collect(replace(visit, state=last.state))
+        new = {document.url for document in last.documents or ()} - {one.url for one in batch.documents}
+        if not new:
+            break
+        batch.documents += [document for document in last.documents or () if document.url in new]
+        batch.rows += [row for row in last.rows if row.document in new]
+        batch.rejects += last.rejects
+    return batch
 
 
 def _require_rows(batch: Batch) -> None:
@@ -99,16 +128,16 @@ def _require_rows(batch: Batch) -> None:
         raise SourceError(f"The reply holds no scores.{first}")
 
 
-def commit(service: Service, fetched: Download, options: Options) -> Attempt:
+def commit(
+    service: Service, fetched: Download, *, seen_at: datetime | None = None, dry_run: bool = False
+) -> Attempt:
     with service.store.write() as transaction:
         state = sources.state_of(transaction, fetched.source)
-        attempt = start_attempt(
-            fetched.source, fetched.started, seen_moment(state, options.seen_at), fetched.batch
-        )
+        attempt = start_attempt(fetched.source, fetched.started, seen_moment(state, seen_at), fetched.batch)
         changes, succeeded = Changes(), False
-        if fetched.trouble:
-            attempt.outcome, attempt.error = fetched.trouble
-            if attempt.outcome == Outcome.SKIPPED and state.scores and not options.from_kept:
+        if fetched.failure:
+            attempt.outcome, attempt.error = fetched.failure
+            if attempt.outcome == Outcome.SKIPPED and state.scores and not fetched.from_kept:
                 attempt.outcome = Outcome.FAILED
                 attempt.error = (
                     f"The source has vanished: {attempt.error}. "
@@ -116,14 +145,14 @@ def commit(service: Service, fetched: Download, options: Options) -> Attempt:
                 )
         else:
             changes, succeeded = _apply(transaction, state, attempt, fetched.batch)
-        if options.from_kept:  # Reading old replies says nothing of how the source is doing now.
+        if fetched.from_kept:  # Reading old replies says nothing of how the source is doing now.
             record_attempt(transaction, state, attempt, changes)
         else:
             finish_attempt(transaction, state, attempt, changes, succeeded=succeeded)
             served = max(attempt.finished, state.last_success or attempt.finished)
             replies.keep(transaction, attempt.source, fetched.replies, served)
             replies.forget(transaction, attempt.finished - timedelta(days=service.settings.keep_replies_days))
-        if options.dry_run:
+        if dry_run:
             transaction.expunge_all()
             transaction.rollback()
     return attempt
@@ -132,15 +161,15 @@ def commit(service: Service, fetched: Download, options: Options) -> Attempt:
 def _apply(
     transaction: Transaction, state: SourceState, attempt: Attempt, batch: Batch
 ) -> tuple[Changes, bool]:
-    """The changes made, and whether the source as a whole came through."""
+    """The changes made, and whether the attempt counts as a success: not if the whole source is held."""
     before, versions = holds.live_scores(transaction, attempt.source)
     origin = Origin(attempt.source, attempt.seen_at, first_look=state.last_change is None, versions=versions)
     state.resume = batch.state
     if batch.documents is not None:
-        keep_context(transaction, attempt, batch)
+        store_all_but_scores(transaction, attempt, batch)
         keyed = keep_all(batch.rows)
         before = without_unread(before, keyed, {names for names in batch.unread if any(names)})
-        return reconcile(transaction, origin, before, keyed, read_documents(batch)), True
+        return reconcile(transaction, origin, before, keyed, replaced_documents(batch)), True
 
     suspicions = holds.suspicions(before, batch.rows)
     held = {benchmark for suspicion in suspicions for benchmark in suspicion.benchmarks}
@@ -149,7 +178,7 @@ def _apply(
     attempt.held = len(batch.rows) - len(rows)
     whole_source = any(suspicion.whole_source for suspicion in suspicions)
     if not whole_source:
-        keep_context(transaction, attempt, batch)
+        store_all_but_scores(transaction, attempt, batch)
     changes = reconcile(
         transaction, origin, [one for one in before if one.benchmark not in held], keep_all(rows)
     )

@@ -13,21 +13,17 @@ from collectors.rows import FULL_MARKS, ScoreRow, Tier, Unit
 from monitor import clock
 from monitor.catalog import BenchmarkCatalog, hyphenate
 from monitor.dataset import is_possible
-from monitor.errors import UserError
+from monitor.errors import UserError, option
 from monitor.ingest.reconcile import content_digest, key_of
 from monitor.store import Current, Transaction, observations
 
 # What a correction keeps from the row that it corrects, unless it says otherwise.
 _INHERITED = ("released", "benchmark_released", "evaluated", "url", "family", "organization", "publisher")
-# Fewer values than this, or a benchmark whose best score is under this percentage, do not show their unit.
+# Values up to 1 may be percentages if there are fewer than this, or the best stored percentage is lower.
 _FEWEST_FRACTIONS, _HARD_BENCHMARK = 5, 10
 _MOST_LISTED = 10
 
 _Stored = Mapping[str, Any]
-
-
-class AmbiguousUnitError(UserError):
-    """A table does not show whether its scores are fractions or percentages."""
 
 
 class StoredScores:
@@ -75,7 +71,7 @@ class StoredScores:
         for old in self._current.values() if assumed else ():
             held[self._benchmark_key(old.benchmark)].append(old)
         fractions = [row for row in rows.values() if row.unit is Unit.FRACTION and row.value]
-        if any(map(self._restates, fractions)):
+        if any(map(self._is_stored_as_percent, fractions)):
             fractions = []
         known = {}
         for name in sorted(assumed):
@@ -87,7 +83,7 @@ class StoredScores:
             elif units == {Unit.PERCENT} and (
                 len(fractions) < _FEWEST_FRACTIONS or max(old.value for old in stored) < _HARD_BENCHMARK
             ):
-                self._refuse_any(row for row in fractions if row.benchmark == name)
+                self._refuse_as_ambiguous(row for row in fractions if row.benchmark == name)
         return {key: _in_unit(row, known.get(row.benchmark)) for key, row in rows.items()} if known else rows
 
     def as_corrections(
@@ -124,15 +120,15 @@ class StoredScores:
         beside = [
             f"{row.model} on {row.benchmark}, {row.value:g} beside {_described(self._fields[old.id])}"
             for row, old in pairs
-            if _may_be_meant(row, self._fields[old.id])
+            if _may_be_same_run(row, self._fields[old.id])
         ]
         if not beside:
             return []
         return [
             f"Not a replacement: each of these now stands beside another score in the source {self.source}: "
             f"{_listed(beside)}. To replace a score, give its evaluated date and setting, with "
-            f"--source {self.source}. To withdraw one, import its source's other rows with --replace, "
-            "or use `bhi review reject`."
+            f"{option('source', self.source)}. To withdraw one, import its source's other rows with "
+            f"{option('replace')}, or use `bhi review reject`."
         ]
 
     def _cell(self, row: ScoreRow | Current) -> tuple[Any, ...]:
@@ -160,23 +156,25 @@ class StoredScores:
                 taken.add(agreeing[0].id)
         return matches
 
-    def _restates(self, fraction: ScoreRow) -> bool:
+    def _is_stored_as_percent(self, fraction: ScoreRow) -> bool:
         """Whether the row is a stored percentage as a fraction, which shows the unit of its table."""
         stored = self._by_cell.get(self._cell(fraction), ())
         return any(
             old.unit == Unit.PERCENT and math.isclose(old.value, 100 * fraction.value) for old in stored
         )
 
-    def _refuse_any(self, fractions: Iterable[ScoreRow]) -> None:
+    def _refuse_as_ambiguous(self, fractions: Iterable[ScoreRow]) -> None:
         if row := next(iter(fractions), None):
-            raise AmbiguousUnitError(
+            raise UserError(
                 f"{row.value:g} for {row.model} on {row.benchmark} is ambiguous: it could be "
                 f"{row.value:g}% or {100 * row.value:g}%, and the source {self.source} has that benchmark "
-                "in percent. Say which with --scale percent or --scale fraction, or write a % sign."
+                f"in percent. Say which with {option('scale', 'percent')} or {option('scale', 'fraction')}, "
+                "or write a % sign.",
+                "scale",
             )
 
 
-def _believed(value: Any) -> Any:
+def _unless_impossible(value: Any) -> Any:
     """The value, or None for an impossible date."""
     return None if isinstance(value, date) and not is_possible(value, clock.today()) else value
 
@@ -193,20 +191,22 @@ def _agrees(row: ScoreRow, old: _Stored) -> bool:
     is_reread = (
         row.value == old["value"] and row.evaluated == old["evaluated"] and old["run"] in ("", "partial")
     )
-    is_undated = not _believed(row.evaluated) and not row.run and not row.exclusion and not old["exclusion"]
+    is_undated = (
+        not _unless_impossible(row.evaluated) and not row.run and not row.exclusion and not old["exclusion"]
+    )
     return bool(is_reread or is_undated or (row.evaluated, row.run) == (old["evaluated"], old["run"]))
 
 
-def _may_be_meant(row: ScoreRow, old: _Stored) -> bool:
-    """Whether nothing shows that the row is another run than the stored one."""
-    days = {_believed(row.evaluated), _believed(old["evaluated"])} - {None}
+def _may_be_same_run(row: ScoreRow, old: _Stored) -> bool:
+    """True unless a date, step or setting tells the row and the stored score apart."""
+    days = {_unless_impossible(row.evaluated), _unless_impossible(old["evaluated"])} - {None}
     is_other_run = len(days) > 1 or row.step != old["step"] or (row.setting and not _same_setting(row, old))
     return not (is_other_run or old["exclusion"])
 
 
 def _completed(row: ScoreRow, old: _Stored, columns: Collection[str]) -> ScoreRow:
     names = (*_INHERITED, "run")
-    kept = {name: old[name] for name in names if old[name] and not _believed(getattr(row, name))}
+    kept = {name: old[name] for name in names if old[name] and not _unless_impossible(getattr(row, name))}
     if (row.value, row.unit) == (old["value"], old["unit"]) and row.stderr is None:
         kept["stderr"] = old["stderr"]
     if columns and "tier" not in columns:
@@ -222,8 +222,9 @@ def _in_unit(row: ScoreRow, unit: Unit | None) -> ScoreRow:
     if unit is None:
         return row
     if row.value > FULL_MARKS.get(unit, row.value):
-        raise AmbiguousUnitError(
-            f"{row.value:g} for {row.model} does not fit {row.benchmark}, which is {unit}. State its unit."
+        raise UserError(
+            f"{row.value:g} for {row.model} does not fit {row.benchmark}, which is {unit}. State its unit.",
+            "scale",
         )
     return replace(row, unit=unit)
 

@@ -1,4 +1,4 @@
-"""Holds back a run that would lose too many scores at once, until a person decides."""
+"""Held runs: an attempt's rows wait for a person's decision if they would lose too many scores at once."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -26,7 +26,7 @@ _SMALLEST_BENCHMARK = 10
 @dataclass(frozen=True)
 class Suspicion:
     benchmarks: frozenset[str]  # As printed.
-    losses: str
+    losses: str  # A digest of the scores that would be lost, by which a later attempt finds this hold.
     reason: str
     whole_source: bool = False
 
@@ -88,9 +88,9 @@ def hold_back(
 
 
 def live_scores(transaction: Transaction, source: str) -> tuple[list[Current], dict[str, str]]:
-    """The observations that a new run may change, and the version that each benchmark's rows now get.
+    """The observations that a new attempt may change, and the version that each benchmark's rows now get.
 
-    Scores of a version that was succeeded stay as they were for good.
+    Scores of a version that has a successor never change again.
     """
     successor = {
         observation: hold.version

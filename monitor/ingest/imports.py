@@ -1,88 +1,124 @@
-"""Storing users' own scores. An import is never held."""
+"""Storing users' own scores, with a receipt of what was stored and assumed. An import is never held."""
 
 import re
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from collectors.rows import Batch, ScoreRow
+import pandas as pd
+from pydantic import Field
+
+from collectors.rows import Batch, Reject, ScoreRow
 from monitor import clock
-from monitor.errors import UserError
-from monitor.ingest.attempts import finish_attempt, keep_context, read_documents, seen_moment, start_attempt
+from monitor.catalog import BenchmarkCatalog, parse
+from monitor.dataset import inferred_families
+from monitor.errors import NotFoundError, UserError, option
+from monitor.ingest.attempts import (
+    AttemptRow,
+    finish_attempt,
+    replaced_documents,
+    seen_moment,
+    start_attempt,
+    store_all_but_scores,
+)
 from monitor.ingest.corrections import StoredScores
-from monitor.ingest.receipt import Receipt, notes_on_rows, receipt_of, unknown_benchmarks, unknown_models
-from monitor.ingest.reconcile import Origin, keep_all, keep_last, reconcile
+from monitor.ingest.reconcile import Origin, keep_all, keep_last, reconcile, storable
 from monitor.ingest.sources import configured_sources
 from monitor.service import Service
+from monitor.settings import Settings
 from monitor.state.loading import Names
-from monitor.store import Transaction, sources
+from monitor.store import Attempt, Transaction, observations, sources
 
 DEFAULT_SOURCE, DEFAULT_PUBLIC_SOURCE = "import", "public"
 _SOURCE_NAME = re.compile(r"\S(.{0,78}\S)?")
 # A larger import is a table of its own, and is not compared with the other sources.
 _LARGEST_CORRECTION = 1000
+_MOST_NOTES, _MOST_NAMES, _MOST_REJECTS, _LONGEST_NOTE = 60, 40, 20, 4000
 
 
-@dataclass(frozen=True, kw_only=True)
-class ImportOptions:
-    """How a batch is to be stored."""
-
-    source: str | None = None
-    public: bool = False  # Marks that whole source as other people's published scores.
-    seen_at: datetime | None = None
-    replace_all: bool = False
-    family: str = ""
-    dry_run: bool = False
+class Receipt(AttemptRow):
+    notes: list[str] = Field(
+        description="The unit assumed, the columns used and left out, and other findings."
+    )
+    unknown_models: list[str] = Field(description="Names that no stored score has.")
+    unknown_benchmarks: list[str] = Field(description="Names that neither the catalogue nor the store has.")
+    dry_run: bool
 
 
-def import_batch(service: Service, batch: Batch, options: ImportOptions) -> Receipt:
-    started, source = clock.now(), options.source
-    if source is None:
-        source = DEFAULT_PUBLIC_SOURCE if options.public else DEFAULT_SOURCE
-    _check_source(service, source)
-    if options.family:
-        batch = replace(batch, rows=[replace(row, family=row.family or options.family) for row in batch.rows])
-    notes = list(batch.notes)
+def import_batch(
+    service: Service,
+    batch: Batch,
+    *,
+    source: str | None = None,
+    public: bool = False,
+    replace: bool = False,
+    seen_at: datetime | None = None,
+    dry_run: bool = False,
+) -> Receipt:
+    """`public` marks the whole source as other people's scores, and `replace` withdraws its other rows."""
+    started, notes = clock.now(), list(batch.notes)
+    name = (DEFAULT_PUBLIC_SOURCE if public else DEFAULT_SOURCE) if source is None else source
+    _check_source(service, name)
     with service.store.write() as transaction:
         catalog = Names.read(transaction).benchmark_catalog(service.settings)
-        models = unknown_models(transaction, service.settings, batch.rows, public=options.public)
-        benchmarks = unknown_benchmarks(transaction, catalog, batch.rows)
+        models = _unknown_models(transaction, service.settings, batch.rows, public=public)
+        benchmarks = _unknown_benchmarks(transaction, catalog, batch.rows)
+        stored = StoredScores(transaction, name, catalog)
         stored, keyed = _compare(
-            transaction, StoredScores(transaction, source, catalog), batch, options, notes
+            transaction, stored, batch, notes, is_named=source is not None, public=public, replace=replace
         )
-        before = stored.replaced_by(keyed, batch.unread) if options.replace_all else stored.rows
+        before = stored.replaced_by(keyed, batch.unread) if replace else stored.rows
         if spared := len(stored.rows) - len(before):
             notes.append(f"Not withdrawn, since an unreadable row may be theirs: {spared} of the scores.")
 
         state = sources.state_of(transaction, stored.source)
         state.imported = True
-        if options.public:
+        if public:
             sources.set_public(transaction, stored.source, True)
-        attempt = start_attempt(stored.source, started, seen_moment(state, options.seen_at), batch)
-        withdrawable = None if options.replace_all else read_documents(batch)
+        attempt = start_attempt(stored.source, started, seen_moment(state, seen_at), batch)
+        withdrawable = None if replace else replaced_documents(batch)
         changes = reconcile(transaction, Origin(attempt.source, attempt.seen_at), before, keyed, withdrawable)
-        keep_context(transaction, attempt, batch)
+        store_all_but_scores(transaction, attempt, batch)
         finish_attempt(transaction, state, attempt, changes, succeeded=True)
-        if options.dry_run:
+        if dry_run:
             transaction.expunge_all()
             transaction.rollback()
-    return receipt_of(attempt, notes, models, benchmarks, dry_run=options.dry_run)
+    return _receipt(attempt, notes, models, benchmarks, dry_run=dry_run)
+
+
+def mark_import(service: Service, name: str, *, public: bool) -> None:
+    """Say whether an imported source holds other people's published scores or the user's own."""
+    with service.store.write() as transaction:
+        imports = sources.imports(transaction)
+        if name not in imports:
+            raise NotFoundError(
+                f"No imported source is called {name!r}. The imports are: {', '.join(imports) or 'none'}."
+            )
+        sources.set_public(transaction, name, public)
 
 
 def _compare(
-    transaction: Transaction, stored: StoredScores, batch: Batch, options: ImportOptions, notes: list[str]
+    transaction: Transaction,
+    stored: StoredScores,
+    batch: Batch,
+    notes: list[str],
+    *,
+    is_named: bool,
+    public: bool,
+    replace: bool,
 ) -> tuple[StoredScores, dict[str, ScoreRow]]:
     """The source that the rows go to, and the rows by key, completed from the scores that they correct."""
     scores = keep_last(row for row in batch.rows if not row.document)
     notes += notes_on_rows(batch.rows, len(scores))
     imports = sources.imports(transaction)
-    public = options.public or imports.get(stored.source, False)
+    public = public or imports.get(stored.source, False)
     # The sources whose scores would be pooled with these: the public ones, or the user's own.
     names = [name for name, is_public in imports.items() if name != stored.source and is_public == public]
     is_small = len(scores) <= _LARGEST_CORRECTION
     others = [StoredScores(transaction, name, stored.catalog) for name in names if is_small]
-    # Published scores without a source's name are another publisher's, and correct nobody's.
-    may_move = options.source is None and not (options.replace_all or public)
-    if may_move and (meant := _corrected(stored, others, scores)):
+    # Public scores with no source named may be another publisher's, so they correct no other source.
+    may_move = not (is_named or replace or public)
+    if may_move and (meant := _source_corrected_by(stored, others, scores)):
         notes.append(f"Every row corrects a score of the source {meant.source}, and is filed there.")
         stored, others = meant, [other for other in others if other is not meant]
     for other in others if may_move else ():
@@ -90,7 +126,7 @@ def _compare(
         if any(map(other.has_cell, scores.values())):
             scores = other.in_known_units(scores, batch.unit_assumed, notes)
     scores = stored.in_known_units(scores, batch.unit_assumed, notes)
-    if not options.replace_all:
+    if not replace:
         scores = stored.as_corrections(scores, batch.columns, notes)
         notes += stored.describe_neighbours(scores, is_target=True)
     for other in others:
@@ -110,10 +146,86 @@ def _check_source(service: Service, source: str) -> None:
         )
 
 
-def _corrected(
+def _source_corrected_by(
     default: StoredScores, others: list[StoredScores], scores: dict[str, ScoreRow]
 ) -> StoredScores | None:
-    """The one source of which every row is a correction, if the user named none and there is no doubt."""
+    """The other source that every row corrects, if no second source has a score in any of their cells."""
     holders = [source for source in (default, *others) if any(map(source.has_cell, scores.values()))]
     is_plain = len(holders) == 1 and holders[0] is not default and holders[0].is_corrected_by(scores)
     return holders[0] if is_plain else None
+
+
+def _receipt(
+    attempt: Attempt, notes: list[str], models: list[str], benchmarks: list[str], *, dry_run: bool
+) -> Receipt:
+    models, benchmarks = [*map(storable, models)], [*map(storable, benchmarks)]
+    notes = list(dict.fromkeys(notes))
+    if len(notes) > _MOST_NOTES:  # A folder gives a few for each file; those on the whole come last.
+        half = _MOST_NOTES // 2
+        notes[half:-half] = [f"{len(notes) - _MOST_NOTES:,} more notes on files are not shown."]
+    for kind, names in (("models", models), ("benchmarks", benchmarks)):
+        if names:
+            more = f", and {len(names) - _MOST_NAMES:,} more" if names[_MOST_NAMES:] else ""
+            notes.append(f"Not recognised, so taken as new {kind}: {', '.join(names[:_MOST_NAMES])}{more}.")
+    if dry_run:
+        notes.append("This was a dry run: nothing was stored.")
+    notes = [storable(note[:_LONGEST_NOTE]) for note in notes]
+    return Receipt.of(
+        attempt, notes=notes, unknown_models=models, unknown_benchmarks=benchmarks, dry_run=dry_run
+    )
+
+
+def notes_on_rows(rows: Sequence[ScoreRow], distinct: int) -> Iterator[str]:
+    """`distinct` is how many of the rows that come from no report have a key of their own."""
+    if reasons := Counter(row.exclusion for row in rows if row.exclusion):
+        yield (
+            "Kept but not counted: " + ", ".join(f"{count:,} ({why})" for why, count in reasons.items()) + "."
+        )
+    if repeats := sum(not row.document for row in rows) - distinct:
+        yield (
+            f"Rows that replace an earlier row of the same model, benchmark, setting and date: {repeats:,}. "
+            "If they are other runs, name the column that tells them apart with "
+            f"{option('column', 'setting=HEADING')}."
+        )
+
+
+def _unknown_models(
+    transaction: Transaction, settings: Settings, rows: Sequence[ScoreRow], *, public: bool
+) -> list[str]:
+    """The names that no stored score or alias has. Before any collection, known model families pass."""
+    stored = observations.model_names(transaction)
+    seen = {parse(name).line for name in (*stored, *settings.aliases.models)}
+    has_collected = any(state.scores and not state.imported for state in sources.states(transaction).values())
+    new = {
+        row.model: row
+        for row in rows
+        if parse(row.model).line not in seen and (has_collected or not parse(row.model).family)
+    }
+    loose = [(row.model, row.step) for row in new.values() if not (row.family or public)]
+    runs = inferred_families(pd.DataFrame(loose, columns=["model", "step"], dtype=object))
+    # A checkpoint is no new model, though its run may be.
+    known = inferred_families(pd.DataFrame({"model": stored, "step": None})).values() if runs else ()
+    counted = dict.fromkeys(runs.get(name, name) for name in new)
+    return [name for name in counted if name not in known]
+
+
+def _unknown_benchmarks(
+    transaction: Transaction, catalog: BenchmarkCatalog, rows: Sequence[ScoreRow]
+) -> list[str]:
+    """The names of counted scores that neither the catalogue nor the store has."""
+    seen = {catalog.resolve(name).id for name in observations.benchmark_names(transaction, None)}
+    names = {
+        name: catalog.resolve(name) for name in dict.fromkeys(r.benchmark for r in rows if not r.exclusion)
+    }
+    return [
+        name
+        for name, means in names.items()
+        if not (means.id in seen or means.id in catalog.known or means.part_of)
+    ]
+
+
+def notes_on_rejects(rejects: Sequence[Reject], total: int = 0) -> Iterator[str]:
+    """`total` is how many there were, if only the first are given."""
+    yield from (f"Left out, {reject.where}: {reject.reason}" for reject in rejects[:_MOST_REJECTS])
+    if (more := (total or len(rejects)) - _MOST_REJECTS) > 0:
+        yield f"Left out: {more:,} more."

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from prometheus_client.core import Metric
 
-from monitor.ingest.sources import SourceStatus, source_report
+from monitor.ingest.source_health import SourceStatus, source_report
 from monitor.state.current import State, per_state
 from monitor.surfaces.metrics import exposition, gauge
 

@@ -1,20 +1,20 @@
-"""The sources, and deciding on what waits for review in one form that carries the write token."""
+"""The page of sources, and the review page, whose form carries the write token."""
 
 from collections import Counter
 from collections.abc import Mapping
 from urllib.parse import parse_qsl
 
-from fastapi import HTTPException, Request, Response
+from fastapi import Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import RedirectResponse
 from pydantic import Field
 
 from monitor.dataset import SCORE, TABLE
-from monitor.errors import UserError
+from monitor.errors import TooLargeError, UserError
 from monitor.ingest import review, uploads
 from monitor.ingest.holds import LONGEST_LABEL
 from monitor.ingest.questions import documents
-from monitor.ingest.sources import source_report
+from monitor.ingest.source_health import source_report
 from monitor.state.loading import BENCHMARK_ALIAS, MODEL_ALIAS
 from monitor.store import StoreError
 from monitor.surfaces import parameters
@@ -107,10 +107,8 @@ async def apply_choices(request: Request) -> Response:
 
 
 async def _form(request: Request) -> dict[str, str]:
-    body = b""
-    async for chunk in request.stream():
-        if len(body := body + chunk) > _MAX_FORM_BYTES:
-            raise HTTPException(413, f"The form is over the limit of {_MAX_FORM_BYTES // 1024} KiB.")
+    too_large = TooLargeError(f"The form is over the limit of {_MAX_FORM_BYTES // 1024} KiB.")
+    body = b"".join([chunk async for chunk in uploads.limited_body(request, _MAX_FORM_BYTES, too_large)])
     return dict(parse_qsl(body.decode(errors="replace")))
 
 

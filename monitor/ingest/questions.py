@@ -1,30 +1,46 @@
-"""Collecting, importing, and the state of the sources."""
+"""The commands and routes for collecting, importing, the state of the sources, and review."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import datetime
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, Field
 
-from collectors.rows import Exclusion
+from collectors.rows import Batch, Exclusion
 from collectors.tables.options import ReadOptions, Scale
+from monitor import clock
+from monitor.ingest import review
 from monitor.ingest.attempts import AttemptRow, Outcome
-from monitor.ingest.collect import Options, collect_many
-from monitor.ingest.imports import ImportOptions, import_batch
+from monitor.ingest.collect import collect_many
+from monitor.ingest.imports import Receipt, import_batch, mark_import, notes_on_rejects
 from monitor.ingest.inputs import read_inputs, read_report
-from monitor.ingest.receipt import Receipt, notes_on_rejects
-from monitor.ingest.sources import SourceStatus, choose_sources, mark_import, no_source_advice, source_report
+from monitor.ingest.review import PastDecision, ReviewItem
+from monitor.ingest.source_health import SourceStatus, source_report
+from monitor.ingest.sources import choose_sources, no_source_advice
+from monitor.service import Service
 from monitor.settings import Settings
 from monitor.store import sources
 from monitor.surfaces.parameters import COMMAND_ONLY, InCommand, Moment, Name, Place, Request, argument
 from monitor.surfaces.question import Answer, Context, question
-from monitor.surfaces.terminal import Column, TextTable, columns, minute
+from monitor.surfaces.terminal import Block, Column, Hint, TextTable, columns, minute, say
 
 _ATTEMPT_COLUMNS = (
     *columns("source", "outcome", "rows", "added", "corrected", "removed", "held", "rejected"),
     Column("error", "why"),
 )
-_SeenAt = Annotated[Moment | None, Field(description="When these scores were seen. Default: now.")]
+_MOST_HELD_BENCHMARKS = 12
+
+
+def _not_in_the_future(moment: datetime) -> datetime:
+    if moment.date() > clock.today():
+        raise ValueError(f"it is in the future: {moment:%Y-%m-%d}")
+    return moment
+
+
+_SeenAt = Annotated[
+    Annotated[Moment, AfterValidator(_not_in_the_future)] | None,
+    Field(description="When these scores were seen. Default: now."),
+]
 
 
 class Collect(Request):
@@ -40,7 +56,7 @@ def collect(context: Context, request: Collect) -> Answer[AttemptRow]:
     chosen, rows = choose_sources(context.settings, request.sources), list[AttemptRow]()
     context.progress.step("Collecting")
     for one in collect_many(
-        context.service, chosen, Options(request.seen_at, request.dry_run, request.from_kept)
+        context.service, chosen, seen_at=request.seen_at, dry_run=request.dry_run, from_kept=request.from_kept
     ):
         rows.append(AttemptRow.of(one))
         context.progress.step(f"Collecting: {len(rows)} of {len(chosen)} done ({one.source}: {one.outcome})")
@@ -84,7 +100,7 @@ class Import(Request):
     seen_at: _SeenAt = None
     dry_run: bool = Field(False, description="Give the receipt, and store nothing.")
 
-    def reading(self, settings: Settings) -> ReadOptions:
+    def read_options(self, settings: Settings) -> ReadOptions:
         pairs = (pair.partition("=") for pair in self.column)
         return ReadOptions(
             scale=self.scale,
@@ -95,15 +111,11 @@ class Import(Request):
             catalog=settings.benchmark_catalog(),
         )
 
-    def storing(self) -> ImportOptions:
-        return ImportOptions(
-            source=self.source,
-            public=self.public,
-            seen_at=self.seen_at,
-            replace_all=self.replace,
-            family=self.family or "",
-            dry_run=self.dry_run,
-        )
+    def store(self, service: Service, batch: Batch) -> Receipt:
+        if self.family:
+            batch.rows = [replace(row, family=row.family or self.family) for row in batch.rows]
+        how = self.model_dump(include={"source", "public", "replace", "seen_at", "dry_run"})
+        return import_batch(service, batch, **how)
 
 
 class ImportFiles(Import):
@@ -116,9 +128,9 @@ class ImportFiles(Import):
 def import_files(context: Context, request: ImportFiles) -> Answer[Receipt]:
     """Add scores from tables, harness results or reports, then rescore."""
     context.progress.step("Reading")
-    batch = read_inputs(context.settings, request.files, request.reading(context.settings))
+    batch = read_inputs(context.settings, request.files, request.read_options(context.settings))
     context.progress.step(f"{'Checking' if request.dry_run else 'Storing'} {len(batch.rows):,} rows")
-    receipt = import_batch(context.service, batch, request.storing())
+    receipt = request.store(context.service, batch)
     del batch  # Rescoring a large import needs the memory.
     if not request.dry_run:
         context.rescore()
@@ -220,3 +232,75 @@ def documents(context: Context, _: Request) -> Answer[Document]:
 def refresh(context: Context, _: Request) -> None:
     """Rescore now, if scores or settings changed or the day turned."""
     context.rescore()
+
+
+class Review(Request):
+    decided: Annotated[bool, COMMAND_ONLY] = Field(False, description="List past decisions instead.")
+
+
+@question("review", "/review", gives=list[ReviewItem])
+def awaiting(context: Context, request: Review) -> Answer[ReviewItem | PastDecision]:
+    """What waits for a person, most pressing first: held runs, report tables, doubtful scores and aliases."""
+    state = context.service.state()
+    if request.decided:
+        shown = [*columns("id", "decision"), Column("decided_at", show=minute), Column("summary")]
+        return Answer(PastDecision, review.decided(state), columns=shown, empty="Nothing has been decided.")
+    items = review.waiting(state)
+    display: list[Block] = [TextTable(items, columns("id", "kind", "summary"), "Nothing waits for review.")]
+    display += (_explanation(item) for item in items if item.kind == review.HELD_RUN)
+    display += [Hint("\nDecide with `bhi review accept ID` or `bhi review reject ID`.")] if items else []
+    return Answer(ReviewItem, items, display=display)
+
+
+def _explanation(held: ReviewItem) -> str:
+    changes = held.changes[:_MOST_HELD_BENCHMARKS]
+    if more := len(held.changes) - len(changes):
+        changes.append(f"and {more} more, listed by --format json")
+    lines = [
+        f"\n{held.id}, likely cause: {held.cause}",
+        "  It would change:",
+        *(f"    {line}" for line in changes),
+    ]
+    if held.examples:
+        lines += ["  For example:", *(f"    {line}" for line in held.examples)]
+    lines.append(f"  To keep both: bhi review accept {held.id} --as-version {held.version or 'LABEL'}")
+    return "\n".join(lines)
+
+
+class ReviewIds(Request):
+    ids: Annotated[list[Name], argument("ID...")] = Field(
+        description="As `bhi review` or `bhi scores` lists them."
+    )
+
+
+class Accept(ReviewIds):
+    as_version: Annotated[str, InCommand(metavar="LABEL")] = Field(
+        "", description="Keep a held run beside the old scores, which become superseded."
+    )
+
+
+@question("review accept")
+def accept(context: Context, request: Accept) -> None:
+    """Apply a held run, count a score or a table, or join two names."""
+    _decide(context, request.ids, accept=True, version=request.as_version.strip())
+
+
+@question("review reject")
+def reject(context: Context, request: ReviewIds) -> None:
+    """Keep the old scores, stop counting a score or a table, or keep two names apart."""
+    _decide(context, request.ids, accept=False)
+
+
+@question("review undo")
+def undo(context: Context, request: ReviewIds) -> None:
+    """Take a decision back."""
+    review.apply(context.service, [], request.ids)
+    context.rescore()
+    say(f"Undone: {', '.join(request.ids)}")
+
+
+def _decide(context: Context, ids: list[str], *, accept: bool, version: str = "") -> None:
+    items = review.apply(context.service, [review.Choice(id_, accept, version) for id_ in dict.fromkeys(ids)])
+    context.rescore()
+    for item in items:
+        say(f"{'Accepted' if accept else 'Rejected'} {item.id}: {item.summary}")

@@ -10,7 +10,7 @@ from operator import attrgetter
 from typing import Any
 
 from collectors.rows import ScoreRow, Tier
-from monitor.errors import UserError
+from monitor.errors import UserError, option
 from monitor.records import digest
 from monitor.store import ROW_FIELDS, Current, Transaction, notes, observations
 
@@ -28,7 +28,7 @@ class Origin:
 
     source: str
     seen_at: datetime
-    first_look: bool = False
+    first_look: bool = False  # The rows may be of any age, so they count as backfilled.
     versions: Mapping[str, str] = field(default_factory=dict)  # By printed benchmark name.
 
 
@@ -132,8 +132,9 @@ def reconcile(
     latest = max((old.seen_from for old in closing), default=origin.seen_at)
     if latest > origin.seen_at:
         raise UserError(
-            f"--seen-at {origin.seen_at:%Y-%m-%d %H:%M} would correct scores of {origin.source} that were "
-            f"seen later, on {latest:%Y-%m-%d %H:%M}. Add revisions oldest first."
+            f"{option('seen_at', f'{origin.seen_at:%Y-%m-%d %H:%M}')} would correct scores of "
+            f"{origin.source} that were seen later, on {latest:%Y-%m-%d %H:%M}. Add revisions oldest first.",
+            "seen_at",
         )
     observations.close(transaction, [old.id for old in closing], origin.seen_at)
     for facts, ids in restated.items():

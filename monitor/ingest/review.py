@@ -1,7 +1,7 @@
 """What waits for a person, and their decisions. A decision outlasts later collections and can be undone."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 
 import pandas as pd
@@ -12,7 +12,7 @@ from monitor.catalog import BenchmarkCatalog
 from monitor.dataset import SCORE, TABLE, Dataset, Uncounted, score_id, table_id
 from monitor.errors import NotFoundError, UserError
 from monitor.ingest import holds
-from monitor.ingest.attempts import Outcome, note_changes, seen_moment
+from monitor.ingest.attempts import Outcome, record_changes, seen_moment
 from monitor.ingest.reconcile import Changes
 from monitor.records import Record, digest
 from monitor.scoring import far_from_other_sources, wild_outliers
@@ -28,7 +28,7 @@ _EXAMPLES = 4
 
 
 @dataclass(frozen=True)
-class Item:
+class ReviewItem:
     id: str
     kind: str
     summary: str
@@ -50,7 +50,7 @@ class Choice:
     version: str = ""  # For a held run that is to stand beside the old scores.
 
 
-def waiting(state: State) -> list[Item]:
+def waiting(state: State) -> list[ReviewItem]:
     """The items to review, most pressing first: held runs, tables, scores, then aliases."""
     with state.store.read() as transaction:
         pending = [hold for hold in reviews.holds(transaction) if hold.status == HoldStatus.PENDING]
@@ -59,7 +59,7 @@ def waiting(state: State) -> list[Item]:
     return held + [item for item in _suggestions(state) if item.id not in decided]
 
 
-class Decided(BaseModel):
+class PastDecision(BaseModel):
     id: str
     kind: str
     decision: str
@@ -67,32 +67,24 @@ class Decided(BaseModel):
     summary: str
 
 
-def decided(state: State) -> list[Decided]:
+def decided(state: State) -> list[PastDecision]:
     with state.store.read() as transaction:
-        runs = [
-            (
-                _hold_item(hold),
-                f"{hold.status} as version {hold.version}" if hold.version else hold.status,
-                hold.decided_at,
-            )
-            for hold in reviews.holds(transaction)
-            if hold.status != HoldStatus.PENDING
+        runs = [hold for hold in reviews.holds(transaction) if hold.status != HoldStatus.PENDING]
+        return [
+            *map(_decided_hold, runs),
+            *(
+                PastDecision(**one.model_dump(), decision="accepted" if one.accepted else "rejected")
+                for one in reviews.decisions(transaction)
+            ),
         ]
-        rest = [
-            (Item(one.id, one.kind, one.summary), "accepted" if one.accepted else "rejected", one.decided_at)
-            for one in reviews.decisions(transaction)
-        ]
-    return [
-        Decided(id=item.id, kind=item.kind, decision=word, decided_at=moment, summary=item.summary)
-        for item, word, moment in runs + rest
-    ]
 
 
-def apply(service: Service, choices: Sequence[Choice], undone: Sequence[str] = ()) -> list[Item]:
+def apply(service: Service, choices: Sequence[Choice], undone: Sequence[str] = ()) -> list[ReviewItem]:
     """Take and undo decisions, all or none. Any score's id can be chosen, not only those that wait."""
-    pending = {item.id: item for item in waiting(service.state())} if choices else {}
-    items = [pending.get(choice.id) or _any_score(service, choice.id) for choice in choices]
-    catalog = service.state().catalog
+    state = service.state()
+    pending = {item.id: item for item in waiting(state)} if choices else {}
+    items = [pending.get(choice.id) or _any_score(state, choice.id) for choice in choices]
+    catalog = state.catalog  # It reads the store, so it is not asked for inside the write.
     with service.store.write() as transaction:
         for id_ in dict.fromkeys(undone):
             _undo(transaction, id_)
@@ -113,7 +105,7 @@ def _undo(transaction: Transaction, id_: str) -> None:
     if hold and hold.status != HoldStatus.PENDING:
         state = sources.state_of(transaction, hold.source)
         moment = seen_moment(state, None)
-        note_changes(transaction, state, holds.undo(transaction, hold, moment), moment)
+        record_changes(transaction, state, holds.undo(transaction, hold, moment), moment)
     elif id_.isprintable() and (decision := transaction.get(Decision, id_)):
         transaction.delete(decision)
     else:
@@ -134,18 +126,23 @@ def _decide_hold(transaction: Transaction, choice: Choice, catalog: BenchmarkCat
         changes = holds.accept(transaction, hold, moment, catalog, choice.version)
     else:
         hold.status, hold.decided_at = HoldStatus.REJECTED, moment
-    note_changes(transaction, state, changes, moment)
+    record_changes(transaction, state, changes, moment)
     if state.outcome == Outcome.HELD and not reviews.pending_holds(transaction)[hold.source]:
         state.outcome, state.error, state.last_success = Outcome.OK, "", state.last_attempt
 
 
-def _hold_item(hold: Hold) -> Item:
+def _hold_item(hold: Hold) -> ReviewItem:
     benchmark = hold.benchmarks[0] if len(hold.benchmarks) == 1 else ""
     summary = f"{hold.source}, since {hold.since:%Y-%m-%d}: {hold.reason}"
-    return Item(f"{_HOLD_PREFIX}{hold.id}", HELD_RUN, summary, hold.source, benchmark)
+    return ReviewItem(f"{_HOLD_PREFIX}{hold.id}", HELD_RUN, summary, hold.source, benchmark)
 
 
-def _explained_hold(transaction: Transaction, hold: Hold) -> Item:
+def _decided_hold(hold: Hold) -> PastDecision:
+    decision = f"{hold.status} as version {hold.version}" if hold.version else hold.status
+    return PastDecision(**asdict(_hold_item(hold)), decision=decision, decided_at=hold.decided_at)
+
+
+def _explained_hold(transaction: Transaction, hold: Hold) -> ReviewItem:
     found = holds.explain(transaction, hold)
     changes = list(map(str, found.benchmarks))
     return replace(
@@ -154,13 +151,13 @@ def _explained_hold(transaction: Transaction, hold: Hold) -> Item:
 
 
 @per_state()
-def _suggestions(state: State) -> list[Item]:
+def _suggestions(state: State) -> list[ReviewItem]:
     dataset = state.dataset
     items = [*_tables(dataset.scores), *_doubtful_scores(dataset.scores), *_aliases(dataset)]
     return list({item.id: item for item in items}.values())
 
 
-def _tables(scores: pd.DataFrame) -> Iterator[Item]:
+def _tables(scores: pd.DataFrame) -> Iterator[ReviewItem]:
     cells = scores[scores["reason"] == Uncounted.REVIEW]
     for _, table in cells.groupby(["source", "document", "location"]):
         source, document, location, url = table[["source", "document", "location", "url"]].iloc[0]
@@ -169,10 +166,12 @@ def _tables(scores: pd.DataFrame) -> Iterator[Item]:
         summary = f"{len(table)} cells in {place}: {why}"
         shown = table[["printed_benchmark", "printed_model", "value"]].head(_EXAMPLES).itertuples(index=False)
         examples = [f"{benchmark}, {model}: {value:g}" for benchmark, model, value in shown]
-        yield Item(table_id(source, document, location), TABLE, summary, source, url=url, examples=examples)
+        yield ReviewItem(
+            table_id(source, document, location), TABLE, summary, source, url=url, examples=examples
+        )
 
 
-def _doubtful_scores(scores: pd.DataFrame) -> Iterator[Item]:
+def _doubtful_scores(scores: pd.DataFrame) -> Iterator[ReviewItem]:
     for _, row in scores[scores["reason"] == Uncounted.DOUBTFUL].iterrows():
         yield _score_item(row, "far above every other model, so not counted")
     comparable = scores[scores["eligible"] & scores["bounded"]]
@@ -187,31 +186,23 @@ def _doubtful_scores(scores: pd.DataFrame) -> Iterator[Item]:
             yield _score_item(row, f"{why} {points(figure)}")
 
 
-def _score_item(row: pd.Series, why: str = "") -> Item:
+def _score_item(row: pd.Series, why: str = "") -> ReviewItem:
     shown = points(row["score"]) if row["bounded"] else f"{row['value']:g}"
     summary = f"{row['printed_model']} has {shown} on {row['benchmark']} in {row['source']}"
     id_ = score_id(row["source"], row["key"], row["value"])
-    subject = {"key": row["key"]}
-    return Item(
-        id_,
-        SCORE,
-        f"{summary}: {why}" if why else summary,
-        row["source"],
-        row["benchmark"],
-        row["url"],
-        subject,
-    )
+    summary += f": {why}" if why else ""
+    return ReviewItem(id_, SCORE, summary, row["source"], row["benchmark"], row["url"], {"key": row["key"]})
 
 
-def _any_score(service: Service, id_: str) -> Item:
-    scores = service.state().dataset.scores
+def _any_score(state: State, id_: str) -> ReviewItem:
+    scores = state.dataset.scores
     for index, *identity in scores[["source", "key", "value"]].itertuples():
         if score_id(*identity) == id_:
             return _score_item(scores.loc[index])
     raise NotFoundError(f"Nothing with the id {id_!r} waits for review. `bhi review` lists what does.")
 
 
-def _aliases(dataset: Dataset) -> Iterator[Item]:
+def _aliases(dataset: Dataset) -> Iterator[ReviewItem]:
     """Suggested aliases, each from the name with fewer scores to the one with more."""
     scores = dataset.scores
     kinds = (
@@ -223,7 +214,7 @@ def _aliases(dataset: Dataset) -> Iterator[Item]:
         for pair in pairs:
             name, means = sorted(pair, key=lambda id_: (sizes.get(id_, 0), id_))
             summary = f"Is the {column} {name} the same as {means}?"
-            yield Item(
+            yield ReviewItem(
                 f"alias-{digest(kind, sorted(pair), length=10)}",
                 kind,
                 summary,

@@ -1,26 +1,41 @@
-"""The sources that this installation knows, and how each is doing."""
+"""The sources that this installation knows, their credits, and when each is next due."""
 
+import random
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from datetime import date, datetime
+from datetime import datetime, timedelta
 from typing import Any
 
-from pydantic import BaseModel, Field
+from cronsim import CronSim, CronSimError
+from pydantic import BaseModel
 
 from collectors.registry import available_sources
 from collectors.rows import SourceError
 from collectors.source import Source
 from collectors.tables.configured import configured_source
+from monitor import clock
+from monitor.catalog import ModelCatalog
 from monitor.errors import NotFoundError, UserError, close_matches
-from monitor.ingest.attempts import Outcome
-from monitor.ingest.frozen import SLOWER, frozen_reason
 from monitor.misspellings import where_it_belongs
-from monitor.service import Service
 from monitor.settings import Settings, SourceSettings
-from monitor.state.current import State, per_state
-from monitor.store import SourceState, reviews, sources
+from monitor.store import SourceState
 
 _UNSET = SourceSettings()
+_FROZEN_DAYS = 120  # Without a new model, although the source answers.
+_FROZEN_SLOWDOWN = 4  # A frozen source's period, in its usual periods.
+_MOST_JITTER, _CRON_JITTER = timedelta(minutes=10), timedelta(seconds=30)
+_FIRST_RETRY = timedelta(minutes=5)
+_CLOCK_SKEW = timedelta(minutes=1)  # Between replicas.
+
+
+class Credit(BaseModel):
+    """What has to be shown beside a source's data."""
+
+    source: str
+    title: str
+    licence: str = ""
+    credit: str = ""
+    homepage: str = ""
 
 
 @dataclass(frozen=True)
@@ -36,10 +51,17 @@ class ConfiguredSource:
     def schedule(self) -> str:
         return self.cron or f"every {self.every_hours:g} h"
 
+    @property
+    def credit(self) -> Credit:
+        one = self.source
+        return Credit(
+            source=one.name, title=one.title, licence=one.licence, credit=one.credit, homepage=one.homepage
+        )
+
     def paced(self, state: SourceState) -> "ConfiguredSource":
         """This source with a longer period if it is frozen, unless the user set its schedule."""
         is_slowed = frozen_reason(state) and not self.scheduled_by_user
-        return replace(self, every_hours=self.every_hours * SLOWER) if is_slowed else self
+        return replace(self, every_hours=self.every_hours * _FROZEN_SLOWDOWN) if is_slowed else self
 
 
 def no_source_advice(settings: Settings) -> str:
@@ -120,93 +142,60 @@ def _suggest(name: str, known: Iterable[str]) -> str:
     return f"Did you mean {nearest[0]}?" if nearest else f"The sources are {', '.join(sorted(known))}."
 
 
-def mark_import(service: Service, name: str, *, public: bool) -> None:
-    """Say whether an imported source holds other people's published scores or the user's own."""
-    with service.store.write() as transaction:
-        imports = sources.imports(transaction)
-        if name not in imports:
-            raise NotFoundError(
-                f"No imported source is called {name!r}. The imports are: {', '.join(imports) or 'none'}."
-            )
-        sources.set_public(transaction, name, public)
-
-
-class Credit(BaseModel):
-    """What has to be shown beside a source's data."""
-
-    source: str
-    title: str
-    licence: str = ""
-    credit: str = ""
-    homepage: str = ""
-
-
-def _credit_of(one: Source) -> Credit:
-    return Credit(
-        source=one.name, title=one.title, licence=one.licence, credit=one.credit, homepage=one.homepage
-    )
-
-
 def credits_for(settings: Settings, names: Iterable[str]) -> list[Credit]:
     configured = configured_sources(settings)
-    return [_credit_of(configured[name].source) for name in sorted(set(names)) if name in configured]
+    return [configured[name].credit for name in sorted(set(names)) if name in configured]
 
 
-class SourceStatus(BaseModel):
-    """A row of `bhi sources`."""
-
-    source: str
-    status: str
-    scores: int
-    last_attempt: datetime | None
-    last_success: datetime | None
-    last_change: datetime | None
-    last_new_model: date | None
-    frozen: bool = Field(description="It answers, but has long brought no new model.")
-    failures_in_a_row: int
-    held: int
-    seconds: float | None
-    rejected: int
-    rejects: list[dict[str, str]]
-    reason: str
-    public: bool | None = Field(description="For an import: whether its models are part of the field.")
-    title: str
-    enabled: bool
-    imported: bool
-    licence: str
-    credit: str
-    homepage: str
-    schedule: str
+def check_settings(settings: Settings) -> None:
+    """Raises now the mistakes that would otherwise show only when that part of the settings is used."""
+    for configured in choose_sources(settings, ()):
+        scheduled_after(configured, clock.now())
+    settings.benchmark_catalog()
+    ModelCatalog(aliases=settings.aliases.models)
+    settings.scoring_method()
 
 
-@per_state()
-def source_report(state: State) -> list[SourceStatus]:
-    """Collectors first, then imports and those no longer configured."""
-    configured = configured_sources(state.settings)
-    with state.store.read() as transaction:
-        states, attempts = sources.states(transaction), sources.last_attempts(transaction)
-        held, imports = reviews.pending_holds(transaction), sources.imports(transaction)
-    report = []
-    for name in dict.fromkeys([*configured, *states]):
-        stored, last, one = states.get(name, SourceState(name=name)), attempts.get(name), configured.get(name)
-        title = "Imported files" if stored.imported else "No longer configured"
-        is_on, is_off = bool(one and one.enabled), bool(one and not one.enabled)
-        frozen = frozen_reason(stored) if is_on and stored.outcome in (Outcome.OK, Outcome.UNCHANGED) else ""
-        report.append(
-            SourceStatus(
-                **stored.model_dump(exclude={"imported"}),
-                **dict(_credit_of(one.source) if one else Credit(source=name, title=title)),
-                status="off" if is_off else stored.outcome or "waiting",
-                frozen=bool(frozen),
-                held=held[name],
-                seconds=(last.finished - last.started).total_seconds() if last else None,
-                rejected=last.rejected if last else 0,
-                rejects=last.rejects if last else [],
-                reason=one.source.off_because if one and is_off else stored.error or frozen,
-                public=imports.get(name),
-                enabled=is_on,
-                imported=stored.imported and not one,
-                schedule=one.paced(stored).schedule if one else "",
-            )
-        )
-    return report
+def frozen_reason(state: SourceState) -> str:
+    """How long the source had gone without a new model at its last success, if that makes it frozen."""
+    if not (state.last_success and state.last_new_model):
+        return ""
+    days = (state.last_success.date() - state.last_new_model).days
+    if days < _FROZEN_DAYS:
+        return ""
+    return f"It answers, with no new model for {days} days, since {state.last_new_model}."
+
+
+def scheduled_after(configured: ConfiguredSource, moment: datetime) -> datetime:
+    """The source's next time by its schedule. A bad cron line is an error."""
+    if not configured.cron:
+        return moment + timedelta(hours=configured.every_hours)
+    bad = f"[sources.{configured.source.name}] has a bad cron, {configured.cron!r}"
+    if len(configured.cron.split()) != 5:
+        raise UserError(f"{bad}: it needs five fields: minute, hour, day, month and weekday")
+    try:
+        return next(CronSim(configured.cron, moment))
+    except CronSimError as error:
+        raise UserError(f"{bad}: {str(error).lower()}. A range runs upwards, and Sunday is 0 or 7.") from None
+    except StopIteration:
+        raise UserError(f"{bad}: there is no such day") from None
+
+
+def lies_ahead(moment: datetime | None, now: datetime) -> bool:
+    """Whether a recorded moment is in the future, which means that the clock was set back."""
+    return moment is not None and moment > now + _CLOCK_SKEW
+
+
+def next_attempt(configured: ConfiguredSource, state: SourceState, now: datetime) -> datetime:
+    """When the source is next due. Any number of missed attempts make one, now."""
+    last = state.last_attempt
+    if last is None or lies_ahead(last, now):
+        return now
+    # So that installations do not all call at once.
+    jitter = (
+        _CRON_JITTER if configured.cron else min(timedelta(hours=configured.every_hours) / 20, _MOST_JITTER)
+    )
+    due = scheduled_after(configured, last) + jitter * random.random()
+    if state.failures_in_a_row:
+        due = min(due, last + _FIRST_RETRY * 2 ** min(state.failures_in_a_row - 1, 10))
+    return max(due, now)

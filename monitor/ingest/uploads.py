@@ -1,4 +1,4 @@
-"""Taking scores from a CI job."""
+"""The route that takes scores, as from a CI job."""
 
 import asyncio
 import time
@@ -12,13 +12,10 @@ from starlette.datastructures import UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import ClientDisconnect
 
-from monitor import clock
 from monitor.errors import TooLargeError, UserError, errors_about
-from monitor.ingest.corrections import AmbiguousUnitError
-from monitor.ingest.imports import import_batch
+from monitor.ingest.imports import Receipt
 from monitor.ingest.inputs import read_uploads
 from monitor.ingest.questions import Import
-from monitor.ingest.receipt import Receipt
 from monitor.refresh.rescore import ensure_fresh
 from monitor.service import Service
 from monitor.surfaces.access import require_write_token
@@ -62,16 +59,18 @@ async def add_scores(request: Request, response: Response) -> UploadReceipt:
     """What `bhi import` does, for a table or harness results. Sending the same again changes nothing."""
     service, upload = request.app.state.service, Upload.read(values_in(request, Upload.parameters()))
     receipt = await run_in_threadpool(_store, service, await _files(request), upload)
-    scored = not upload.dry_run and await _scored(request, service, upload.wait)
+    scored = not upload.dry_run and await _wait_until_scored(request, service, upload.wait)
     response.status_code = 200 if scored or upload.dry_run else 202
     return UploadReceipt(**dict(receipt), scored=scored)
 
 
 async def _files(request: Request) -> list[tuple[str, bytes]]:
+    too_large = f"it is over the limit of {MAX_BODY_BYTES // 2**20} MiB. Split it, or use `bhi import`."
+    body = limited_body(request, MAX_BODY_BYTES, TooLargeError(too_large, "body"))
     if not request.headers.get("Content-Type", "").lower().startswith("multipart/"):
-        return [("", b"".join([chunk async for chunk in _limited(request)]))]
+        return [("", b"".join([chunk async for chunk in body]))]
     try:
-        form = await MultiPartParser(request.headers, _limited(request), max_files=_MOST_FILES).parse()
+        form = await MultiPartParser(request.headers, body, max_files=_MOST_FILES).parse()
     except (MultiPartException, ValueError) as error:
         raise UserError(f"the form cannot be read: {error}", "body") from None
     try:
@@ -87,16 +86,15 @@ async def _files(request: Request) -> list[tuple[str, bytes]]:
     return files
 
 
-async def _limited(request: Request) -> AsyncGenerator[bytes, None]:
-    too_large = TooLargeError(
-        f"it is over the limit of {MAX_BODY_BYTES // 2**20} MiB. Split it, or use `bhi import`.", "body"
-    )
+async def limited_body(
+    request: Request, most_bytes: int, too_large: UserError
+) -> AsyncGenerator[bytes, None]:
     stated, size = request.headers.get("Content-Length", ""), 0
-    if stated.isdecimal() and int(stated) > MAX_BODY_BYTES:
+    if stated.isdecimal() and int(stated) > most_bytes:
         raise too_large
     try:
         async for chunk in request.stream():
-            if (size := size + len(chunk)) > MAX_BODY_BYTES:
+            if (size := size + len(chunk)) > most_bytes:
                 raise too_large
             yield chunk
     except ClientDisconnect:
@@ -105,21 +103,13 @@ async def _limited(request: Request) -> AsyncGenerator[bytes, None]:
 
 def _store(service: Service, files: list[tuple[str, bytes]], upload: Upload) -> Receipt:
     """If one file cannot be read, nothing is stored."""
-    try:
-        batch = read_uploads(files, upload.reading(service.settings))
-    except UserError as error:
-        raise UserError(str(error), "body") from None
-    if upload.seen_at and upload.seen_at.date() > clock.today():
-        raise UserError(f"{upload.seen_at:%Y-%m-%d} is in the future.", "seen_at")
-    try:
-        with errors_about("source"):
-            return import_batch(service, batch, upload.storing())
-    except AmbiguousUnitError as error:
-        raise UserError(str(error), "scale") from None
+    with errors_about("body"):
+        batch = read_uploads(files, upload.read_options(service.settings))
+    return upload.store(service, batch)
 
 
-async def _scored(request: Request, service: Service, wait: float) -> bool:
-    """A worker rescores in a process of its own, which keeps this one free to answer."""
+async def _wait_until_scored(request: Request, service: Service, wait: float) -> bool:
+    """Whether the figures come to include the upload in time. With a worker, this only waits for it."""
     if request.app.state.worker is None:
         await run_in_threadpool(ensure_fresh, service)
     revision, deadline = (await run_in_threadpool(service.state)).counters.revision, time.monotonic() + wait

@@ -15,7 +15,7 @@ from collectors.tables.items import Item, Reading
 from collectors.tables.options import ReadOptions
 from collectors.tables.questions import read_file
 from collectors.text import printable
-from monitor.ingest.receipt import notes_on_rejects
+from monitor.ingest.imports import notes_on_rejects
 from monitor.items import results
 from monitor.items.downloads import SUITES, download
 from monitor.items.embedder import Embedder, ModelError

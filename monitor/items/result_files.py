@@ -16,7 +16,7 @@ from collectors.tables.questions import log_files, read_file
 from collectors.text import printable
 from monitor.catalog import BenchmarkCatalog, ModelCatalog
 from monitor.errors import UserError
-from monitor.ingest.receipt import notes_on_rejects
+from monitor.ingest.imports import notes_on_rejects
 
 _FILE_WORDS = re.compile(r"[\W_]+(results?|scores|answers|predictions)$", re.IGNORECASE)
 _MOST_PREFIXES = 200

@@ -8,4 +8,4 @@ COMMANDS = {
     "doctor": "Check the installation.",
     "export": "Write files for an existing Prometheus and Grafana.",
 }
-QUESTIONS_IN = ("serve", "backup", "doctor", "export", "backfill")
+QUESTIONS_IN = ("serve", "backup", "doctor", "export")

@@ -15,10 +15,14 @@ from monitor import clock
 from monitor.alerts import channel
 from monitor.errors import UserError
 from monitor.ingest.attempts import Outcome
-from monitor.ingest.checking import check_settings
-from monitor.ingest.frozen import frozen_reason
-from monitor.ingest.schedule import lies_ahead, next_attempt
-from monitor.ingest.sources import ConfiguredSource, choose_sources
+from monitor.ingest.sources import (
+    ConfiguredSource,
+    check_settings,
+    choose_sources,
+    frozen_reason,
+    lies_ahead,
+    next_attempt,
+)
 from monitor.service import Service
 from monitor.settings import Settings, load_settings, unknown_variables
 from monitor.store import (
@@ -59,7 +63,8 @@ def doctor(_: Context, __: Request) -> Answer[Finding]:
 
 def diagnose() -> Iterator[Finding]:
     """The result of each check. One that fails does not stop those that do not need it."""
-    yield from _unknown_variables()
+    for one in unknown_variables():
+        yield Finding("settings", "problem" if one.is_near_a_token else "warning", one.complaint, one.remedy)
     try:
         settings = load_settings()
     except UserError as error:
@@ -78,7 +83,7 @@ def diagnose() -> Iterator[Finding]:
     yield verdict
     yield Finding("access", "ok", settings.who_has_access)
     yield _mirror(settings.mirror)
-    yield from _addresses(settings)
+    yield from _target_addresses(settings)
     try:
         with closing(Store(settings.store_url)) as store:
             yield from _store(Service(settings, store), with_sources=verdict.status == "ok")
@@ -90,17 +95,12 @@ def diagnose() -> Iterator[Finding]:
         )
 
 
-def _unknown_variables() -> Iterator[Finding]:
-    for one in unknown_variables():
-        yield Finding("settings", "problem" if one.is_near_a_token else "warning", one.complaint, one.remedy)
-
-
 def _mirror(mirror: str | None) -> Finding:
     if not mirror:
         return Finding("mirror", "ok", "None is set: sources are fetched from their own addresses.")
     remedy = "Point BHI_MIRROR at a folder or address laid out as host/path, or unset it."
     try:
-        # Asked of the mirror, which should say that it has none.
+        # The mirror is asked, and a working one says that it lacks this address.
         Fetcher(mirror, limits=_MIRROR_LIMITS).get("https://mirror-check.invalid/")
     except NotMirrored:
         pass
@@ -131,7 +131,7 @@ def _store(service: Service, with_sources: bool) -> Iterator[Finding]:
         if with_sources:
             yield from _sources(service)
             yield _figures(service)
-        yield from _queues(service)
+        yield from _stuck_messages(service)
 
 
 def _disk(file: Path) -> Finding:
@@ -188,7 +188,7 @@ def _source(configured: ConfiguredSource, state: SourceState, held: int) -> Find
     return Finding(check, "ok", f"{found}.")
 
 
-def _addresses(settings: Settings) -> Iterator[Finding]:
+def _target_addresses(settings: Settings) -> Iterator[Finding]:
     if not settings.notify.targets:
         yield Finding(
             "targets", "ok", "None is set, so alerts show only in the pages, the feed and the metrics."
@@ -204,7 +204,7 @@ def _addresses(settings: Settings) -> Iterator[Finding]:
             )
 
 
-def _queues(service: Service) -> Iterator[Finding]:
+def _stuck_messages(service: Service) -> Iterator[Finding]:
     with service.store.read() as transaction:
         queues = {name: deliveries.pending(transaction, name) for name in service.settings.notify.targets}
     for name, queue in queues.items():

@@ -1,12 +1,16 @@
-"""`bhi serve` and `bhi demo`: what they check at the start, and listening until they are told to stop."""
+"""`bhi serve` and `bhi demo`: their checks at the start, their log, and listening until they are stopped."""
 
 import ipaddress
+import json
 import logging
 import os
+import re
 import signal
 import socket
 import threading
+import time
 from collections.abc import Callable
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,7 +21,6 @@ from pydantic import Field
 from monitor.alerts.notifier import Notifier
 from monitor.errors import UserError
 from monitor.ops.demo import Player
-from monitor.ops.logs import start_logging
 from monitor.ops.worker import Worker
 from monitor.service import Service
 from monitor.settings import Settings, load_settings, unknown_variables
@@ -29,6 +32,7 @@ from monitor.surfaces.terminal import note
 log = logging.getLogger(__name__)
 
 _EXIT_SECONDS = 3
+_CONTROL_CHARACTERS = re.compile("[\x00-\x1f\x7f-\x9f]")
 
 
 class Address(Request):
@@ -136,3 +140,35 @@ def run(service: Service, worker: Worker, listener: socket.socket) -> None:
     deadline = threading.Timer(_EXIT_SECONDS, os._exit, [0])
     deadline.daemon = True
     deadline.start()
+
+
+class _PlainLines(logging.Formatter):
+    converter = staticmethod(time.gmtime)
+
+    def formatMessage(self, record: logging.LogRecord) -> str:  # noqa: N802
+        """The line with control characters made spaces, so that a source cannot forge one."""
+        return _CONTROL_CHARACTERS.sub(" ", super().formatMessage(record))
+
+
+class _JsonLines(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        entry = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname.lower(),
+            "logger": record.name,
+            "message": record.getMessage(),
+            "source": getattr(record, "source", None),
+            "exception": self.formatException(record.exc_info) if record.exc_info else None,
+        }
+        return json.dumps({name: value for name, value in entry.items() if value is not None})
+
+
+def start_logging(log_format: str) -> None:
+    """To standard error: plain lines, or one JSON object a line."""
+    plain = _PlainLines("%(asctime)s %(levelname)-7s %(message)s", "%Y-%m-%dT%H:%M:%SZ")
+    handler = logging.StreamHandler()
+    handler.setFormatter(_JsonLines() if log_format == "json" else plain)
+    # Libraries stay at warnings: at the level of information, they print addresses that hold tokens.
+    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    logging.captureWarnings(True)
+    logging.getLogger("monitor").setLevel(logging.INFO)

@@ -7,10 +7,14 @@ from functools import partial
 
 from monitor import clock
 from monitor.ingest.attempts import Outcome
-from monitor.ingest.collect import PARALLEL_SOURCES, Download, Options, commit, download
-from monitor.ingest.frozen import frozen_reason
-from monitor.ingest.schedule import next_attempt
-from monitor.ingest.sources import ConfiguredSource, choose_sources, no_source_advice
+from monitor.ingest.collect import PARALLEL_SOURCES, Download, commit, download
+from monitor.ingest.sources import (
+    ConfiguredSource,
+    choose_sources,
+    frozen_reason,
+    next_attempt,
+    no_source_advice,
+)
 from monitor.ops import timing
 from monitor.service import Service
 from monitor.settings import Settings
@@ -30,7 +34,7 @@ class SourceJobs:
 
     def __init__(self, service: Service, scheduler: timing.Scheduler) -> None:
         self.unstored: dict[str, Download] = {}  # Downloads that the store did not take.
-        self._service, self._scheduler, self._options = service, scheduler, Options()
+        self._service, self._scheduler, self._stopped = service, scheduler, threading.Event()
         self._settings: Settings | None = None
         self._enabled: dict[str, ConfiguredSource] = {}
         self._due: dict[str, datetime] = {}
@@ -48,7 +52,7 @@ class SourceJobs:
 
     def stop(self) -> None:
         """A download under way is dropped; it had committed nothing."""
-        self._options.stop.set()
+        self._stopped.set()
         with self._lock:
             self._scheduler.remove_jobstore(_OWN)
             self._scheduler.remove_executor(_OWN, shutdown=False)
@@ -56,7 +60,7 @@ class SourceJobs:
     def plan(self) -> None:
         """Bring the jobs in line with the store and the settings. Cheap if neither has changed."""
         with self._lock, self._service.store.read() as transaction:
-            if self._options.stop.is_set():
+            if self._stopped.is_set():
                 return
             stored, settings = sources.states(transaction), self._service.settings
             if new_settings := settings is not self._settings:
@@ -85,17 +89,17 @@ class SourceJobs:
         name = configured.source.name
         with self._lock:
             self.plan()  # A command may have collected it while this job waited for a thread.
-            if self._options.stop.is_set() or (due := self._due.pop(name, _NEVER)) > clock.now():
+            if self._stopped.is_set() or (due := self._due.pop(name, _NEVER)) > clock.now():
                 return
             self._due[name] = due if name in self.unstored else clock.now()
         # Trouble with the store is no reason to call the source again, so the download is kept.
         fetched = self.unstored.get(name)
         if fetched is None or clock.now() - fetched.started > _KEEP_DOWNLOAD:
-            fetched = download(self._service, configured, self._options)
-        if self._options.stop.is_set():
+            fetched = download(self._service, configured, self._stopped)
+        if self._stopped.is_set():
             return
         try:
-            _log_attempt(commit(self._service, fetched, self._options))
+            _log_attempt(commit(self._service, fetched))
         except Exception:
             self.unstored[name] = fetched
             raise

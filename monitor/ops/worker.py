@@ -10,7 +10,7 @@ from functools import partial
 from collectors.child import Child
 from monitor import clock
 from monitor.errors import UserError
-from monitor.ingest.checking import check_settings
+from monitor.ingest.sources import check_settings
 from monitor.ops import timing
 from monitor.ops.source_jobs import SourceJobs
 from monitor.service import Service, open_service

@@ -10,7 +10,7 @@ from monitor import clock
 from monitor.alerts.benchmark_events import judge_standings, mark_upgrade, upgrade_summary
 from monitor.alerts.recording import Judgement, new_events, store_notes
 from monitor.features import offered
-from monitor.ingest.frozen import record_new_models
+from monitor.ingest.source_health import record_new_models
 from monitor.population import FIELD_NAME
 from monitor.refresh.incremental import store_scores
 from monitor.refresh.populations import Scored, populations, rejudged, score

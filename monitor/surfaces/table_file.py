@@ -6,7 +6,7 @@ from collectors.tables.scores import read_file
 from monitor import clock
 from monitor.dataset import Dataset, build_from_rows, impossible_dates, of_population
 from monitor.errors import UserError, option
-from monitor.ingest.receipt import notes_on_rejects, notes_on_rows
+from monitor.ingest.imports import notes_on_rejects, notes_on_rows
 from monitor.ingest.reconcile import keep_last
 from monitor.population import DEFAULT, FIELD, Population
 from monitor.scoring import Method

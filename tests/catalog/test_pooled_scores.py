@@ -8,7 +8,7 @@ import pytest
 from collectors.leaderboards import epoch
 from collectors.rows import Batch, ScoreRow, Tier, Unit
 from monitor.dataset.exclusions import Uncounted
-from monitor.ingest.imports import ImportOptions, import_batch
+from monitor.ingest.imports import import_batch
 from monitor.state.loading import load_dataset
 from tests.collectors.samples import collect
 
@@ -16,7 +16,7 @@ from tests.collectors.samples import collect
 @pytest.fixture
 def scores_of(service):
     def load(*rows, public=True):
-        import_batch(service, Batch(rows=list(rows)), ImportOptions(source="board", public=public))
+        import_batch(service, Batch(rows=list(rows)), source="board", public=public)
         return load_dataset(service.store, service.settings).scores
 
     return load

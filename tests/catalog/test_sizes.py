@@ -7,7 +7,7 @@ import pytest
 from collectors.rows import Batch, ScoreRow, Unit
 from monitor.catalog import ModelFacts, Sighting
 from monitor.catalog.models import ModelCatalog
-from monitor.ingest.imports import ImportOptions, import_batch
+from monitor.ingest.imports import import_batch
 from monitor.service import open_service
 from monitor.state.loading import load_dataset
 from tests.support.product import write_settings
@@ -94,7 +94,7 @@ def test_a_store_joins_the_facts_of_rows_sources_and_settings():
         for name in ("lumen-1", "lumen-2")
     ]
     service = open_service()
-    import_batch(service, Batch(rows=rows, open_weights={"Lumen 1": True}), ImportOptions(source="board"))
+    import_batch(service, Batch(rows=rows, open_weights={"Lumen 1": True}), source="board")
     models = load_dataset(service.store, service.settings).models
     service.store.close()
     assert [models.size("lumen-1"), models.size("lumen-2")] == [(7, "board"), (3.5, "settings")]

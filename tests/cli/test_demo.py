@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 from tests.support.product import HEALTHY, bhi, board, import_rows, serving
 from tests.support.servers import wait_for
 
-FIELD = "from monitor.ops.demo_field import *; print(simulate(date(2026, 1, 1)).to_csv())"
+FIELD = "from monitor.ops.demo import *; print(simulate(date(2026, 1, 1)).to_csv())"
 
 
 def test_the_demo_raises_an_alert_and_leaves_the_real_store_alone(either_database):

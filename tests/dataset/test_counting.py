@@ -10,7 +10,7 @@ from monitor import clock
 from monitor.catalog import BenchmarkCatalog, ModelCatalog
 from monitor.dataset import Uncounted, build, group_checkpoints
 from monitor.ingest import review
-from monitor.ingest.imports import ImportOptions, import_batch
+from monitor.ingest.imports import import_batch
 from monitor.population import Scope
 from monitor.scoring import Method
 
@@ -33,9 +33,7 @@ def built(*rows, scope=Scope.ALL, **other_sources):
 
 @pytest.fixture
 def add(service):
-    return lambda *rows, source="first": import_batch(
-        service, Batch(rows=list(rows)), ImportOptions(source=source)
-    )
+    return lambda *rows, source="first": import_batch(service, Batch(rows=list(rows)), source=source)
 
 
 def cells(dataset, column="score"):

@@ -7,7 +7,7 @@ import time_machine
 
 from monitor import clock
 from monitor.alerts.notifier import send_now
-from monitor.ops import logs
+from monitor.ops import serve
 from monitor.service import open_service
 from monitor.store import migrations
 from tests.operations.watching import dump, execute, only_configured, store_at
@@ -130,8 +130,8 @@ def test_targets_that_are_misspelt_or_failing(collected, site):
 
 def test_text_from_a_source_cannot_forge_a_line_of_the_log():
     record = logging.makeLogRecord({"msg": "a\nERROR \x1b[2Jb", "source": "board"})
-    assert logs._PlainLines().format(record) == "a ERROR  [2Jb"
+    assert serve._PlainLines().format(record) == "a ERROR  [2Jb"
     assert (
-        json.loads(logs._JsonLines().format(record)).items()
+        json.loads(serve._JsonLines().format(record)).items()
         >= {"message": record.msg, "source": "board"}.items()
     )

@@ -19,9 +19,7 @@ from collectors.tables.configured import configured_source
 from collectors.text import parse_date, parse_number
 from monitor import clock
 from monitor.errors import UserError
-from monitor.ingest.checking import check_settings
-from monitor.ingest.schedule import next_attempt
-from monitor.ingest.sources import ConfiguredSource
+from monitor.ingest.sources import ConfiguredSource, check_settings, next_attempt
 from monitor.ops.backup import back_up, restore
 from monitor.settings import Settings, load_settings
 from monitor.state.views import parse_window

@@ -5,8 +5,7 @@ import pytest
 import time_machine
 
 from monitor.errors import UserError
-from monitor.ingest.schedule import next_attempt, scheduled_after
-from monitor.ingest.sources import choose_sources
+from monitor.ingest.sources import choose_sources, next_attempt, scheduled_after
 from monitor.settings import load_settings
 from monitor.store.tables import SourceState
 from tests.operations.watching import Held, dump, only_configured, outcomes

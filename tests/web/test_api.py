@@ -15,7 +15,7 @@ from monitor.benchmarks.history import HistoryPoint
 from monitor.benchmarks.models import Model, ModelInFull
 from monitor.benchmarks.scores import Score
 from monitor.benchmarks.showing import Shown
-from monitor.ingest.sources import SourceStatus
+from monitor.ingest.source_health import SourceStatus
 from monitor.state.standings import Standing
 from monitor.surfaces.errors import Problem
 from tests.support.product import HEALTHY, bhi, board, by_benchmark, home, import_rows

@@ -1,10 +1,11 @@
 import json
+import re
 
 import httpx
 import pytest
 
 from monitor.ingest import uploads
-from tests.support.product import HEALTHY, SATURATED, as_csv, bhi, board, serving
+from tests.support.product import HEALTHY, SATURATED, as_csv, bhi, board, run_bhi, serving, write_settings
 
 TOKEN = "a-token-for-writes"
 TABLE = as_csv(board("Quill", HEALTHY))
@@ -97,3 +98,60 @@ def test_a_job_reads_its_result_right_after_sending_it_to_a_running_service(monk
         assert send(SATURATED, 300).status_code == 200
         assert service.get("/api/v1/benchmarks/quill").json()["verdict"] == "saturated"
         assert TOKEN not in service.log()
+
+
+PERCENTS = as_csv(board("Quill", [40, 50, 60]))
+
+
+@pytest.mark.parametrize(
+    ("body", "options", "advised"),
+    [
+        (b"who,Quiz\na,0.5\n", {}, "column"),
+        (b"model,score\na,0.5\n", {}, "benchmark"),
+        (b"model,Quiz\na,1500\n", {}, "scale"),
+        (b"model,Quiz\na,0.5\nb,50\n", {}, "scale"),
+        (b"model,Quiz\na,0.5\nb,0.6\n", {"model": "c"}, "family"),
+        (b"model,Quiz\n\xe9,0.5\n", {"encoding": "utf-8"}, "encoding"),
+        (b"model,benchmark,score\na,Quiz,0.5\na,Quiz,0.6\n", {}, "column"),
+        (b"model,benchmark,score\nlumen-1,Quill,0.7\n", {}, "scale"),
+        (b"model,benchmark,score\nlumen-1,Quill,45\n", {"source": "other"}, "replace"),
+        (b"model,benchmark,score\nlumen-1,Quill,45\n", {"seen_at": "2026-01-01"}, "seen_at"),
+        (PERCENTS, {"seen_at": "2999-01-01"}, "seen_at"),
+    ],
+)
+def test_an_upload_is_told_of_parameters_where_the_command_is_told_of_flags(
+    writer, tmp_path, body, options, advised
+):
+    def flag(name):
+        return f"--{name.replace('_', '-')}"
+
+    assert writer.post("/api/v1/scores", content=PERCENTS).status_code == 200
+    reply = writer.post("/api/v1/scores", params=options | {"dry_run": True}, content=body).json()
+    said = reply.get("detail") or " ".join(reply["notes"])
+    assert re.search(f"`{advised}[`=]|^{advised}: ", said)
+    assert not re.search("--[a-z]", json.dumps(reply))
+
+    (file := tmp_path / "body.csv").write_bytes(body)
+    given = (f"{flag(name)}={value}" for name, value in options.items())
+    assert flag(advised) in run_bhi("import", file, "--dry-run", *given).err
+
+
+@pytest.mark.parametrize(
+    ("place", "body", "advice"),
+    [
+        ("url", b"who,Quiz\na,0.5\n", '`columns.model = "HEADING"` in bhi.toml'),
+        ("url", b"model,score\na,0.5\n", "`benchmark` in bhi.toml"),
+        ("folder", b"model,Quiz\na,1500\n", '`scale = "unbounded"` in bhi.toml'),
+        ("folder", b"model,score\na,0.5\n", "option of `bhi import` (this source has no such key)"),
+    ],
+)
+def test_a_configured_source_is_told_of_its_keys(tmp_path, monkeypatch, place, body, advice):
+    (folder := tmp_path / "mirror" / "lab.example").mkdir(parents=True)
+    (folder / "scores.csv").write_bytes(body)
+    monkeypatch.setenv("BHI_MIRROR", str(folder.parent))
+    address = folder if place == "folder" else "https://lab.example/scores.csv"
+    write_settings(f"[sources.lab]\n{place} = '{address}'")
+    [attempt] = json.loads(run_bhi("collect", "lab", "--format", "json").out)
+    said = attempt["error"] or bhi("sources", "--documents")[0]["unread"]
+    assert advice in said
+    assert "--" not in said
