@@ -19,7 +19,7 @@ from monitor.store import Current, Transaction, observations
 
 # What a correction keeps from the row that it corrects, unless it says otherwise.
 _INHERITED = ("released", "benchmark_released", "evaluated", "url", "family", "organization", "publisher")
-# Values up to 1 may be percentages if there are fewer than this, or the best stored percentage is lower.
+# Values up to 1 may be percentages if there are under 5 of them, or no stored score reaches 10%.
 _FEWEST_FRACTIONS, _HARD_BENCHMARK = 5, 10
 _MOST_LISTED = 10
 
@@ -191,9 +191,7 @@ def _agrees(row: ScoreRow, old: _Stored) -> bool:
     is_reread = (
         row.value == old["value"] and row.evaluated == old["evaluated"] and old["run"] in ("", "partial")
     )
-    is_undated = (
-        not _unless_impossible(row.evaluated) and not row.run and not row.exclusion and not old["exclusion"]
-    )
+    is_undated = not (_unless_impossible(row.evaluated) or row.run or row.exclusion or old["exclusion"])
     return bool(is_reread or is_undated or (row.evaluated, row.run) == (old["evaluated"], old["run"]))
 
 

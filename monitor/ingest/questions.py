@@ -114,8 +114,15 @@ class Import(Request):
     def store(self, service: Service, batch: Batch) -> Receipt:
         if self.family:
             batch.rows = [replace(row, family=row.family or self.family) for row in batch.rows]
-        how = self.model_dump(include={"source", "public", "replace", "seen_at", "dry_run"})
-        return import_batch(service, batch, **how)
+        return import_batch(
+            service,
+            batch,
+            source=self.source,
+            public=self.public,
+            replace=self.replace,
+            seen_at=self.seen_at,
+            dry_run=self.dry_run,
+        )
 
 
 class ImportFiles(Import):

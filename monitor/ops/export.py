@@ -110,7 +110,7 @@ class PastDays(Request):
 
 @question("export openmetrics")
 def openmetrics(context: Context, request: PastDays) -> None:
-    """Print past days' metrics, for `promtool tsdb create-blocks-from openmetrics`."""
+    """The metrics of past days. They are printed, for `promtool tsdb create-blocks-from openmetrics`."""
     if sys.stdout.isatty():
         raise UserError("This can be millions of lines. Send it to a file: bhi export openmetrics > bhi.om")
     try:
