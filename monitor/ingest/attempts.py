@@ -84,13 +84,18 @@ def record_changes(transaction: Transaction, state: SourceState, changes: Change
         state.scores = observations.count_current(transaction, state.name)
 
 
-def store_all_but_scores(transaction: Transaction, attempt: Attempt, batch: Batch) -> None:
-    """The batch's facts, model groups, openness, documents and announcements."""
-    content = {
+def statement_content(batch: Batch) -> dict[str, Any]:
+    """What the batch says of benchmarks and models, as a `Statement` holds it."""
+    return {
         "facts": STATED_FACTS.dump_python(batch.facts, mode="json"),
         "model_groups": batch.model_groups,
         "open_weights": {storable(name): flag for name, flag in batch.open_weights.items()},
     }
+
+
+def store_all_but_scores(transaction: Transaction, attempt: Attempt, batch: Batch) -> None:
+    """The batch's facts, model groups, openness, documents and announcements."""
+    content = statement_content(batch)
     last = sources.statements(transaction).get(attempt.source)
     if any(content.values()) and (last is None or last.content != content):
         transaction.add(Statement(source=attempt.source, seen_at=attempt.seen_at, content=content))

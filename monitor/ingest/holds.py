@@ -7,14 +7,14 @@ from datetime import datetime
 
 from pydantic import TypeAdapter
 
-from collectors.rows import ScoreRow
+from collectors.rows import Batch, ScoreRow
 from monitor.catalog import BenchmarkCatalog, StatedFacts
 from monitor.dataset import versioned_name
 from monitor.errors import UserError
+from monitor.ingest.attempts import statement_content
 from monitor.ingest.hold_preview import Preview, figures_by_benchmark, preview
 from monitor.ingest.reconcile import Changes, Origin, keep_all, reconcile, storable
 from monitor.records import digest
-from monitor.state.loading import STATED_FACTS
 from monitor.store import Current, Hold, HoldStatus, Statement, Transaction, observations, reviews
 
 LONGEST_LABEL = 40
@@ -146,7 +146,7 @@ def accept(
 
 def _state_editions(transaction: Transaction, hold: Hold, moment: datetime, facts: list[StatedFacts]) -> None:
     """Tell the catalogue of successors as a source would. This replaces the hold's earlier statement."""
-    content = {"facts": STATED_FACTS.dump_python(facts, mode="json"), "model_groups": {}}
+    content = statement_content(Batch(facts=facts))
     transaction.add(Statement(source=f"{hold.source} run-{hold.id}", seen_at=moment, content=content))
 
 
