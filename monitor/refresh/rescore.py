@@ -39,13 +39,15 @@ def state_for_reading(service: Service, on_step: OnStep = lambda _: None) -> Sta
     return replace(state, notes=(*state.notes, note), score=lambda own: score(own).standings)
 
 
-def ensure_fresh(service: Service, on_step: OnStep = lambda _: None) -> bool:
+def ensure_fresh(
+    service: Service, on_step: OnStep = lambda _: None, on_note: OnStep = lambda _: None
+) -> bool:
     """`refresh_if_stale` after a write, unless a service with other settings is running."""
     state = service.state()
     if differences := _differences_from_service(state):
         with closing(leadership(service.store)) as lead:
             if not lead.claim():
-                on_step(f"Rescoring is left to the running service, which differs from you in {differences}")
+                on_note(f"Rescoring is left to the running service, which differs from you in {differences}.")
                 return False
             notes.set_service_digests(service.store, state.scoring_digests)
     return refresh_if_stale(service, on_step)

@@ -61,7 +61,7 @@ class Context:
 
     def rescore(self) -> None:
         """After a write."""
-        ensure_fresh(self.service, self.progress.step)
+        ensure_fresh(self.service, self.progress.step, self.notes.append)
         self.progress.finish()
 
     def close(self) -> None:

@@ -71,9 +71,9 @@ def test_other_settings_change_nothing_while_the_service_runs_or_is_stopped(titl
         with elsewhere() as other:
             assert_reading_changes_nothing(other)
             steps = []
-            assert not ensure_fresh(other, steps.append)
+            assert not ensure_fresh(other, on_note=steps.append)
             assert steps == [
-                "Rescoring is left to the running service, which differs from you in [thresholds]"
+                "Rescoring is left to the running service, which differs from you in [thresholds]."
             ]
             import_rows(board("riddle", SATURATED))
         wait_for(lambda: titles()[1:], "the service's own verdict on those scores")
