@@ -137,12 +137,12 @@ def test_a_self_reported_score_far_ahead_is_doubtful(others, counted):
 def test_a_decision_on_a_score_lasts_until_it_is_undone_or_the_number_changes(service, add):
     add(row("alpha", 0.95), *crowd(5))
     [item] = review.waiting(service.state())
-    review.decide(service, [item.id], accept=True)
+    review.apply(service, [review.Choice(item.id, accept=True)])
     add(row("alpha", 0.95, url="https://example.org/report"))
     assert (cells(service.state().dataset)["alpha"], review.waiting(service.state())) == (0.95, [])
-    review.undo(service, [item.id])
+    review.apply(service, [], undone=[item.id])
     assert "alpha" not in cells(service.state().dataset)
-    review.decide(service, [item.id], accept=True)
+    review.apply(service, [review.Choice(item.id, accept=True)])
     add(row("alpha", 0.99))
     assert "alpha" not in cells(service.state().dataset)
 
@@ -158,7 +158,7 @@ def test_a_whole_table_is_decided_at_once(service, add):
         {},
         "3 cells in card.md, table 2: may be an ablation",
     )
-    review.decide(service, [item.id], accept=True)
+    review.apply(service, [review.Choice(item.id, accept=True)])
     assert len(cells(service.state().dataset)) == 3
 
 
@@ -176,7 +176,7 @@ def test_sources_far_apart_and_wild_outliers_are_listed_and_can_be_rejected(serv
     apart, wild = review.waiting(service.state())
     assert "another source has 50.0" in apart.summary
     assert "lumen-9 has 8.0" in wild.summary
-    review.decide(service, [wild.id], accept=False)
+    review.apply(service, [review.Choice(wild.id, accept=False)])
     assert reasons(service.state().dataset).count(Uncounted.REJECTED) == 1
 
 

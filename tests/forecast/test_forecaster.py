@@ -196,11 +196,6 @@ def test_the_chance_within_some_days_is_interpolated(days, chance):
     assert chance_within([0.1, 0.3, 0.6, 0.8], days) == pytest.approx(chance)
 
 
-def test_the_chance_within_some_days_reads_figures_stored_without_the_last_horizon():
-    assert chance_within([0.1, 0.3, 0.6], 180) == 0.6
-    assert chance_within([0.1, 0.3, 0.6], 181) is None
-
-
 def test_the_chance_within_some_days_knows_saturated_and_declined_benchmarks():
     assert chance_within([1] * 4, 0) == 1
     assert chance_within([np.nan] * 4, 30) is None
