@@ -2,12 +2,11 @@
 
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from collectors.rows import Reject
 from collectors.tables import items
@@ -17,7 +16,6 @@ from collectors.tables.options import DEFAULTS, ReadOptions
 from collectors.text import is_missing, parse_number, printable
 from monitor.errors import option
 
-_T = TypeVar("_T")
 _OUTCOMES = (
     dict.fromkeys(
         ("true", "yes", "y", "correct", "pass", "passed", "resolved", "solved", "success", "c"), 1.0
@@ -85,15 +83,23 @@ class Gatherer:
 
     def add_columns(self, cells: Mapping[str, Sequence[str]], where: Callable[[int], str]) -> None:
         """Many results at once, as text under the names of RESULT_COLUMNS. A column left out is blank."""
+        size = len(cells["score"])
         faults: dict[int, str] = {}
 
-        def column(name: str, read: Callable[[str], _T]) -> list[_T | None]:
-            return _column(cells.get(name) or [""] * len(cells["score"]), read, faults)
+        def column(name: str, read: Callable[[str], object], dtype: str = "category") -> pd.Series:
+            """Each distinct cell is read once. One that `read` refuses is missing, and its row is a fault."""
+            distinct, places = _distinct(cells[name]) if name in cells else ([""], np.zeros(size, int))
+            meanings = [*read_each(distinct, read).values()]
+            refused = np.array([isinstance(meaning, ValueError) for meaning in meanings], bool)
+            for row in np.flatnonzero(refused[places]).tolist():
+                faults.setdefault(row, str(meanings[places[row]]))
+            values = [None if isinstance(meaning, ValueError) else meaning for meaning in meanings]
+            return pd.Series(values, dtype=dtype).take(places).reset_index(drop=True)
 
-        score = np.array(column("score", _outcome), float)
+        score = column("score", _outcome, "float").to_numpy()
         # On a scale of 10 or 100 only the failures are in range, and keeping those would be false.
         off_scale = len(faults) > max(1, int((score > 0).sum()))
-        trials = np.array(column("trials", _trials), float)
+        trials = column("trials", _trials, "float").to_numpy()
         names = {
             "suite": column("suite", lambda cell: checked_name(self.suite or cell or self.name, "suite")),
             "item_id": column("item_id", checked_id),
@@ -101,7 +107,7 @@ class Gatherer:
             "choice": column("choice", _choice),
             "subject": column("subject", lambda cell: checked_name(cell, "subject")),
         }
-        table = pd.DataFrame({name: pd.Categorical(texts) for name, texts in names.items()})
+        table = pd.DataFrame(names)
         known = np.isfinite(score) & (trials > 0)
         for name, advice in (("item_id", ""), ("model", f"; give one with {option('model')}")):
             for row in np.flatnonzero(known & (table[name] == "")).tolist():
@@ -123,22 +129,19 @@ class Gatherer:
         return Reading(self.name, list(self._items.values()), results, self.rejects)
 
 
-def _column(cells: Sequence[str], read: Callable[[str], _T], faults: dict[int, str]) -> list[_T | None]:
-    """The value of each cell. One that `read` refuses is None, and its row is added to `faults`."""
-    meanings = read_each(set(cells), read)
-    values = {cell: value for cell, value in meanings.items() if not isinstance(value, ValueError)}
-    for row, cell in enumerate(cells):
-        if cell not in values:
-            faults.setdefault(row, str(meanings[cell]))
-    return [*map(values.get, cells)]
+def _distinct(cells: Sequence[str]) -> tuple[list[str], NDArray[np.int_]]:
+    """The distinct cells, and each cell's place among them."""
+    places = {cell: place for place, cell in enumerate(set(cells))}
+    return list(places), np.fromiter(map(places.__getitem__, cells), int, len(cells))
 
 
-def _one_spelling(names: Sequence[str | None]) -> list[str | None]:
+def _one_spelling(names: pd.Series) -> pd.Series:
     """Names that differ only in letter case, width or a last period take their commonest spelling."""
-    counts = Counter(filter(None, names))
+    counts = {name: count for name, count in names.value_counts().items() if name}
     keys = {name: unicodedata.normalize("NFKC", name).casefold().removesuffix(".") for name in counts}
     commonest = {keys[name]: name for name in sorted(counts, key=lambda name: (counts[name], name))}
-    return [name and commonest[keys[name]] for name in names]
+    spellings = pd.Categorical([name and commonest[keys[name]] for name in names.cat.categories])
+    return pd.Series(spellings.take(names.cat.codes, allow_fill=True))
 
 
 def _outcome(cell: str) -> float | None:

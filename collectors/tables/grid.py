@@ -114,28 +114,29 @@ def column_headed(grid: Grid, heading: str) -> int:
 def grid_under(headings: Sequence[str], lines: Iterable[Line], noun: str, schema: Schema = SCORES) -> Grid:
     """The lines as a grid, without blank ones and repeated headings. `noun` is what a line is called."""
     headings = [clean(heading) for heading in headings]
-    width, cleaned = len(headings), _Cleaned()
+    width, cleaned = len(headings), _Cleaned().__getitem__
     grid = Grid(headings, [], noun=noun)
     prose = [
         column for column, heading in enumerate(headings) if schema.is_prose and schema.is_prose(heading)
     ]
     cells: list[str] = []
     for number, line in lines:
-        row = [*map(cleaned.__getitem__, line)]
-        if not any(row) or row[:width] == headings:
-            continue
+        row = [*map(cleaned, line)]
         if len(row) != width:
-            if any(row[width:]):
+            if any(row[width:]) and row[:width] != headings:
                 reason = f"more cells than the {width} headings; quote any cell that holds the separator"
                 grid.rejects.append(Reject(f"{noun} {number}", reason))
                 continue
             row = row[:width] + [""] * (width - len(row))
+        if row == headings or not any(row):
+            continue
         for column in prose:
             if row[column] and "\n" in line[column]:
                 row[column] = unicodedata.normalize("NFC", _INVISIBLE.sub("", line[column])).rstrip()
         cells += row
         grid.numbers.append(number)
-        schema.check_size(len(grid.numbers), len(cells))
+        if len(cells) > schema.max_rows:  # With fewer, neither limit can be passed.
+            schema.check_size(len(grid.numbers), len(cells))
     grid.columns = [cells[column::width] for column in range(width)]
     return grid
 
