@@ -1,12 +1,12 @@
 """Aider's leaderboards: YAML lists of runs."""
 
+from collectors.fields import number_at
 from collectors.leaderboards.reading import (
     Record,
     add_score,
     available,
     finish,
     labelled,
-    number,
     records,
     text,
 )
@@ -55,7 +55,7 @@ def _exclusion(run: Record, exercises: int) -> Exclusion | None:
     model, editor = text(run.get("model")), text(run.get("editor_model"))
     if " + " in model or editor not in ("", model):
         return Exclusion.SYSTEM
-    cases = number(run.get("test_cases"))
+    cases = number_at(run, "test_cases")
     return Exclusion.PARTIAL if cases is not None and cases < LEAST_COMPLETED * exercises else None
 
 

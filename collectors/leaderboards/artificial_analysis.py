@@ -1,12 +1,12 @@
 """Artificial Analysis: its own runs of every model, in pages behind a key."""
 
 from collectors.fetch import FetchError, NotMirrored
+from collectors.fields import field_at, object_at
 from collectors.leaderboards.reading import (
     Record,
     add_score,
     api_key,
     billions,
-    fields,
     finish,
     records,
     text,
@@ -47,7 +47,7 @@ def collect(visit: Visit) -> Batch:
         models = _models(visit, f"{URL}/free", headers)
     batch = Batch()
     for model in models:
-        for key, score in fields(model.get("evaluations")).items():
+        for key, score in object_at(model, "evaluations").items():
             _read_score(model, key, score, batch)
     if batch.rows and all(row.exclusion is Exclusion.AGGREGATE for row in batch.rows):
         raise SourceError(
@@ -60,9 +60,9 @@ def collect(visit: Visit) -> Batch:
 def _models(visit: Visit, url: str, headers: dict[str, str]) -> list[Record]:
     models = []
     for page in range(1, _MAX_PAGES + 1):
-        reply = fields(visit.fetcher.get(f"{url}?page={page}", headers=headers).json())
+        reply = object_at(visit.fetcher.get(f"{url}?page={page}", headers=headers).json())
         models += records(reply.get("data"), "Artificial Analysis's 'data'", "name", "evaluations")
-        paging = fields(reply.get("pagination"))
+        paging = object_at(reply, "pagination")
         if paging.get("page", page) != page:
             break
         if not paging.get("has_more"):
@@ -72,7 +72,7 @@ def _models(visit: Visit, url: str, headers: dict[str, str]) -> list[Record]:
 
 def _read_score(model: Record, key: str, score: object, batch: Batch) -> None:
     name = text(model.get("name"))  # The slug can leave out the effort level.
-    is_open = fields(model.get("licensing")).get("is_open_weights")
+    is_open = field_at(model, "licensing", "is_open_weights")
     unit, exclusion = _kind(key)
     add_score(
         batch,
@@ -84,10 +84,10 @@ def _read_score(model: Record, key: str, score: object, batch: Batch) -> None:
         tier=Tier.INDEPENDENT,
         released=parse_date(model.get("release_date")),
         url=_HOMEPAGE,
-        organization=text(fields(model.get("model_creator")).get("name")),
+        organization=text(field_at(model, "model_creator", "name")),
         publisher="Artificial Analysis",
         exclusion=exclusion,
-        params=billions(fields(model.get("parameters")).get("total"), per_billion=1),
+        params=billions(field_at(model, "parameters", "total"), per_billion=1),
         open_weights=is_open if isinstance(is_open, bool) else None,
     )
 

@@ -4,16 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from collectors.fields import field_at, list_at, number_at, object_at
 from collectors.leaderboards.reading import (
     Record,
     add_score,
-    fields,
     finish,
     index_exclusion,
-    items,
     joined,
     labelled,
-    number,
     origin,
     records,
     text,
@@ -32,7 +30,7 @@ _SAYS_NOTHING = ("default", "official", "varies")
 
 
 def collect(visit: Visit) -> Batch:
-    data = fields(visit.fetcher.get(URL).json())
+    data = object_at(visit.fetcher.get(URL).json())
     models = records(data.get("models"), "BenchPress's 'models'", "name")
     benchmarks = records(data.get("benchmarks"), "BenchPress's 'benchmarks'", "name")
     batch = Batch()
@@ -44,13 +42,13 @@ def collect(visit: Visit) -> Batch:
 def _observed(data: Record, models: list[Record], benchmarks: list[Record]) -> Iterator[_Cell]:
     for name in ("observed", "sources"):
         # Cells are found by position, so a matrix of another size would give scores to the wrong models.
-        matrix = items(data.get(name))
-        if len(matrix) != len(models) or any(len(items(row)) != len(benchmarks) for row in matrix):
+        matrix = list_at(data, name)
+        if len(matrix) != len(models) or any(len(list_at(row)) != len(benchmarks) for row in matrix):
             raise SourceError(f"BenchPress's {name!r} is not a matrix of its models by its benchmarks")
     for model, scores, citations in zip(models, data["observed"], data["sources"], strict=True):
-        for benchmark, score, citation in zip(benchmarks, items(scores), items(citations), strict=True):
+        for benchmark, score, citation in zip(benchmarks, list_at(scores), list_at(citations), strict=True):
             if score is not None:
-                yield model, benchmark, score, fields(citation)
+                yield model, benchmark, score, object_at(citation)
 
 
 def _listed(data: Record, models: list[Record], benchmarks: list[Record]) -> Iterator[_Cell]:
@@ -66,8 +64,8 @@ def _listed(data: Record, models: list[Record], benchmarks: list[Record]) -> Ite
 def _read_cell(model: Record, benchmark: Record, score: object, citation: Record, batch: Batch) -> None:
     name, title, link = text(model.get("name")), text(benchmark.get("name")), text(citation.get("url"))
     setting, cited = citation.get("reported_setting"), origin(link)
-    release = _other_release(name, fields(setting))
-    measure = _measure(f"{title} {text(benchmark.get('metric'))}", number(score) or 0)
+    release = _other_release(name, object_at(setting))
+    measure = _measure(f"{title} {text(benchmark.get('metric'))}", number_at(score) or 0)
     if citation.get("audit_status") == "dropped":
         measure["exclusion"] = Exclusion.HIDDEN
     add_score(
@@ -78,11 +76,11 @@ def _read_cell(model: Record, benchmark: Record, score: object, citation: Record
         benchmark=title,
         **{"exclusion": index_exclusion(title), **measure},
         tier=Tier.INDEPENDENT if citation.get("type") == "leaderboard" else cited.tier,
-        setting=_setting(setting, fields(model.get("canonical_setting")).get("mode")),
+        setting=_setting(setting, field_at(model, "canonical_setting", "mode")),
         released=None if release else parse_date(model.get("release_date")),
         url=link,
         organization=text(model.get("provider")),
-        params=millions / 1000 if (millions := number(model.get("params_total_M"))) else None,
+        params=millions / 1000 if (millions := number_at(model, "params_total_M")) else None,
         open_weights=flag if isinstance(flag := model.get("open_weights"), bool) else None,
         publisher=cited.host,
         copied_from=cited.board,

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from pathlib import PurePosixPath
 
+from collectors.fields import number_at
 from collectors.leaderboards.epoch_rules import (
     OWN_SCORE,
     TABLES,
@@ -13,7 +14,7 @@ from collectors.leaderboards.epoch_rules import (
     read_name,
     undate_earlier_releases,
 )
-from collectors.leaderboards.reading import add_score, csv_records, finish, joined, labelled, number, origin
+from collectors.leaderboards.reading import add_score, csv_records, finish, joined, labelled, origin
 from collectors.rows import Batch, Exclusion, SourceError, Tier, Unit
 from collectors.source import Source, Visit
 from collectors.text import parse_date
@@ -71,7 +72,7 @@ def _read_metadata(data: bytes, batch: Batch) -> dict[str, Table]:
     for row in csv_records(data, _BENCHMARKS, "benchmark", "source_file", "score_column", "scale"):
         if not (name := row.get("benchmark")):
             continue
-        chance, ceiling = number(row.get("random_baseline")), number(row.get("score_ceiling"))
+        chance, ceiling = number_at(row, "random_baseline"), number_at(row, "score_ceiling")
         plausible = 0 <= (chance or 0) < (1 if ceiling is None else ceiling) <= 1
         batch.facts.append(
             StatedFacts(
@@ -84,7 +85,7 @@ def _read_metadata(data: bytes, batch: Batch) -> dict[str, Table]:
                 url=URL,
             )
         )
-        file, column, scale = row.get("source_file"), row.get("score_column"), number(row.get("scale"))
+        file, column, scale = row.get("source_file"), row.get("score_column"), number_at(row, "scale")
         if file and column and scale and scale > 0:
             known = TABLES.get(_stem(file), Table(name))
             tables[file] = replace(
@@ -142,11 +143,11 @@ def _read_row(where: str, row: _Row, benchmark: str, table: Table, batch: Batch)
     named = read_name(row.get(_MODEL, ""), row.get("Name", ""), parse_date(row.get("Release date")))
     model = named.model or (steps[1] if steps else "")
     score: object = row.get(table.score)
-    if table.scale != 1 and (value := number(score)) is not None:
+    if table.scale != 1 and (value := number_at(score)) is not None:
         score = value * table.scale
     own = OWN_SCORE in row
     link = _link(row) or table.board
-    stderr = number(row.get("stderr" if own else table.stderr))
+    stderr = number_at(row, "stderr" if own else table.stderr)
     add_score(
         batch,
         where,

@@ -1,7 +1,8 @@
 """Epoch AI's own runs in one CSV, which lists new models and tasks before its archive does."""
 
+from collectors.fields import number_at
 from collectors.leaderboards.epoch_rules import OWN_SCORE
-from collectors.leaderboards.reading import add_score, billions, csv_records, finish, number
+from collectors.leaderboards.reading import add_score, billions, csv_records, finish
 from collectors.rows import Batch, Exclusion, Tier, Unit
 from collectors.source import Source, Visit
 from collectors.text import parse_date
@@ -29,7 +30,7 @@ def collect(visit: Visit) -> Batch:
             benchmark=task,
             unit=Unit.FRACTION,
             tier=Tier.INDEPENDENT,
-            stderr=number(run.get("stderr")),
+            stderr=number_at(run, "stderr"),
             released=parse_date(run.get("Version release date")),
             evaluated=parse_date(run.get("started_at")),
             url=_HOMEPAGE,

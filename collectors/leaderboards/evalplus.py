@@ -1,6 +1,7 @@
 """EvalPlus: HumanEval and MBPP, each with the original tests and with many more."""
 
-from collectors.leaderboards.reading import add_score, fields, finish, text
+from collectors.fields import object_at
+from collectors.leaderboards.reading import add_score, finish, text
 from collectors.rows import Batch, Tier, Unit
 from collectors.source import Source, Visit
 
@@ -12,8 +13,8 @@ _HOMEPAGE = "https://evalplus.github.io/leaderboard.html"
 
 def collect(visit: Visit) -> Batch:
     batch = Batch()
-    for model, entry in fields(visit.fetcher.get(URL).json()).items():
-        for benchmark, score in fields(fields(entry).get("pass@1")).items():
+    for model, entry in object_at(visit.fetcher.get(URL).json()).items():
+        for benchmark, score in object_at(entry, "pass@1").items():
             add_score(
                 batch,
                 text(f"{model}: {benchmark}"),

@@ -3,8 +3,9 @@
 from dataclasses import replace
 from urllib.parse import quote
 
+from collectors.fields import number_at, object_at
 from collectors.leaderboards.huggingface import HUB
-from collectors.leaderboards.reading import fields, number, pages, records, text
+from collectors.leaderboards.reading import pages, records, text
 from collectors.rows import Batch, Document, SourceError
 from collectors.source import Source, Visit
 from collectors.tools.every_eval_ever import read_record
@@ -15,10 +16,10 @@ _RECORDS_PER_RUN = 1000  # A third of the files that the Hub lets anyone read in
 
 
 def collect(visit: Visit) -> Batch:
-    limit = number(visit.options.get("max_records", _RECORDS_PER_RUN))
+    limit = number_at(visit.options.get("max_records", _RECORDS_PER_RUN))
     if limit is None or limit < 1:
         raise SourceError("the option 'max_records' must be a number, at least 1")
-    listed, earlier = _listing(visit), fields(visit.state.get("read"))
+    listed, earlier = _listing(visit), object_at(visit.state.get("read"))
     read = {path: version for path, version in earlier.items() if path in listed}
     batch = Batch(state={"read": read})
     # A document without rows withdraws those that it had.
@@ -61,7 +62,7 @@ def _listing(visit: Visit) -> dict[str, str]:
 def _read(path: str, data: bytes, batch: Batch) -> Document:
     found = Batch()
     try:
-        read_record(dict(fields(load_json(data))), found, path)
+        read_record(object_at(load_json(data)), found, path)
     except SourceError as error:
         found.reject(path, str(error))
     batch.rejects += found.rejects

@@ -6,15 +6,13 @@ from statistics import median
 from urllib.parse import quote, urlencode
 
 from collectors.fetch import FetchError, NotMirrored
+from collectors.fields import field_at, list_at, number_at
 from collectors.leaderboards.reading import (
     Record,
     add_score,
     billions,
-    fields,
     finish,
-    items,
     joined,
-    number,
     origin,
     pages,
     records,
@@ -89,13 +87,13 @@ def _declared_tasks(visit: Visit, dataset: str, headers: dict[str, str]) -> list
         if not error.permanent:
             raise
         return []
-    tasks = items(fields(load_yaml(reply.body)).get("tasks")) if reply else []
-    return [name for task in tasks if (name := text(fields(task).get("id")))]
+    tasks = list_at(load_yaml(reply.body), "tasks") if reply else []
+    return [name for task in tasks if (name := text(field_at(task, "id")))]
 
 
 def _read_board(benchmark: str, entries: list[Record], batch: Batch) -> None:
-    ranked = sorted(entries, key=lambda entry: number(entry.get("rank")) or 0)
-    values = [value for entry in ranked if (value := number(entry.get("value"))) is not None]
+    ranked = sorted(entries, key=lambda entry: number_at(entry, "rank") or 0)
+    values = [value for entry in ranked if (value := number_at(entry, "value")) is not None]
     if not values:
         return
     # No unit is declared and submitters differ, so the board's unit is that of its middle value.
@@ -103,9 +101,9 @@ def _read_board(benchmark: str, entries: list[Record], batch: Batch) -> None:
     unit = Unit.FRACTION if middle <= 1 else Unit.PERCENT if middle <= 100 else Unit.UNBOUNDED
     ascending = values[0] < values[-1] and "rank" in ranked[0]
     for entry in entries:
-        model, value = text(entry.get("modelId")), number(entry.get("value")) or 0
+        model, value = text(entry.get("modelId")), number_at(entry, "value") or 0
         odd = unit is not Unit.UNBOUNDED and value > 0 and (value <= 1) != (middle <= 1)
-        link = text(fields(entry.get("source")).get("url"))
+        link = text(field_at(entry, "source", "url"))
         cited, params = origin(link), billions(entry.get("num_parameters"))
         add_score(
             batch,

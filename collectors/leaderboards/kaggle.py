@@ -2,11 +2,11 @@
 
 import re
 
+from collectors.fields import field_at, object_at
 from collectors.leaderboards.reading import (
     Record,
     add_score,
     available,
-    fields,
     finish,
     joined,
     labelled,
@@ -37,7 +37,7 @@ def collect(visit: Visit) -> Batch:
     for reply in available(visit.fetcher, boards):
         board, before = boards[reply.url], len(batch.rows)
         what = f"Kaggle's board {board}"
-        for entry in records(fields(reply.json()).get("rows"), what, "modelVersionSlug", "taskResults"):
+        for entry in records(field_at(reply.json(), "rows"), what, "modelVersionSlug", "taskResults"):
             tasks = records(entry.get("taskResults", []), what)
             if len(tasks) > 1:
                 raise SourceError(f"{what} has several tasks, and does not say which is its score")
@@ -49,8 +49,8 @@ def collect(visit: Visit) -> Batch:
 
 
 def _read_result(board: str, entry: Record, task: Record, batch: Batch) -> None:
-    model, result = text(entry.get("modelVersionSlug")), fields(task.get("result"))
-    figures = fields(result.get("numericResult"))
+    model, result = text(entry.get("modelVersionSlug")), object_at(task, "result")
+    figures = object_at(result, "numericResult")
     add_score(
         batch,
         f"{board}: {model}",

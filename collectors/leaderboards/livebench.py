@@ -4,14 +4,12 @@ import re
 from datetime import date
 from statistics import fmean
 
+from collectors.fields import field_at, list_at, number_at, object_at
 from collectors.leaderboards.reading import (
     Record,
     csv_records,
-    fields,
     finish,
     index_reply,
-    items,
-    number,
     text,
 )
 from collectors.rows import Batch, Exclusion, SourceError, Tier, Unit
@@ -48,7 +46,7 @@ def collect(visit: Visit) -> Batch:
     for release in releases:
         for table_url, categories_url in _addresses(release):
             if table := visit.fetcher.get_optional(table_url):
-                _read_release(release, table.body, fields(visit.fetcher.get(categories_url).json()), batch)
+                _read_release(release, table.body, object_at(visit.fetcher.get(categories_url).json()), batch)
                 read.append(release)
                 break
         else:
@@ -77,22 +75,22 @@ def _releases(visit: Visit, batch: Batch) -> list[date]:
     chosen = visit.listed("releases")
     if wrong := [name for name in chosen if not parse_date(name)]:
         raise SourceError(f"the option 'releases' takes dates such as 2026-01-08, not {wrong[0]!r}")
-    names = chosen or [*_KNOWN_RELEASES, *items(visit.state.get("releases")), *_listed(visit, batch)]
+    names = chosen or [*_KNOWN_RELEASES, *list_at(visit.state.get("releases")), *_listed(visit, batch)]
     return sorted({day for name in names if (day := parse_date(name))})
 
 
 def _listed(visit: Visit, batch: Batch) -> list[str]:
     replies = filter(None, (index_reply(visit.fetcher, url, batch) for url in _LISTINGS))
-    names = [text(fields(entry).get("name")) for reply in replies for entry in items(reply.json())]
+    names = [text(field_at(entry, "name")) for reply in replies for entry in list_at(reply.json())]
     return [found[1] for name in names if (found := re.fullmatch(r"(?:table_)?([\d_]+)(?:\.csv)?", name))]
 
 
 def _read_release(release: date, table: bytes, categories: Record, batch: Batch) -> None:
     benchmark = f"LiveBench {release}"
     names = [name for name in categories if not name.startswith("_")]
-    tasks = {text(name): [text(task) for task in items(categories[name])] for name in names}
+    tasks = {text(name): [text(task) for task in list_at(categories, name)] for name in names}
     stated = {
-        text(name): number(weight) for name, weight in fields(categories.get("_overall_weights")).items()
+        text(name): number_at(weight) for name, weight in object_at(categories, "_overall_weights").items()
     }
     weights = [stated.get(name, 1) or 0 for name in tasks]
     if not all(tasks.values()) or not any(weights) or not all(0 <= weight <= 1000 for weight in weights):
@@ -100,7 +98,7 @@ def _read_release(release: date, table: bytes, categories: Record, batch: Batch)
     rows = csv_records(table, benchmark, "model", *(task for each in tasks.values() for task in each))
     before = len(batch.rows)
     for position, row in enumerate(rows, 1):
-        scores = {category: [number(row.get(task)) for task in each] for category, each in tasks.items()}
+        scores = {category: [number_at(row, task) for task in each] for category, each in tasks.items()}
         _read_model(f"{benchmark}, row {position}", row.get("model", ""), benchmark, scores, weights, batch)
     if all(row.exclusion for row in batch.rows[before:]):
         raise SourceError(f"{benchmark} has no model with a score for every task")

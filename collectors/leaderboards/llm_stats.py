@@ -5,13 +5,11 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any
 
+from collectors.fields import field_at, list_at, number_at, object_at
 from collectors.leaderboards.reading import (
     Record,
     add_score,
-    fields,
     finish,
-    items,
-    number,
     origin,
     records,
     text,
@@ -39,15 +37,15 @@ def collect(visit: Visit) -> Batch:
             files[PurePosixPath(name)] = load_json(data)
         except SourceError as error:
             batch.reject(name, str(error))
-    benchmarks = {path.stem: fields(files[path]) for path in files if path.parent.name == "benchmarks"}
+    benchmarks = {path.stem: object_at(files[path]) for path in files if path.parent.name == "benchmarks"}
     batch.facts = [facts for each in benchmarks.values() if (facts := _facts(each))]
     for path, content in files.items():
         if path.name != "model.json":
             continue
-        model = fields(content)
+        model = object_at(content)
         # The older layout keeps the scores inside the model's file, and has no file per organisation.
         scores = files.get(path.with_name("benchmarks.json"), model.get("qualitative_metrics") or [])
-        maker = text(fields(files.get(path.parent.parent.with_name("organization.json"))).get("name"))
+        maker = text(field_at(files.get(path.parent.parent.with_name("organization.json")), "name"))
         about_model = {
             # Names drop the date that tells two releases apart; ids keep it.
             "model": text(model.get("model_id")) or path.parent.name,
@@ -69,7 +67,7 @@ def collect(visit: Visit) -> Batch:
 
 def _size_and_openness(model: Record) -> dict[str, Any]:
     """The source's licences are often wrong, so only a link to the weights shows that they are open."""
-    billions = (number(model.get("param_count")) or 0) / 1e9
+    billions = (number_at(model, "param_count") or 0) / 1e9
     is_proprietary = text(model.get("license_id") or model.get("license")).lower() == "proprietary"
     return {
         "params": round(billions, 3) if 0.001 <= billions <= MAX_PARAMS else None,
@@ -79,7 +77,7 @@ def _size_and_openness(model: Record) -> dict[str, Any]:
 
 def _facts(benchmark: Record) -> StatedFacts | None:
     name = text(benchmark.get("name"))
-    categories = [text(each) for each in items(benchmark.get("categories")) or [benchmark.get("category")]]
+    categories = [text(each) for each in list_at(benchmark, "categories") or [benchmark.get("category")]]
     domain = min(categories, key=lambda category: (category in _BROAD_CATEGORIES, category == "general"))
     return StatedFacts(benchmark=name, domain=domain) if name and domain else None
 
@@ -90,7 +88,7 @@ def _read_score(where: str, score: Record, benchmark: Record, about_model: Recor
     where, method = f"{where}: {name}", text(score.get("analysis_method"))
     if (version := _VERSION.match(method)) and not re.search(r"\d", name):
         name = f"{name} {version[1].replace('/', '-')}"
-    value, unit = _value(score, number(benchmark.get("max_score")) or 1)
+    value, unit = _value(score, number_at(benchmark, "max_score") or 1)
     if value == 0:
         batch.reject(where, "a score of exactly 0 stands for a test that the model cannot take")
         return
@@ -113,7 +111,7 @@ def _read_score(where: str, score: Record, benchmark: Record, about_model: Recor
 
 def _value(score: Record, maximum: float) -> tuple[object, Unit]:
     """The score and its unit. `score` has changed scale, so `normalized_score` replaces one over 1."""
-    given, normalised = number(score.get("score")), number(score.get("normalized_score"))
+    given, normalised = number_at(score, "score"), number_at(score, "normalized_score")
     if maximum > 100 and given is not None:
         return (given if given > 1 else round(given * maximum, 0)), Unit.UNBOUNDED
     if given is not None and given > 1 and normalised is not None:

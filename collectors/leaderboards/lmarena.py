@@ -2,8 +2,9 @@
 
 from urllib.parse import quote, urlencode
 
+from collectors.fields import number_at, object_at
 from collectors.leaderboards.huggingface import HUB
-from collectors.leaderboards.reading import Record, add_score, fields, finish, number, records, text
+from collectors.leaderboards.reading import Record, add_score, finish, records, text
 from collectors.rows import Batch, Document, SourceError, Tier, Unit
 from collectors.source import Source, Visit
 from collectors.text import parse_date
@@ -46,10 +47,10 @@ def _rows(visit: Visit, board: str) -> list[Record]:
     rows: list[Record] = []
     while len(rows) < _MAX_ROWS:
         url = f"{address}&offset={len(rows)}&length={_PAGE_ROWS}"
-        reply = fields(visit.fetcher.get(url, headers=visit.authorization("HF_TOKEN")).json())
+        reply = object_at(visit.fetcher.get(url, headers=visit.authorization("HF_TOKEN")).json())
         page = [entry.get("row") for entry in records(reply.get("rows"), "LMArena's 'rows'", "row")]
         rows += records(page, "LMArena's rows", "model_name", "rating")
-        total = number(reply.get("num_rows_total"))
+        total = number_at(reply, "num_rows_total")
         if total is None or (not page and len(rows) < total):
             raise SourceError("LMArena's reply has changed shape: its rows do not add up to 'num_rows_total'")
         if len(rows) >= total:

@@ -5,13 +5,12 @@ from urllib.parse import quote
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from collectors.fields import field_at, list_at
 from collectors.leaderboards.reading import (
     add_score,
     billions,
-    fields,
     finish,
     index_reply,
-    items,
     stderr_of_interval,
     text,
 )
@@ -37,7 +36,7 @@ _DATED_ID = re.compile(r"\b[a-z_]{1,40}--[a-z_]{1,40}_20\d\d\b")
 def collect(visit: Visit) -> Batch:
     batch = Batch()
     chosen = visit.listed("competitions")
-    expected = chosen or [*_NAMES, *map(text, items(visit.state.get("competitions")))]
+    expected = chosen or [*_NAMES, *map(text, list_at(visit.state.get("competitions")))]
     home = None if chosen else index_reply(visit.fetcher, f"{SITE}/", batch)
     read = []
     for competition in dict.fromkeys([*expected, *_DATED_ID.findall(home.text() if home else "")]):
@@ -46,7 +45,7 @@ def collect(visit: Visit) -> Batch:
                 batch.reject(competition, "the site has no table for it")
             continue
         try:
-            _read_table(competition, fields(reply.json()).get("table"), batch)
+            _read_table(competition, field_at(reply.json(), "table"), batch)
             read.append(competition)
         except SourceError as error:
             if competition in expected:

@@ -2,13 +2,12 @@
 
 import re
 
+from collectors.fields import field_at, list_at, object_at
 from collectors.leaderboards.reading import (
     Record,
     add_score,
-    fields,
     finish,
     index_exclusion,
-    items,
     joined,
     labelled,
     origin,
@@ -31,10 +30,10 @@ def collect(visit: Visit) -> Batch:
         raise SourceError("models.json has changed shape: an object keyed by model was expected")
     batch = Batch()
     for name, model in models.items():
-        if text(name) and isinstance(flag := fields(model).get("open_weights"), bool):
+        if text(name) and isinstance(flag := field_at(model, "open_weights"), bool):
             batch.open_weights[text(name)] = flag
-        for score in items(fields(model).get("benchmarks")):
-            _read_score(text(name), model, fields(score), batch)
+        for score in list_at(model, "benchmarks"):
+            _read_score(text(name), model, object_at(score), batch)
     return finish(batch, "models.json ('benchmarks', with 'name' and 'score')")
 
 

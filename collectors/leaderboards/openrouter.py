@@ -1,6 +1,7 @@
 """OpenRouter: its own runs of the models that it serves, in one reply behind a key."""
 
-from collectors.leaderboards.reading import add_score, api_key, fields, finish, number, records, text
+from collectors.fields import field_at, number_at
+from collectors.leaderboards.reading import add_score, api_key, finish, records, text
 from collectors.rows import LEAST_COMPLETED, Batch, Exclusion, Tier, Unit
 from collectors.source import Source, Visit
 from collectors.text import parse_date
@@ -17,7 +18,7 @@ _BENCHMARKS = {  # The name, and the tasks of a whole run.
 
 def collect(visit: Visit) -> Batch:
     headers = {"Authorization": f"Bearer {api_key(visit, _KEY_VARIABLE, 'OpenRouter')}"}
-    listed = fields(visit.fetcher.get(URL, headers=headers).json()).get("data")
+    listed = field_at(visit.fetcher.get(URL, headers=headers).json(), "data")
     batch = Batch()
     for result in records(listed, "OpenRouter's 'data'", "model_permaslug", "benchmark_type", "accuracy"):
         model, kind = text(result.get("model_permaslug")), text(result.get("benchmark_type"))
@@ -25,7 +26,7 @@ def collect(visit: Visit) -> Batch:
         if result.get("source", "openrouter") != "openrouter" or kind.startswith("search_"):
             continue
         benchmark, size = _BENCHMARKS.get(kind, (kind.replace("_", " "), 0))
-        tasks = number(result.get("total_tasks"))
+        tasks = number_at(result, "total_tasks")
         add_score(
             batch,
             f"{model}: {kind}",

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from statistics import fmean
 
-from collectors.leaderboards.reading import add_score, finish, number, text
+from collectors.fields import number_at
+from collectors.leaderboards.reading import add_score, finish, text
 from collectors.rows import Batch, Exclusion, SourceError, Tier, Unit
 from collectors.source import Source, Visit
 from collectors.tables.grid import Grid
@@ -24,7 +25,7 @@ def collect(visit: Visit) -> Batch:
     batch = Batch()
     entries: dict[tuple[str, str, Exclusion | None], list[tuple[_Run, float]]] = defaultdict(list)
     for run in _runs(visit.fetcher.get(URL).body):
-        if (score := number(run[_SCORE])) is None:
+        if (score := number_at(run, _SCORE)) is None:
             continue  # The board shows a symbol for a run under way.
         if 0 <= score <= 100:
             entries[run["Model"], run["Max steps"], _exclusion(run)].append((run, score))

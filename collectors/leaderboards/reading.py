@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from collectors.fetch import Fetcher, FetchError, NotMirrored, Reply
+from collectors.fields import number_at, object_at, setting_of
 from collectors.rows import MAX_PARAMS, Batch, Exclusion, SourceError, Tier
 from collectors.source import Visit
 from collectors.text import decode, is_missing, parse_number, printable
@@ -69,29 +70,21 @@ def text(value: object) -> str:
     return " ".join(printable(str(value)).replace("\0", " ").split())  # PostgreSQL takes no NUL.
 
 
-def number(value: object) -> float | None:
-    """The value as a number, or None if it is missing or unreadable."""
-    try:
-        return parse_number(value)
-    except ValueError:
-        return None
-
-
 def billions(size: object, per_billion: float = 1e9) -> float | None:
     """A model's size in billions of parameters, or None if it is missing or impossible."""
-    params = round((number(size) or 0) / per_billion, 6)
+    params = round((number_at(size) or 0) / per_billion, 6)
     return params if 0 < params <= MAX_PARAMS else None
 
 
 def stderr_of_interval(half_width: object) -> float | None:
     """The standard error behind a 95% interval. Boards print a width of 0 where they have none."""
-    width = number(half_width)
+    width = number_at(half_width)
     return round(width / 1.96, 10) if width and width > 0 else None
 
 
 def joined(*parts: object) -> str:
     """The distinct parts that are not missing, joined by semicolons."""
-    return "; ".join(dict.fromkeys(part for part in map(text, parts) if not is_missing(part)))
+    return setting_of(*(part for part in map(text, parts) if not is_missing(part)))
 
 
 def labelled(label: str, value: object) -> str:
@@ -99,18 +92,15 @@ def labelled(label: str, value: object) -> str:
 
 
 def fields(value: object) -> Record:
-    return value if isinstance(value, dict) else {}
-
-
-def items(value: object) -> list[Any]:
-    return value if isinstance(value, list) else []
+    """The value if it is an object, and otherwise an empty one. Plug-ins import this name."""
+    return object_at(value)
 
 
 def records(value: object, what: str, *needed: str) -> list[Record]:
     """A list of objects in which each needed field occurs. An odd entry becomes an empty object."""
     if not isinstance(value, list):
         raise SourceError(f"{what} has changed shape: a list was expected")
-    found = [fields(entry) for entry in value]
+    found = [object_at(entry) for entry in value]
     for name in needed:
         if found and not any(name in record for record in found):
             raise SourceError(f"{what} has changed shape: no entry has the field {name!r}")

@@ -2,12 +2,11 @@
 
 import re
 
+from collectors.fields import field_at, list_at
 from collectors.leaderboards.reading import (
     Record,
     add_score,
-    fields,
     finish,
-    items,
     joined,
     labelled,
     records,
@@ -26,7 +25,7 @@ _BENCHMARKS = {_BASH_ONLY: "SWE-bench Verified", "Test": "SWE-bench"}
 
 
 def collect(visit: Visit) -> Batch:
-    listed = fields(visit.fetcher.get(URL).json()).get("leaderboards")
+    listed = field_at(visit.fetcher.get(URL).json(), "leaderboards")
     boards = records(listed, "SWE-bench's 'leaderboards'", "name", "results")
     batch = Batch()
     seen = set()
@@ -43,7 +42,7 @@ def collect(visit: Visit) -> Batch:
 
 
 def _read_result(benchmark: str, result: Record, batch: Batch) -> None:
-    system, tags = text(result.get("name")), [text(tag) for tag in items(result.get("tags"))]
+    system, tags = text(result.get("name")), [text(tag) for tag in list_at(result, "tags")]
     models = [re.sub(r"^https?://[^/]+/", "", model).strip("/") for model in _tagged(tags, "Model: ")]
     models = models or [text(result.get("model_display"))]
     single = len(models) == 1 and bool(models[0])

@@ -3,7 +3,8 @@
 from urllib.parse import quote
 
 from collectors.fetch import FetchError, NotMirrored
-from collectors.leaderboards.reading import Record, add_score, fields, finish, items, joined, labelled, text
+from collectors.fields import field_at, list_at, object_at
+from collectors.leaderboards.reading import Record, add_score, finish, joined, labelled, text
 from collectors.rows import Batch, Exclusion, SourceError, Tier, Unit
 from collectors.source import Source, Visit
 from collectors.text import parse_date
@@ -17,13 +18,13 @@ _FIXED_NAMES = {"telecom": "τ²-bench Telecom", "banking_knowledge": "τ³-benc
 
 
 def collect(visit: Visit) -> Batch:
-    manifest = fields(visit.fetcher.get(f"{FOLDER}/manifest.json").json())
+    manifest = object_at(visit.fetcher.get(f"{FOLDER}/manifest.json").json())
     if not isinstance(manifest.get(_CURRENT), list):
         raise SourceError(f"τ-bench's manifest has changed shape: {_CURRENT!r} is not a list")
     batch = Batch()
     # The manifest gained its second list with τ³.
     for listed, edition in ((_CURRENT, "τ³" if _LEGACY in manifest else "τ²"), (_LEGACY, "τ²")):
-        for folder in map(text, items(manifest.get(listed))):
+        for folder in map(text, list_at(manifest, listed)):
             try:
                 submission = visit.fetcher.get(f"{FOLDER}/{quote(folder, safe='')}/submission.json").json()
             except (FetchError, NotMirrored) as error:
@@ -31,7 +32,7 @@ def collect(visit: Visit) -> Batch:
                     raise
                 batch.reject(folder, str(error))
             else:
-                _read_submission(folder, fields(submission), edition, batch)
+                _read_submission(folder, object_at(submission), edition, batch)
     return finish(batch, "τ-bench's 'pass_1'")
 
 
@@ -40,21 +41,21 @@ def _read_submission(folder: str, submission: Record, edition: str, batch: Batch
         raise SourceError(f"τ-bench's {folder} has changed shape: it lacks 'model_name' or 'results'")
     if submission.get("modality", "text") != "text":
         return  # Spoken conversations are another test.
-    method, submitter = fields(submission.get("methodology")), text(submission.get("submitting_organization"))
+    method, submitter = object_at(submission, "methodology"), text(submission.get("submitting_organization"))
     for domain, result in submission["results"].items():
         add_score(
             batch,
             text(f"{folder}: {domain}"),
-            fields(result).get("pass_1"),
+            field_at(result, "pass_1"),
             model=text(submission["model_name"]),
             benchmark=_FIXED_NAMES.get(domain) or text(f"{edition}-bench {domain.replace('_', ' ').title()}"),
             unit=Unit.PERCENT,
             tier=Tier.INDEPENDENT if submitter.lower() == "sierra" else Tier.REPORTED,
             setting=joined(
                 labelled("effort", submission.get("reasoning_effort")),
-                labelled("scaffold", fields(result).get("retrieval_config")),
+                labelled("scaffold", field_at(result, "retrieval_config")),
             ),
-            released=parse_date(fields(submission.get("model_release")).get("release_date")),
+            released=parse_date(field_at(submission, "model_release", "release_date")),
             evaluated=parse_date(method.get("evaluation_date")),
             url=_HOMEPAGE,
             organization=text(submission.get("model_organization")),
@@ -67,7 +68,7 @@ def _read_submission(folder: str, submission: Record, edition: str, batch: Batch
 def _exclusion(submission: Record, method: Record) -> Exclusion | None:
     if submission.get("submission_type", "standard") != "standard":
         return Exclusion.HARNESS
-    return Exclusion.PARTIAL if fields(method.get("verification")).get("omitted_questions") else None
+    return Exclusion.PARTIAL if field_at(method, "verification", "omitted_questions") else None
 
 
 SOURCE = Source(

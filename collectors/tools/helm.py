@@ -8,7 +8,7 @@ from collectors.tables.json_grid import sibling_json
 from collectors.tables.metrics import is_usual_metric
 from collectors.tables.options import FileLocation, ReadOptions
 from collectors.tools.builds import parse_arguments
-from collectors.tools.tasks import Measure, Run, Task, read_run, shots_setting
+from collectors.tools.tasks import Measure, Run, Task, read_run, shots_setting, stands_alone
 
 # The `main_name` of scenarios in HELM's schemas. Where a scenario has several, the earliest is its score.
 _MAIN_METRICS = (
@@ -58,8 +58,8 @@ def read_stats(stats: list[Any], options: ReadOptions, location: FileLocation) -
 def _benchmark(scenario: str, arguments: dict[str, Any], options: ReadOptions) -> str:
     """`commonsense:dataset=hellaswag` is HellaSwag, and `mmlu:subject=law` a part of MMLU."""
     parts = [text for key in _NAMES_PART if (text := text_at(arguments, key)) not in _SAYS_WHOLE]
-    listing = options.catalog.look_up(parts[0]) if len(parts) == 1 else None
-    return parts[0] if listing and listing.id and not listing.part_of else " ".join((scenario, *parts))
+    is_benchmark = len(parts) == 1 and stands_alone(options.catalog.look_up(parts[0]))
+    return parts[0] if is_benchmark else " ".join((scenario, *parts))
 
 
 def _plain(stats: list[Any]) -> list[Any]:

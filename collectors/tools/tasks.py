@@ -77,8 +77,8 @@ def groups_by_prefix(
     groups = defaultdict(list)
     for name in names:
         prefixes = [name[: found.start()] for found in re.finditer(r"[-_]", name)]
-        known = [prefix for prefix in prefixes if prefix in wholes or _stands_alone(catalog.look_up(prefix))]
-        if known and not _stands_alone(catalog.look_up(name)):
+        known = [prefix for prefix in prefixes if prefix in wholes or stands_alone(catalog.look_up(prefix))]
+        if known and not stands_alone(catalog.look_up(name)):
             groups[known[-1]].append(name)
     # One or two such names are more often a benchmark's variants than its parts.
     return {group: parts for group, parts in groups.items() if group in wholes or len(parts) > 2}
@@ -155,7 +155,8 @@ def totals_across_files(rows: Sequence[ScoreRow], catalog: BenchmarkCatalog) -> 
             )
 
 
-def _stands_alone(listing: Listing) -> bool:
+def stands_alone(listing: Listing) -> bool:
+    """Whether the name is that of a listed benchmark, and not of a part of one."""
     return bool(listing.id and not listing.part_of)
 
 
@@ -228,7 +229,7 @@ class _Tree:
 
     def _is_separate(self, member: str, group: str) -> bool:
         listing = self._catalog.look_up(member)
-        return _stands_alone(listing) and listing.id != self._catalog.look_up(group).id
+        return stands_alone(listing) and listing.id != self._catalog.look_up(group).id
 
     def _is_suite(self, group: str) -> bool:
         """Whether an unlisted group is a list of benchmarks, and not one benchmark in parts."""
