@@ -20,7 +20,7 @@ def available_sources() -> Mapping[str, Source]:
     """The built-in sources and those of installed plug-ins, by name."""
     names = [module.name for module in pkgutil.iter_modules(leaderboards.__path__)]
     modules = [import_module(f"{leaderboards.__name__}.{name}") for name in names]
-    built_in = [module.SOURCE for module in modules if hasattr(module, "SOURCE")]
+    built_in = [found for module in modules for found in vars(module).values() if isinstance(found, Source)]
     sources = {source.name: source for source in (*built_in, *REPORT_SOURCES)}
     for entry in metadata.entry_points(group=ENTRY_POINT_GROUP):
         source = _load(entry)

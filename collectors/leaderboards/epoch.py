@@ -1,4 +1,4 @@
-"""Epoch AI's Benchmarking Hub: a zip with one CSV per benchmark, of its own runs and others'."""
+"""Epoch AI's Benchmarking Hub: a zip with one CSV per benchmark, and a table of its own runs."""
 
 import re
 from dataclasses import replace
@@ -14,7 +14,7 @@ from collectors.leaderboards.epoch_rules import (
     read_name,
     undate_earlier_releases,
 )
-from collectors.leaderboards.reading import add_score, csv_records, finish, joined, labelled, origin
+from collectors.leaderboards.reading import add_score, billions, csv_records, finish, joined, labelled, origin
 from collectors.rows import Batch, Exclusion, SourceError, Tier, Unit
 from collectors.source import Source, Visit
 from collectors.text import parse_date
@@ -22,8 +22,10 @@ from collectors.unpack import zip_members
 from monitor.catalog import StatedFacts
 
 URL = "https://epoch.ai/data/benchmark_data.zip"
+RUNS_URL = "https://epoch.ai/data/benchmarks.csv"
 
 _Row = dict[str, str]
+_HOMEPAGE = "https://epoch.ai/benchmarks"
 _MODEL = "Model version"
 _BENCHMARKS, _MODELS, _INDEX = "benchmark_metadata.csv", "model_metadata.csv", "epoch_capabilities_index.csv"
 _MODEL_COLUMNS = {
@@ -164,7 +166,7 @@ def _read_row(where: str, row: _Row, benchmark: str, table: Table, batch: Batch)
         stderr=None if stderr is None else round(stderr * table.scale, 10),
         released=named.released,
         evaluated=next((day for column in _RUN_DATES if (day := parse_date(row.get(column)))), None),
-        url=link or "https://epoch.ai/benchmarks",
+        url=link or _HOMEPAGE,
         organization=row.get("Organization", ""),
         publisher="Epoch AI" if own else row.get("Source") or origin(link).host,
         copied_from="" if own else origin(link).board,
@@ -217,12 +219,54 @@ def _version_column(row: _Row) -> str:
     return re.sub(r"^\D*?(?=v?\d)", "", cell)
 
 
+def collect_runs(visit: Visit) -> Batch:
+    """Epoch's own runs in one CSV, which lists new models and tasks before the archive does."""
+    runs = csv_records(visit.fetcher.get(RUNS_URL).body, "Epoch's table of runs", "task", "model", OWN_SCORE)
+    batch = Batch(
+        model_groups={run["model"]: run["Model"] for run in runs if run.get("model") and run.get("Model")}
+    )
+    for position, run in enumerate(runs, 1):
+        task, access = run.get("task", ""), run.get("Model accessibility", "")
+        is_open = access.startswith("Open weights") if access else None
+        # FrontierMath's public splits are samples of two and of ten problems.
+        is_whole = run.get("Status", "") in ("", "Success") and not task.endswith("-Public")
+        add_score(
+            batch,
+            f"row {position}",
+            run.get(OWN_SCORE),
+            model=run.get("model", ""),
+            benchmark=task,
+            unit=Unit.FRACTION,
+            tier=Tier.INDEPENDENT,
+            stderr=number_at(run, "stderr"),
+            released=parse_date(run.get("Version release date")),
+            evaluated=parse_date(run.get("started_at")),
+            url=_HOMEPAGE,
+            organization=run.get("Organization", ""),
+            publisher="Epoch AI",
+            copied_from="epoch",  # So that a run which the archive has too is counted once.
+            exclusion=None if is_whole else Exclusion.PARTIAL,
+            run=run.get("id_runs", ""),
+            params=billions(run.get("Parameters")) if is_open else None,  # Other sizes are hearsay.
+            open_weights=is_open,
+        )
+    return finish(batch, "Epoch's table of runs")
+
+
 SOURCE = Source(
     name="epoch",
     title="Epoch AI Benchmarking Hub",
     collect=collect,
     licence="CC BY 4.0; rows from other boards keep their own terms",
     credit="Epoch AI, AI Benchmarking Hub",
-    homepage="https://epoch.ai/benchmarks",
+    homepage=_HOMEPAGE,
     every_hours=12,
+)
+RUNS = Source(
+    name="epoch-runs",
+    title="Epoch AI's own runs",
+    collect=collect_runs,
+    licence="CC BY 4.0",
+    credit="Epoch AI, AI Benchmarking Hub",
+    homepage=_HOMEPAGE,
 )

@@ -1,18 +1,24 @@
-"""A benchmark's items, and finding an item and its result in a record under the names that data sets use."""
+"""Items and per-question results, found in records under the names that data sets use, and checked."""
 
 import contextlib
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Mapping
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from collectors.rows import Reject
-from collectors.text import printable
+from collectors.tables.cells import read_each
+from collectors.tables.options import DEFAULTS, ReadOptions
+from collectors.text import is_missing, parse_number, printable
+from monitor.errors import option
 
 Record = Mapping[str, Any]
 LocatedRecord = tuple[str, Any]  # Where in the file a record is, and the record.
@@ -39,6 +45,16 @@ PASSAGE = ("passage", "context", "text")
 _CHOICES = ("choices", "options", "endings")
 _CHOICE_COLUMN = re.compile(r"[a-j]|(choice|option)_?([a-j]|\d\d?)")
 _MAX_NAME = 300
+_OUTCOMES = (
+    dict.fromkeys(
+        ("true", "yes", "y", "correct", "pass", "passed", "resolved", "solved", "success", "c"), 1.0
+    )
+    | dict.fromkeys(("false", "no", "n", "incorrect", "wrong", "fail", "failed", "i"), 0.0)
+    | dict.fromkeys(("unresolved", "unsolved", "failure"), 0.0)
+    | {"p": 0.5}  # Inspect writes C, I, P for partly and N for no answer.
+)
+_LONGEST_CHOICE = 40
+_MAX_TEXT = 1_000_000
 
 
 @lru_cache(maxsize=1024)
@@ -131,3 +147,153 @@ class Reading:
 
 def digest(text: str) -> bytes:
     return hashlib.blake2b(text.encode(), digest_size=16).digest()
+
+
+class Gatherer:
+    """Collects the items, results and rejects of one file. `name` is the suite of rows that state none."""
+
+    def __init__(self, name: str, options: ReadOptions = DEFAULTS) -> None:
+        self.name, self.options = name, options
+        self.suite, self.model = printable(options.benchmark), printable(options.model)
+        self.rejects: list[Reject] = []
+        self._items: dict[tuple[str, str], Item] = {}
+        self._tables: list[pd.DataFrame] = []
+        self._places: list[str] = []
+        self._cells: dict[str, list[str]] = {column: [] for column in RESULT_COLUMNS}
+
+    def add_records(self, records: Iterable[LocatedRecord]) -> None:
+        for where, record in records:
+            try:
+                if not isinstance(record, dict):
+                    raise ValueError("it is not an object")
+                self.add_record(where, named(record))
+            except ValueError as error:
+                self.reject(where, error)
+
+    def add_record(self, where: str, record: Record) -> None:
+        """A record that holds an item, a result, or both. A bad one is a ValueError."""
+        cells = {column: first_of(record, keys) for column, keys in RESULT_COLUMNS.items()}
+        has_result = not record.keys().isdisjoint(SCORE) and (
+            self.model or not record.keys().isdisjoint(MODEL)
+        )
+        if text := text_in(record):
+            suite = self.suite or name_in(record, SUITE) or self.name
+            cells["item_id"] = self.add_item(checked_id(cells["item_id"]), suite, text, record)
+        elif not has_result:
+            raise ValueError("it has neither a text nor an item_id with a model and a result")
+        if has_result:
+            self.add_result(where, **cells)
+
+    def add_item(self, item_id: str, suite: str, text: str, record: Record) -> str:
+        """Returns the id, which comes from the content if there was none."""
+        item = Item(item_id, suite, text, choices_in(record), name_in(record, LABEL))
+        if not text.strip():
+            raise ValueError("it has no text")
+        if len(item.content) > _MAX_TEXT:
+            raise ValueError(f"its text is longer than {_MAX_TEXT:,} characters")
+        if not item_id:
+            item = item._replace(item_id=f"{suite}/{digest(item.content).hex()[:12]}")
+        if self._items.setdefault((suite, item.item_id), item).content != item.content:
+            raise ValueError(f"the id {item_id} was already used for another text")
+        return item.item_id
+
+    def add_result(self, where: str, **cells: object) -> None:
+        self._places.append(where)
+        for column, texts in self._cells.items():
+            texts.append("" if cells.get(column) is None else printable(str(cells[column])))
+
+    def add_columns(self, cells: Mapping[str, Sequence[str]], where: Callable[[int], str]) -> None:
+        """Many results at once, as text under the names of RESULT_COLUMNS. A column left out is blank."""
+        size = len(cells["score"])
+        faults: dict[int, str] = {}
+
+        def column(name: str, read: Callable[[str], object], dtype: str = "category") -> pd.Series:
+            """Each distinct cell is read once. One that `read` refuses is missing, and its row is a fault."""
+            distinct, places = _distinct(cells[name]) if name in cells else ([""], np.zeros(size, int))
+            meanings = [*read_each(distinct, read).values()]
+            refused = np.array([isinstance(meaning, ValueError) for meaning in meanings], bool)
+            for row in np.flatnonzero(refused[places]).tolist():
+                faults.setdefault(row, str(meanings[places[row]]))
+            values = [None if isinstance(meaning, ValueError) else meaning for meaning in meanings]
+            return pd.Series(values, dtype=dtype).take(places).reset_index(drop=True)
+
+        score = column("score", _outcome, "float").to_numpy()
+        # On a scale of 10 or 100 only the failures are in range, and keeping those would be false.
+        off_scale = len(faults) > max(1, int((score > 0).sum()))
+        trials = column("trials", _trials, "float").to_numpy()
+        names = {
+            "suite": column("suite", lambda cell: checked_name(self.suite or cell or self.name, "suite")),
+            "item_id": column("item_id", checked_id),
+            "model": _one_spelling(column("model", lambda cell: checked_name(self.model or cell, "model"))),
+            "choice": column("choice", _choice),
+            "subject": column("subject", lambda cell: checked_name(cell, "subject")),
+        }
+        table = pd.DataFrame(names)
+        known = np.isfinite(score) & (trials > 0)
+        for name, advice in (("item_id", ""), ("model", f"; give one with {option('model')}")):
+            for row in np.flatnonzero(known & (table[name] == "")).tolist():
+                faults.setdefault(row, f"its result names no {name}{advice}")
+        known[list(faults)] = False
+        if off_scale:
+            known[:] = False
+            self.reject("all results", f"{faults[min(faults)]}, like most others; rescale them")
+        self.rejects += (Reject(where(row), faults[row]) for row in sorted(faults))
+        self._tables.append(table.assign(score=score, trials=trials)[known])
+
+    def reject(self, where: str, reason: object) -> None:
+        self.rejects.append(Reject(where, printable(str(reason))))
+
+    def reading(self) -> Reading:
+        if self._places or not self._tables:
+            self.add_columns(self._cells, self._places.__getitem__)
+        results = self._tables[0] if len(self._tables) == 1 else pd.concat(self._tables, ignore_index=True)
+        return Reading(self.name, list(self._items.values()), results, self.rejects)
+
+
+def _distinct(cells: Sequence[str]) -> tuple[list[str], NDArray[np.int_]]:
+    """The distinct cells, and each cell's place among them."""
+    places = {cell: place for place, cell in enumerate(set(cells))}
+    return list(places), np.fromiter(map(places.__getitem__, cells), int, len(cells))
+
+
+def _one_spelling(names: pd.Series) -> pd.Series:
+    """Names that differ only in letter case, width or a last period take their commonest spelling."""
+    counts = {name: count for name, count in names.value_counts().items() if name}
+    keys = {name: unicodedata.normalize("NFKC", name).casefold().removesuffix(".") for name in counts}
+    commonest = {keys[name]: name for name in sorted(counts, key=lambda name: (counts[name], name))}
+    spellings = pd.Categorical([name and commonest[keys[name]] for name in names.cat.categories])
+    return pd.Series(spellings.take(names.cat.codes, allow_fill=True))
+
+
+def _outcome(cell: str) -> float | None:
+    """A result from 0 to 1, or None if it is unknown."""
+    text = unicodedata.normalize("NFKC", cell).strip().casefold().removesuffix(".")
+    if text in _OUTCOMES:
+        return _OUTCOMES[text]
+    try:
+        number = parse_number(text.replace(",", "."))  # Below 1 a comma can only be a decimal one.
+    except ValueError:
+        raise ValueError(f"the result {cell[:40]!r} is neither a number nor a word such as true") from None
+    if number is None or is_missing(cell):
+        return None
+    number /= 100 if text.endswith("%") else 1
+    if not 0 <= number <= 1 or re.fullmatch(r"1,\d{3}", text):
+        raise ValueError(f"the result {text[:40]} is not between 0 and 1")
+    return number
+
+
+def _trials(cell: str) -> float:
+    count = parse_number(re.sub(r",(?=0{1,2}$)", ".", cell))
+    if count is not None and (count < 0 or count % 1):
+        raise ValueError(f"{cell[:40]} is not a number of trials")
+    return 1 if count is None else count
+
+
+def _choice(cell: str) -> str:
+    """`(b)` and `B.` are `B`. Free text is no option that models could share, and is dropped."""
+    text = " ".join(cell.split())
+    if letter := re.fullmatch(r"\(?([A-Za-z])[.)]?", text):
+        return letter[1].upper()
+    if is_missing(text) or len(text) > _LONGEST_CHOICE or text == "[invalid]":
+        return ""
+    return text.removesuffix(".0")

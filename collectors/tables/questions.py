@@ -12,9 +12,8 @@ from collectors.fields import list_at
 from collectors.rows import SourceError
 from collectors.tables import items
 from collectors.tables.content import archived_samples, read_content
-from collectors.tables.gatherer import Gatherer
 from collectors.tables.grid import Grid, Schema
-from collectors.tables.items import LocatedRecord, Reading, field_name, named, text_in
+from collectors.tables.items import Gatherer, LocatedRecord, Reading, field_name, named, text_in
 from collectors.tables.json_grid import JsonLines
 from collectors.tables.options import DEFAULTS, ReadOptions
 from collectors.text import printable

@@ -10,8 +10,7 @@ from typing import Any
 
 from collectors.fields import field_at, list_at, number_at, object_at, text_at
 from collectors.rows import SourceError
-from collectors.tables.gatherer import Gatherer
-from collectors.tables.items import SUBJECT, LocatedRecord, name_in, named, text_in
+from collectors.tables.items import SUBJECT, Gatherer, LocatedRecord, name_in, named, text_in
 from collectors.tables.metrics import best_metric
 from collectors.tools import harness, inspect_log
 from collectors.unpack import load_json

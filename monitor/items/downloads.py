@@ -6,8 +6,7 @@ from pathlib import Path
 
 from collectors.fetch import Fetcher
 from collectors.rows import SourceError
-from collectors.tables.gatherer import Gatherer
-from collectors.tables.items import ID, Reading, Record, name_in, text_in
+from collectors.tables.items import ID, Gatherer, Reading, Record, name_in, text_in
 from collectors.tables.questions import add_content
 
 _GITHUB = "https://raw.githubusercontent.com"

@@ -16,7 +16,6 @@ from collectors.leaderboards import (
     benchpress,
     bfcl,
     epoch,
-    epoch_runs,
     evalplus,
     kaggle,
     llm_stats,
@@ -256,7 +255,7 @@ SAMPLES = {
     "epoch-runs": (
         "Best score (across scorers)",
         {
-            epoch_runs.URL: RUNS_HEADER
+            epoch.RUNS_URL: RUNS_HEADER
             + "r1,Quiz,alpha_high,Alpha,0.615,0.02,2025-04-05T10:00:00.000Z,Success,2025-03-04,Chat,7e9,"
             "Open weights (unrestricted),Quiz\n"
         },

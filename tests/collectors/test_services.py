@@ -8,7 +8,7 @@ from collectors.fetch import Fetcher, FetchError
 from collectors.leaderboards import (
     artificial_analysis,
     bfcl,
-    epoch_runs,
+    epoch,
     matharena,
     openrouter,
     osworld,
@@ -165,12 +165,12 @@ def test_bfcl_is_believed_when_it_names_an_open_licence(site):
 
 
 def test_epochs_runs_give_sizes_only_of_open_models_and_set_aside_what_is_not_whole(site):
-    table = SAMPLES["epoch-runs"][1][epoch_runs.URL] + (
+    table = SAMPLES["epoch-runs"][1][epoch.RUNS_URL] + (
         "r2,Quiz,beta,Beta,0.5,,,Success,,,2e12,API access,Quiz\n"
         "r3,Quiz,gamma,Gamma,0.1,,,Error,,,,,Quiz\n"
         "r4,Quiz-Public,beta,Beta,1,,,Success,,,,,Quiz\n"
     )
-    batch = collect_over_http(site, "epoch-runs", {epoch_runs.URL: table})
+    batch = collect_over_http(site, "epoch-runs", {epoch.RUNS_URL: table})
     assert listed(batch, "params", "open_weights", "exclusion") == [
         (7, True, None),
         (None, False, None),

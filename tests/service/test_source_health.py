@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 import time_machine
 
-from collectors.leaderboards import epoch, epoch_runs
+from collectors.leaderboards import epoch
 from monitor import clock
 from monitor.alerts.source_events import judge_sources
 from monitor.ops.source_jobs import SourceJobs
@@ -129,9 +129,9 @@ def test_a_mirror_that_refuses_connections_is_named_in_the_advice(monkeypatch):
 
 def test_a_run_in_both_of_epochs_files_counts_once(site, monkeypatch):
     monkeypatch.setenv("BHI_MIRROR", site.url)
-    runs = samples.SAMPLES["epoch-runs"][1][epoch_runs.URL].replace("0.615", "0.62")
+    runs = samples.SAMPLES["epoch-runs"][1][epoch.RUNS_URL].replace("0.615", "0.62")
     runs += "r2,Quiz,beta,Beta,0.7,,,Success,2025-05-06,,,,Quiz\n"
-    samples.serve(site, {epoch.URL: samples.SAMPLES["epoch"][1][epoch.URL], epoch_runs.URL: runs})
+    samples.serve(site, {epoch.URL: samples.SAMPLES["epoch"][1][epoch.URL], epoch.RUNS_URL: runs})
     bhi("collect", "epoch-runs", "epoch")
     counted = {(row["source"], row["score"]) for row in bhi("scores") if row["counted"]}
     assert counted == {("epoch", 0.615), ("epoch-runs", 0.7)}
