@@ -100,7 +100,7 @@ def records(value: object, what: str, *needed: str) -> list[Record]:
     """A list of objects in which each needed field occurs. An odd entry becomes an empty object."""
     if not isinstance(value, list):
         raise SourceError(f"{what} has changed shape: a list was expected")
-    found = [object_at(entry) for entry in value]
+    found: list[Record] = [object_at(entry) for entry in value]
     for name in needed:
         if found and not any(name in record for record in found):
             raise SourceError(f"{what} has changed shape: no entry has the field {name!r}")

@@ -258,11 +258,11 @@ def _distinct(cells: Sequence[str]) -> tuple[list[str], NDArray[np.int_]]:
 
 def _one_spelling(names: pd.Series) -> pd.Series:
     """Names that differ only in letter case, width or a last period take their commonest spelling."""
-    counts = {name: count for name, count in names.value_counts().items() if name}
+    counts = {str(name): count for name, count in names.value_counts().items() if name}
     keys = {name: unicodedata.normalize("NFKC", name).casefold().removesuffix(".") for name in counts}
     commonest = {keys[name]: name for name in sorted(counts, key=lambda name: (counts[name], name))}
     spellings = pd.Categorical([name and commonest[keys[name]] for name in names.cat.categories])
-    return pd.Series(spellings.take(names.cat.codes, allow_fill=True))
+    return pd.Series(spellings.take(names.cat.codes.to_numpy(), allow_fill=True))
 
 
 def _outcome(cell: str) -> float | None:
