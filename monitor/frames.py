@@ -115,11 +115,17 @@ def history(
     **more: Any,
 ) -> pd.DataFrame:
     """What `bhi history` gives, from the store."""
-    names, period = (
-        [benchmarks] if isinstance(benchmarks, str) else list(benchmarks),
-        {"from": start, "to": end},
+    names = [benchmarks] if isinstance(benchmarks, str) else list(benchmarks)
+    frame = _ask(
+        history_.history,
+        benchmark=names,
+        domain=domain,
+        start=start,
+        end=end,
+        basis=basis,
+        every=every,
+        **more,
     )
-    frame = _ask(history_.history, benchmark=names, domain=domain, basis=basis, every=every, **period, **more)
     return frame.assign(date=pd.to_datetime(frame["date"]))
 
 
@@ -142,14 +148,14 @@ def changes(
 def _ask(asked: Question[Any, Answer[Any]], **given: Any) -> pd.DataFrame:
     """Of the store that BHI_HOME or BHI_DATABASE_URL names."""
     with closing(Context("frame")) as context:
-        answer = asked(context, asked.request.read(_as_written(given)))
+        answer = asked(context, asked.request.read(_as_written(given), in_python=True))
         return _frame(answer, answer.all_notes(context))
 
 
 def _as_written(given: Mapping[str, Any]) -> dict[str, Any]:
     """Python's own forms of a day and of a range of sizes, as an address would have them."""
     written = {name: value for name, value in given.items() if value is not None}
-    for name in written.keys() & {"as_of", "from", "to"}:
+    for name in written.keys() & {"as_of", "start", "end"}:
         written[name] = written[name].date() if isinstance(written[name], datetime) else written[name]
     if not isinstance(sizes := written.get("params", ""), str):
         written["params"] = "..".join(f"{end:f}" for end in sizes)

@@ -24,7 +24,7 @@ from monitor.state.standings import Standing
 from monitor.state.views import View, dataset_of, rank
 from monitor.store import Refresh, snapshots
 from monitor.store.snapshots import Basis
-from monitor.surfaces.parameters import Day, InDomain, Moment, Name, argument
+from monitor.surfaces.parameters import Day, InDomain, Moment, NameOrBlank, argument
 from monitor.surfaces.question import Answer, Context, question
 from monitor.surfaces.terminal import Block, Column, Hint, TextTable, columns, signed_points
 from monitor.wording import points, words
@@ -86,7 +86,7 @@ class Change(BaseModel):
 
 
 class ChangesRequest(InDomain):
-    benchmark: Annotated[Name | None, argument("[BENCHMARK]")] = Field(None, description="Default: all.")
+    benchmark: Annotated[NameOrBlank, argument("[BENCHMARK]")] = Field(None, description="Default: all.")
     since: Moment | None = Field(None, description="Default: a week before the end, or the first refresh.")
     until: Moment | None = Field(None, description="Default: now.")
     as_of: Day | None = Field(None, description="End the period with this day, if no other end is given.")
@@ -197,7 +197,10 @@ def _figures_at(state: State, moment: datetime) -> _PeriodEnd:
     if refresh is None or latest is None:
         return _PeriodEnd(moment.date(), refresh, figures, state.dataset)
     if refresh.id == latest.id:
-        return _PeriodEnd(moment.date(), refresh, _by_id(rank(state)), state.dataset)
+        # Figures computed under a reader's own settings would read as a change from the recorded ones.
+        return _PeriodEnd(
+            moment.date(), refresh, figures if state.score else _by_id(rank(state)), state.dataset
+        )
     if last_of_day and last_of_day.id != refresh.id:  # A later refresh replaced that day's snapshot.
         figures = _by_id(rank(state, View(known_at=refresh.finished)))
     return _PeriodEnd(moment.date(), refresh, figures, dataset_of(state, View(known_at=refresh.finished)))

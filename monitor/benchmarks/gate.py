@@ -14,7 +14,7 @@ from monitor.surfaces.parameters import ForCohort, InCommand, Name, argument
 from monitor.surfaces.question import Answer, Context, question
 from monitor.surfaces.terminal import TextTable, columns
 from monitor.training.questions import OfRun, signals
-from monitor.training.standings import RunStanding, stored_run_standings
+from monitor.training.standings import RunStanding, active_run_standings
 
 
 class Check(ForCohort):
@@ -68,7 +68,7 @@ def _check_benchmarks(context: Context, request: Check) -> list[Checked]:
             "No benchmark is watched, so nothing was checked. Collect scores, or name benchmarks."
         )
     ids = {row.benchmark for row in named}
-    regressed = (one for one in stored_run_standings(state) if one.regression)
+    regressed = (one for one in active_run_standings(state) if one.regression)
     fallen = [_of_run(one) for one in regressed if (one.benchmark in ids if ids else one.watched)]
     failing = (
         set() if request.fail_on == RUN_REGRESSED else set(FAILURES[: FAILURES.index(request.fail_on) + 1])

@@ -104,7 +104,7 @@ def points_of(
     `reconstruct` gives the days that are not stored. With `computed_index`, only their BHI and axes hold.
     """
     view, names, start = settled(state, period.view), period.benchmark, period.start
-    latest = replace(view, as_of=None) if _has_stored_past(view) else view
+    latest = replace(view, as_of=None) if _has_stored_past(state, view) else view
     about = {row.benchmark: row for row in rank(state, latest)}
     ids = _ids(state, names, latest)
     if period.domain or not names:
@@ -142,9 +142,9 @@ def _point(row: Record, day: date, now: Standing | None) -> HistoryPoint:
     return point
 
 
-def _has_stored_past(view: View) -> bool:
+def _has_stored_past(state: State, view: View) -> bool:
     """Whether the refresh stores its reconstructed days. Those of other views are computed when asked for."""
-    return view.has_usual_scores and not view.population.is_cohort
+    return view.has_usual_scores and not view.population.is_cohort and not state.score
 
 
 def _past(
@@ -154,7 +154,7 @@ def _past(
     name, definition = view.population.name, view.population.definition
     rows: list[Record] = []
     first_recorded = None
-    if basis != Basis.RECORDED and not _has_stored_past(view):
+    if basis != Basis.RECORDED and not _has_stored_past(state, view):
         table = reconstruct(state, view, view.day)
         table = table[table["benchmark"].isin(ids) & (table["day"] <= end)]
         computed = {"basis": Basis.RECONSTRUCTED, "definition": definition}
@@ -162,7 +162,7 @@ def _past(
             row | computed | {"day": day} for day, row in zip(table["day"], records_of(table), strict=True)
         ]
     with state.store.read() as transaction:
-        if basis != Basis.RECORDED and _has_stored_past(view):
+        if basis != Basis.RECORDED and _has_stored_past(state, view):
             rows = snapshots.series(transaction, ids, Basis.RECONSTRUCTED, end)
         if basis != Basis.RECONSTRUCTED and name and view.has_usual_scores:
             recorded = snapshots.series(transaction, ids, Basis.RECORDED, end, name)

@@ -19,7 +19,7 @@ from monitor.state.current import State
 from monitor.state.loading import find_benchmark
 from monitor.state.views import NOW, View, dataset_of, scores_by_then
 from monitor.store import sources
-from monitor.surfaces.parameters import InCommand, InDomain, InView, Name, Request, argument
+from monitor.surfaces.parameters import InCommand, InDomain, InView, Name, NameOrBlank, Request, argument
 from monitor.surfaces.question import Answer, Context, question
 from monitor.surfaces.terminal import TextTable, columns
 from monitor.wording import counted_as
@@ -95,9 +95,9 @@ class CountedOrNot(InView):
 
 
 class Scores(CountedOrNot, InDomain):
-    benchmark: Name | None = Field(None, description="Any of its names.")
-    model: Name | None = Field(None, description="Any of its names.")
-    source: Name | None = Field(None, description="A collector or an import.")
+    benchmark: NameOrBlank = Field(None, description="Any of its names.")
+    model: NameOrBlank = Field(None, description="Any of its names.")
+    source: NameOrBlank = Field(None, description="A collector or an import.")
 
 
 @question("scores", "/scores", gives=list[Score])

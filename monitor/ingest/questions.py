@@ -20,7 +20,16 @@ from monitor.ingest.sources import choose_sources, no_source_advice
 from monitor.service import Service
 from monitor.settings import Settings
 from monitor.store import sources
-from monitor.surfaces.parameters import COMMAND_ONLY, InCommand, Moment, Name, Place, Request, argument
+from monitor.surfaces.parameters import (
+    COMMAND_ONLY,
+    InCommand,
+    Moment,
+    Name,
+    NameOrBlank,
+    Place,
+    Request,
+    argument,
+)
 from monitor.surfaces.question import Answer, Context, question
 from monitor.surfaces.terminal import Block, Column, Hint, TextTable, columns, minute, say
 
@@ -89,14 +98,14 @@ class Import(Request):
     )
     public: bool = Field(False, description="These rows are other people's published scores.")
     replace: bool = Field(False, description="Withdraw that source's other rows.")
-    family: Name | None = Field(None, description="Count these checkpoints as one model.")
-    model: Name | None = Field(None, description="The model, for files that do not say.")
-    benchmark: Name | None = Field(None, description="The benchmark, for files that do not say.")
+    family: NameOrBlank = Field(None, description="Count these checkpoints as one model.")
+    model: NameOrBlank = Field(None, description="The model, for files that do not say.")
+    benchmark: NameOrBlank = Field(None, description="The benchmark, for files that do not say.")
     column: Annotated[
         list[Annotated[Name, AfterValidator(_checked_column)]], InCommand(metavar="OURS=THEIRS")
     ] = Field([], description="The heading of a column, such as `score=acc`.")
     scale: Scale | None = Field(None, description="The unit. Default: judged from each file.")
-    encoding: Name | None = Field(None, description="Such as cp1250. Default: detected.")
+    encoding: NameOrBlank = Field(None, description="Such as cp1250. Default: detected.")
     seen_at: _SeenAt = None
     dry_run: bool = Field(False, description="Give the receipt, and store nothing.")
 

@@ -19,7 +19,7 @@ from monitor.items.searching import Count, WithEndpoint, check_count, require_ex
 from monitor.scoring import Floats
 from monitor.settings import Settings
 from monitor.state.current import State
-from monitor.surfaces.parameters import InCommand, Name, Text, argument
+from monitor.surfaces.parameters import InCommand, Name, NameOrBlank, Text, argument
 from monitor.surfaces.question import Answer, Context, question
 from monitor.surfaces.terminal import columns
 
@@ -52,11 +52,11 @@ class AgreementRequest(WithEndpoint):
     q: Annotated[Text | None, argument("[USE_CASE]")] = Field(
         None, description="Compare the items found for this."
     )
-    items: Annotated[Name | None, InCommand(metavar="SUITE[:LABEL,…]")] = Field(
+    items: Annotated[NameOrBlank, InCommand(metavar="SUITE[:LABEL,…]")] = Field(
         None, description="Or a draw of these."
     )
     k: Count = Field(200, ge=1, description="How many items to find or draw.")
-    results: Name | None = Field(None, description="Which results, if items have several.")
+    results: NameOrBlank = Field(None, description="Which results, if items have several.")
     seed: int = Field(0, ge=0, le=2**32, description="For the random draws.")
 
 

@@ -19,7 +19,7 @@ from monitor.items.result_files import joined_rows, mixed_benchmarks, name_list,
 from monitor.records import Record
 from monitor.state.current import State
 from monitor.store import reviews
-from monitor.surfaces.parameters import COMMAND_ONLY, InCommand, Name, Place, Request, argument
+from monitor.surfaces.parameters import COMMAND_ONLY, InCommand, Name, NameOrBlank, Place, Request, argument
 from monitor.surfaces.question import Answer, Context, question
 from monitor.surfaces.terminal import Block, Column, TextTable, columns
 from monitor.wording import points
@@ -44,7 +44,7 @@ class AuditRequest(Request):
     size: int | None = Field(None, ge=1, le=10**7, description="The shorter test's length. Default: a fifth.")
     benchmark: Annotated[str, COMMAND_ONLY] = Field("", description="Which benchmark the files are of.")
     model: Annotated[str, COMMAND_ONLY] = Field("", description="The model, for a file that names none.")
-    encoding: Annotated[Name | None, COMMAND_ONLY] = Field(None, description="For text that is not UTF-8.")
+    encoding: Annotated[NameOrBlank, COMMAND_ONLY] = Field(None, description="For text that is not UTF-8.")
     save: Annotated[bool, COMMAND_ONLY] = Field(
         False, description="Add the files to the benchmark's saved results."
     )

@@ -33,7 +33,7 @@ def state_for_reading(service: Service, on_step: OnStep = lambda _: None) -> Sta
         return service.state()
     note = (
         f"The service that uses this store differs from you in {differences}. So today's figures are "
-        "computed with your settings and not stored, while stored history, events and alerts are the "
+        "computed with your settings and not stored, while recorded history, events and alerts are the "
         "service's. If it is yours and stopped, `bhi refresh` stores your figures."
     )
     return replace(state, notes=(*state.notes, note), score=lambda own: score(own).standings)

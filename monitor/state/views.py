@@ -207,7 +207,7 @@ def _computed(state: State, view: View) -> list[Standing]:
 
 def _stored_conditions(state: State, view: View) -> dict[str, frozenset[str]] | None:
     """The conditions that held in this view, whose margins then apply; None if they were not kept."""
-    if view.evidence != Scope.ALL or (view.as_of and view.known_at):
+    if state.score or view.evidence != Scope.ALL or (view.as_of and view.known_at):
         return None
     with state.store.read() as transaction:
         if view.as_of and view.as_of < clock.today():

@@ -91,10 +91,10 @@ class Request(BaseModel):
     )
 
     @classmethod
-    def read(cls, given: Mapping[str, Any]) -> Self:
-        """From values as users write them, under the names that an address has."""
+    def read(cls, given: Mapping[str, Any], *, in_python: bool = False) -> Self:
+        """From values as users write them, under the names that an address has, or else the fields' own."""
         try:
-            return cls.model_validate(given, by_name=False)
+            return cls.model_validate(given, by_name=in_python, by_alias=not in_python)
         except ValidationError as error:
             found = error.errors()
         complaints = {str(one["loc"][0]): _PLAINER.get(one["type"]) or _reworded(one["msg"]) for one in found}
@@ -192,6 +192,8 @@ Moment = Annotated[datetime, _read_by(clock.parse_moment)]
 Text = Annotated[str, StringConstraints(pattern=r"^[^\x00]*[^\x00\s][^\x00]*$")]
 # Twice the longest printed name, since an id can grow as it is resolved.
 Name = Annotated[Text, StringConstraints(max_length=2 * MAX_NAME_LENGTH)]
+# A script may pass an empty variable for a choice that it does not make.
+NameOrBlank = Annotated[Name | None, BeforeValidator(lambda given: None if given == "" else given)]
 Place = SkipValidation[str]  # A file's name need not be valid text.
 Benchmark = Annotated[Name, argument("BENCHMARK"), Field(description="Its id, or any of its names.")]
 Running = Annotated[list[Name], InCommand(metavar="BENCHMARK"), Field(description="One that you run now.")]
@@ -236,7 +238,7 @@ class InView(OfDayAndEvidence, ForCohort):
 
 
 class InDomain(Request):
-    domain: Name | None = Field(None, description="Only the benchmarks of this domain, such as coding.")
+    domain: NameOrBlank = Field(None, description="Only the benchmarks of this domain, such as coding.")
 
 
 class FromFile(Request):
@@ -246,6 +248,6 @@ class FromFile(Request):
     scale: Annotated[Scale | None, COMMAND_ONLY] = Field(
         None, description="The file's unit. Default: judged from the file."
     )
-    encoding: Annotated[Name | None, COMMAND_ONLY] = Field(
+    encoding: Annotated[NameOrBlank, COMMAND_ONLY] = Field(
         None, description="The file's encoding, such as cp1250. Default: detected."
     )

@@ -40,7 +40,8 @@ def values_in(request: Request, parameters: Sequence[Parameter]) -> dict[str, An
         values = (
             [request.path_params[name]] if name in request.path_params else request.query_params.getlist(name)
         )
-        if name in known and known[name].in_command.only:
+        is_in_both = name in request.path_params and name in request.query_params
+        if is_in_both or (name in known and known[name].in_command.only):
             raise InvalidRequestError({name: "there is no such parameter"})
         if len(values) > _MOST_VALUES:
             raise InvalidRequestError({name: f"it can be given at most {_MOST_VALUES} times"})

@@ -7,14 +7,11 @@ from monitor.conditions import RUN_REGRESSED
 from monitor.state.current import State
 from monitor.state.standings import Standing
 from monitor.store import Subject, events
-from monitor.training.curves import follow_runs
-from monitor.training.standings import STANDINGS_NOTE, run_standings
+from monitor.training.standings import STANDINGS_NOTE, active_run_standings
 
 
 def judge(state: State, _: Sequence[Standing]) -> Judgement:
-    rows = run_standings(state, follow_runs(state.dataset))
-    # An abandoned run must not alarm for ever.
-    rows = [row for row in rows if (state.day - row.updated).days <= state.settings.watch.run_days]
+    rows = active_run_standings(state)
     with state.store.read() as transaction:
         last = events.latest(transaction, [RUN_REGRESSED])
     announced = {event.subject: event.evidence["first_regressed"] for event in last if event.started}

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from monitor.state.current import State
 from monitor.store import notes
-from monitor.training.curves import Curve, Point, Signal
+from monitor.training.curves import Curve, Point, Signal, follow_runs
 from monitor.wording import place_of, points
 
 STANDINGS_NOTE = "training runs"
@@ -99,7 +99,13 @@ def _fall(point: Point) -> float:
     return round((point.recent or 0) - point.score, 9)
 
 
+def active_run_standings(state: State) -> list[RunStanding]:
+    """Those of the runs that still get checkpoints. An abandoned run must not alarm for ever."""
+    rows = run_standings(state, follow_runs(state.dataset))
+    return [row for row in rows if (state.day - row.updated).days <= state.settings.watch.run_days]
+
+
 def stored_run_standings(state: State) -> list[RunStanding]:
-    """Those of the runs that still get checkpoints, as the last refresh found them."""
+    """The active ones, as the last refresh found them."""
     with state.store.read() as transaction:
         return [RunStanding(**row) for row in notes.read_note(transaction, STANDINGS_NOTE, [])]

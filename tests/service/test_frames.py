@@ -25,7 +25,7 @@ def test_a_forecast_has_a_row_per_horizon_or_a_reason():
 
 
 def test_bad_cells_warn_and_a_bad_table_raises():
-    with pytest.warns(UserWarning, match="Left out 1"):
+    with pytest.warns(UserWarning, match="Left out, row 37"):
         assert len(frames.rank(pd.DataFrame([*FIELD, FIELD[0] | {"model": "x", "score": "high"}]))) == 3
     with pytest.raises(frames.UserError, match="model"):
         frames.rank(pd.DataFrame({"a": [1], "b": [2]}))

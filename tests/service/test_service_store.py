@@ -9,6 +9,7 @@ from monitor import frames
 from monitor.refresh.rescore import ensure_fresh, state_for_reading
 from monitor.service import open_service
 from monitor.state.views import rank
+from monitor.store import leadership
 from tests.operations.watching import dump, only_configured
 from tests.support.product import (
     HEALTHY,
@@ -59,6 +60,8 @@ def assert_reading_changes_nothing(other):
     assert "saturated" not in json.loads(shown.out)["conditions"]
     assert "differs from you in [thresholds]." in shown.err
     assert "saturated" not in list(frames.ranking()["verdict"])
+    assert "saturated" not in list(frames.history("quiz", basis="reconstructed")["verdict"])
+    assert [row for row in bhi("changes") if row["rule"]] == []
     assert "BenchmarkSaturated" in [one["alert"] for one in bhi("alerts")]
     assert rank(other.state())[0].verdict == "saturated"
     assert dump(tables=WRITTEN) == before
@@ -115,3 +118,25 @@ def test_listing_alerts_starts_no_source_alert_on_a_services_store(titles, leade
     assert dump(tables=WRITTEN) == before
     bhi("alerts", "send")
     assert titles()[-1] == "The source board has a run held for review"
+
+
+def test_a_gate_with_other_settings_sees_a_fall_that_the_service_has_not_scored(titles, elsewhere):
+    bhi("collect")
+    bhi("alerts", "send")
+    climb = [0.30, 0.36, 0.42, 0.47, 0.51, 0.54, 0.56, 0.26]
+    rows = [
+        {
+            "model": f"orion-{step}",
+            "family": "orion",
+            "step": step,
+            "benchmark": "quiz",
+            "score": score,
+            "stderr": 0.01,
+        }
+        for step, score in enumerate(climb, 1)
+    ]
+    with elsewhere() as other, closing(leadership(other.store)) as lead:
+        assert lead.claim()
+        import_rows(rows)
+        checked = run_bhi("check", "quiz", "--fail-on", "run_regressed")
+    assert (checked.code, "orion: Regressed" in checked.out) == (1, True)

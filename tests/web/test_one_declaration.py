@@ -161,3 +161,20 @@ def test_help_imports_no_features_insides():
 
 def test_the_reference_is_that_of_the_declarations():
     assert generate.FILE.read_text("utf-8") == generate.reference(), "Run `python -m docs.generate`."
+
+
+def test_an_empty_filter_is_no_filter_but_an_empty_run_or_cohort_is_refused(invented):
+    assert bhi("rank", "--domain", "") == bhi("rank")
+    assert bhi("scores", "--benchmark", "", "--model", "", "--source", "") == bhi("scores")
+    assert len(frames.ranking(domain="")) == len(bhi("rank"))
+    for flag in ("--run", "--cohort"):
+        refused = run_bhi("check", flag, "")
+        assert (refused.code, f"{flag} cannot be empty" in refused.err) == (1, True)
+
+
+def test_a_mistake_is_named_as_its_surface_spells_it(client):
+    assert "--from needs a day" in run_bhi("history", "--from", "soon").err
+    assert client.get("/api/v1/history?from=soon").json()["parameter"] == "from"
+    with pytest.raises(frames.UserError, match=r"^start: it needs a day"):
+        frames.history(start="soon")
+    assert client.get("/api/v1/benchmarks/quill/history?benchmark=abacus").status_code == 422
