@@ -265,7 +265,8 @@ class Settings(BaseSettings):
             saved = ", ".join([*self.cohorts, FIELD_NAME])
             raise NotFoundError(
                 f"No cohort is called {name[:100]!r}. The cohorts are: {saved}. "
-                f"Save one as [cohorts.NAME] in {SETTINGS_FILE}."
+                f"Save one as [cohorts.NAME] in {SETTINGS_FILE}.",
+                "cohort",
             )
         saved_as = self.cohorts[name].population(name)
         filters = asked.params or saved_as.params, asked.open or saved_as.open, asked.own or saved_as.own

@@ -22,6 +22,7 @@ settings.load_profile("seeded")
 providers._get_local_constants = lambda: providers._local_constants
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+QUICK_SECONDS = 1.5  # Of processor time, for a test without its fixtures.
 SLOW_FIXTURES = {"postgres", "collected_mirror", "browser", "embedder"}
 SLOW_HELPERS = {"serving", "Running", "prometheus", "alertmanager", "promtool", "amtool"}
 
@@ -76,6 +77,29 @@ def pytest_collection_modifyitems(config, items):
         # Files of mostly slow tests go first, so that no worker is left alone with one at the end.
         slow_in, all_in = (Counter(item.path for item in some) for some in (slow, items))
         items.sort(key=lambda item: -slow_in[item.path] / all_in[item.path])
+
+
+def processor_seconds():
+    return sum(os.times()[:4])  # With those of the children that have ended.
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    began = processor_seconds()
+    try:
+        return (yield)
+    finally:
+        item.user_properties.append(("processor_seconds", processor_seconds() - began))
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Names the quick tests that have outgrown their tier. Machines differ, so this fails nothing."""
+    quick = [report for report in terminalreporter.stats.get("passed", ()) if "slow" not in report.keywords]
+    timed = [(dict(report.user_properties)["processor_seconds"], report.nodeid) for report in quick]
+    if outgrown := sorted((one for one in timed if one[0] > QUICK_SECONDS), reverse=True):
+        terminalreporter.section(f"quick tests that took over {QUICK_SECONDS} processor seconds")
+        for seconds, name in outgrown:
+            terminalreporter.line(f"{seconds:5.1f} s  {name}")
 
 
 def pytest_collection_finish():

@@ -13,7 +13,7 @@ from monitor.alerts.notifier import send_now, send_test
 from monitor.alerts.source_events import judge_sources_for_reading
 from monitor.catalog import normalise_domain
 from monitor.conditions import ALERTS
-from monitor.errors import NotFoundError, UserError, errors_about
+from monitor.errors import NotFoundError, UserError
 from monitor.ingest.sources import configured_sources
 from monitor.population import FIELD_NAME, Population
 from monitor.records import Record
@@ -62,8 +62,7 @@ class Events(InDomain):
 def events(context: Context, request: Events) -> Answer[EventRow]:
     """Conditions that started or ended, newest first."""
     state, since, subject = context.state, request.since, request.benchmark
-    with errors_about("cohort"):
-        state.settings.population(Population(request.cohort))
+    state.settings.population(Population(request.cohort))
     if not isinstance(since, datetime | None):
         since = datetime.combine(since, time.min, UTC)
     # A withdrawn benchmark is in no ranking, but has events.

@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 
 from monitor.errors import UserError
 from monitor.surfaces.cli import build_app
+from tests.support.product import start_with_rows, write_settings
 
 
 def bhi(*words):
@@ -28,7 +29,7 @@ def table(world, tmp_path):
 
 
 @pytest.fixture
-def store(world, tmp_path):
+def store(world):
     """`coding-0` is saturated, `coding-1` private, and `coding-2` has a twin on which `m07` fails."""
     invented = world(models=30, per_skill=5)
     wide = invented.wide = invented.wide * 0.75
@@ -40,13 +41,11 @@ def store(world, tmp_path):
         "coding-1": 'access = "private"',
         "coding-2": 'twins = ["coding-4"]\nchecklist = { code_public = true }',
     }
-    (tmp_path / "home").mkdir()
-    (tmp_path / "home/bhi.toml").write_text(
+    write_settings(
         "[thresholds]\nleader_separation = 0\n"
         + "".join(f'[benchmarks.{name}]\ndomain = "{name[:-2]}"\n{more.get(name, "")}\n' for name in wide)
     )
-    invented.cells().to_csv(tmp_path / "own.csv", index=False)
-    bhi("import", tmp_path / "own.csv")
+    start_with_rows(invented.cells().to_dict("records"))
 
 
 def test_every_suite_command_reads_a_file(table):

@@ -12,7 +12,15 @@ from monitor import clock
 from monitor.analysis.table import Table
 from monitor.suites.select import METHODS, Constraints, select
 from tests.cohorts.world import import_field, models
-from tests.support.product import HEALTHY, bhi, by_benchmark, import_rows, run_bhi, web_client, write_settings
+from tests.support.product import (
+    HEALTHY,
+    bhi,
+    by_benchmark,
+    import_rows,
+    run_bhi,
+    web_client,
+    write_settings,
+)
 
 FACTS = """
 [benchmarks.sums]
@@ -89,13 +97,14 @@ def test_exports_name_the_tasks_and_keep_names_as_text(until):
     ("options", "cause"),
     [
         (["--until", "2020-01-01"], "is over"),
-        (["--budget", "0"], "above 0"),
+        (["--budget", "0"], "--budget: should be greater than 0"),
         (["--running", "sumz"], "Did you mean sums"),
         (["--cost", "sums"], "needs a benchmark and a number"),
     ],
 )
 def test_a_plan_that_cannot_be_made_names_the_cause(until, options, cause):
-    assert cause in run_bhi("plan", *until, *options).err
+    result = run_bhi("plan", *until, *options)
+    assert (result.code, cause in result.err) == (1, True), result.err
 
 
 @pytest.mark.parametrize("method", METHODS[:2])

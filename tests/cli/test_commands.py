@@ -23,6 +23,7 @@ from tests.support.product import (
     home,
     import_rows,
     run_bhi,
+    start_with_rows,
     write_settings,
 )
 
@@ -35,7 +36,7 @@ RANK_FIELDS = {
 
 @pytest.fixture
 def field():
-    import_rows(FIELD + board("Lonely", [0.5]))
+    start_with_rows(FIELD + board("Lonely", [0.5]))
 
 
 def test_rank_puts_the_best_first_and_says_why_a_figure_is_undefined(field):

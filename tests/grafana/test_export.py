@@ -10,13 +10,13 @@ from monitor.scoring.figures import Figures
 from monitor.surfaces.metrics import exposition
 from tests.grafana.installation import backfill, days_ago
 from tests.grafana.viewer import load
-from tests.support.product import HEALTHY, NEARING, bhi, board, import_rows, run_bhi
+from tests.support.product import HEALTHY, NEARING, bhi, board, run_bhi, start_with_rows
 from tests.support.prometheus import prometheus, promtool
 
 
 @pytest.fixture
 def scored():
-    import_rows(board("Steady", HEALTHY, days_ago(170)) + board("Close", NEARING, days_ago(170)))
+    start_with_rows(board("Steady", HEALTHY, days_ago(170)) + board("Close", NEARING, days_ago(170)))
 
 
 def exported(*arguments):

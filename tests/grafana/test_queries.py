@@ -188,6 +188,7 @@ def test_without_postgresql_the_band_ends_in_todays_forecast(installation):
 
 
 def test_each_rise_of_the_best_score_is_listed_with_the_score_that_made_it(installation):
+    late = {}
     for benchmark in installation.backfilled:
         view = installation.viewer.open(load("postgresql", "benchmark"), start="now-9y", benchmark=benchmark)
         listed = view.panels["Scores behind each move"]
@@ -197,8 +198,10 @@ def test_each_rise_of_the_best_score_is_listed_with_the_score_that_made_it(insta
                 that_day = [row for row in listed if str(row["Day"].date()) == day["date"]]
                 (change,) = {row["Best score change"] for row in that_day if row["Model"] == day["leader"]}
                 assert change == approx(100 * (day["frontier"] - before["frontier"]))
-        late = [(row["Day"].date(), row["Basis"]) for row in listed if row["Model"] == LATE_MODEL]
-        assert late in ([], [(days_ago(10), "recorded"), (days_ago(30), "reconstructed")])
+        late[benchmark] = [(row["Day"].date(), row["Basis"]) for row in listed if row["Model"] == LATE_MODEL]
+    assert list(filter(None, late.values())) == [
+        [(days_ago(10), "recorded"), (days_ago(30), "reconstructed")]
+    ]
 
 
 def test_a_listed_score_says_which_median_it_is_in(installation):

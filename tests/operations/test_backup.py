@@ -8,7 +8,16 @@ import pytest
 from monitor.state.views import rank
 from monitor.store import backup
 from tests.operations.watching import dump, execute
-from tests.support.product import HEALTHY, SATURATED, bhi, board, home, import_rows, run_bhi
+from tests.support.product import (
+    HEALTHY,
+    SATURATED,
+    bhi,
+    board,
+    home,
+    import_rows,
+    run_bhi,
+    start_with_rows,
+)
 
 
 @pytest.fixture
@@ -18,7 +27,7 @@ def file(tmp_path):
 
 @pytest.fixture
 def backed_up(file):
-    import_rows(board("quiz", HEALTHY))
+    start_with_rows(board("quiz", HEALTHY))
     bhi("backup", file)
     return file
 
@@ -58,7 +67,7 @@ def test_a_restored_store_takes_new_rows_under_new_ids(backed_up, database_url, 
 
 
 def test_a_backup_shows_one_moment_and_blocks_no_writer(either_database, file, monkeypatch, tmp_path):
-    import_rows(board("quiz", HEALTHY))
+    start_with_rows(board("quiz", HEALTHY))
     before, copy_table = dump(), backup._copy_table
 
     def write_meanwhile(source, target, name):
@@ -102,7 +111,7 @@ def test_a_backup_that_runs_out_of_space_leaves_the_earlier_one(backed_up, small
 
 def test_restore_replaces_scores_only_when_told(backed_up, database_url, monkeypatch):
     use(monkeypatch, database_url)
-    import_rows(board("exam", SATURATED))
+    start_with_rows(board("exam", SATURATED))
     before = dump()
     assert "--replace" in refused("restore", backed_up)
     assert dump() == before
@@ -128,7 +137,7 @@ def test_a_restore_that_fails_half_way_changes_nothing(backed_up, database_url, 
 
 def test_a_running_service_forgets_the_store_that_was_replaced(backed_up, monkeypatch, tmp_path, request):
     use(monkeypatch, f"sqlite:///{tmp_path}/other.sqlite")
-    import_rows(board("exam", SATURATED))  # The same revision and refresh number as the backup has.
+    start_with_rows(board("exam", SATURATED))  # The same revision and refresh number as the backup has.
     service = request.getfixturevalue("service")
     assert [row.benchmark for row in rank(service.state())] == ["exam"]
     assert {row.benchmark for row in service.state().dataset.scores.itertuples()} == {"exam"}
@@ -163,7 +172,7 @@ def test_other_files_are_refused(file):
 
 
 def test_the_file_of_a_store_restores_like_a_backup_unless_it_is_newer(monkeypatch, tmp_path):
-    import_rows(board("quiz", HEALTHY))
+    start_with_rows(board("quiz", HEALTHY))
     original = dump()
     use(monkeypatch, f"sqlite:///{tmp_path}/other.sqlite")
     bhi("restore", home() / "bhi.sqlite")

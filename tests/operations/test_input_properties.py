@@ -1,11 +1,14 @@
 """What an operator writes is read back as the same value. Any other text is refused with a message."""
 
 import json
+import math
+import re
 from contextlib import closing, suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from functools import reduce
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unicodedata import normalize
 from urllib.parse import quote
 
 import pytest
@@ -96,8 +99,32 @@ def test_any_text_is_a_time_a_window_or_a_number_or_else_refused(text):
     with suppress(ValueError):
         assert (window := parse_window(text)) == "all" or window > 0
     with suppress(ValueError):
-        assert isinstance(parse_number(text), float | None)
-    assert (day := parse_date(text)) is None or day.toordinal()
+        assert (number := parse_number(text)) is None or math.isfinite(number)
+        assert (number is not None) == any(map(str.isdigit, text))
+
+
+@settings(max_examples=300)
+@example("2026-03-31T23:59-23:59")
+@example("2026-W14")
+@given(TIMES)
+def test_any_text_gives_no_day_or_one_that_is_written_in_it(text):
+    day, written = parse_date(text), re.match("2026-03-31|0001-01-01|2999-12-31", text.strip())
+    if written and written[0] == text.strip():
+        assert day == date.fromisoformat(written[0])
+    elif day and written:
+        assert abs(day - date.fromisoformat(written[0])) <= timedelta(1)  # A time zone can move it.
+    elif day:
+        numbers = set(map(int, re.findall(r"\d+", normalize("NFKC", text))))
+        assert day.day in numbers
+        assert numbers & {day.year, day.year % 100}
+
+
+def refusal(action):
+    try:
+        action()
+    except UserError as error:
+        return str(error)
+    return None
 
 
 def toml(value):
@@ -119,10 +146,10 @@ def test_valid_settings_are_read_back_as_written(written):
 
 @settings(max_examples=100)
 @given(st.sampled_from(KEYS.split()), values(joined("mmlu|quiz|all|url|chance|https://a.example|-| ", 2)))
-def test_any_setting_is_taken_or_refused(key, value):
+def test_any_setting_is_taken_or_refused_by_name(key, value):
     write_settings(f"{key} = {toml(value)}")
-    with suppress(UserError):
-        check_settings(load_settings())
+    if said := refusal(lambda: check_settings(load_settings())):
+        assert any(part in said for part in [*key.split("."), "at line 1"]), said
 
 
 def run_after(now, cron):

@@ -12,7 +12,7 @@ from monitor import clock
 from monitor.store import Subject, events, migrations
 from monitor.store.database import Store
 from tests.operations.watching import dump, execute, store_at, with_older_shapes
-from tests.support.product import HEALTHY, SATURATED, bhi, board, home, import_rows, run_bhi
+from tests.support.product import HEALTHY, SATURATED, bhi, board, home, import_rows, run_bhi, start_with_rows
 
 pytestmark = pytest.mark.usefixtures("real_migrations")
 SCHEMAS = migrations.revisions()
@@ -112,7 +112,7 @@ def test_subjects_that_were_joined_by_a_slash_are_split_and_read_as_before(datab
 
 
 def test_a_store_from_a_newer_release_is_refused_and_left_alone(either_database):
-    import_rows(board("quiz", HEALTHY))
+    start_with_rows(board("quiz", HEALTHY))
     execute("UPDATE alembic_version SET version_num = '9999'")
     before = dump()
     for arguments in (["rank"], ["collect"], ["backup", home() / "file"]):

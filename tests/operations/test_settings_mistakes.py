@@ -6,7 +6,15 @@ from unittest import mock
 import pytest
 
 from tests.operations.watching import dump
-from tests.support.product import HEALTHY, bhi, board, home, import_rows, run_bhi, write_settings
+from tests.support.product import (
+    HEALTHY,
+    bhi,
+    board,
+    home,
+    run_bhi,
+    start_with_rows,
+    write_settings,
+)
 
 MINE = '[sources.mine]\nurl = "https://mine.example/scores.csv"\n'
 
@@ -106,7 +114,7 @@ def test_doctor_says_who_can_read_and_write(monkeypatch):
 def test_a_backup_is_made_while_the_settings_are_broken(tmp_path, mistake, elsewhere):
     line = f'database_url = "sqlite:///{tmp_path}/other.sqlite"  # Ours.\n' if elsewhere else ""
     write_settings(line)
-    import_rows(board("quiz", HEALTHY))
+    start_with_rows(board("quiz", HEALTHY))
     scores = dump()["observation"]
     write_settings(line + mistake)
     result = run_bhi("backup", tmp_path / "backup")
@@ -116,7 +124,7 @@ def test_a_backup_is_made_while_the_settings_are_broken(tmp_path, mistake, elsew
 
 @pytest.mark.parametrize("line", ['database_url = "postgresql://db/bhi', 'databse = "postgresql://db/bhi"'])
 def test_a_backup_does_not_guess_the_database(tmp_path, line):
-    import_rows(board("quiz", HEALTHY))
+    start_with_rows(board("quiz", HEALTHY))
     assert (home() / "bhi.sqlite").exists()
     write_settings(line)
     result = run_bhi("backup", tmp_path / "backup")

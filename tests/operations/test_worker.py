@@ -9,7 +9,7 @@ from monitor.ingest.sources import choose_sources, next_attempt, scheduled_after
 from monitor.settings import load_settings
 from monitor.store.tables import SourceState
 from tests.operations.watching import Held, dump, only_configured, outcomes
-from tests.support.product import HEALTHY, bhi, board, write_settings
+from tests.support.product import HEALTHY, bhi, board, start_with_replies, write_settings
 from tests.support.servers import wait_for
 
 SUNDAY = datetime(2026, 3, 1, 3, 0, 10, tzinfo=UTC)
@@ -124,7 +124,7 @@ def test_changed_settings_are_picked_up(leaderboard, start):
     ["[oops", "[thresholds]\nsaturated = 7", "[benchmarks.quiz]\nchance = 'x'", "[sources.x]\nurl = 'x'"],
 )
 def test_broken_settings_are_reported_and_ignored(board_only, start, mistake, caplog):
-    board_only.show(board("quiz", HEALTHY))
+    start_with_replies(board_only, board("quiz", HEALTHY))
     with start() as running:
         running.wait_for_frontier(0.54)
         settings = running.service.settings

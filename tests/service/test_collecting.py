@@ -7,7 +7,17 @@ import pytest
 
 from monitor import clock
 from monitor.service import open_service
-from tests.support.product import HEALTHY, Board, as_csv, bhi, board, by_benchmark, run_bhi, write_settings
+from tests.support.product import (
+    HEALTHY,
+    Board,
+    as_csv,
+    bhi,
+    board,
+    by_benchmark,
+    run_bhi,
+    start_with_replies,
+    write_settings,
+)
 
 FORTY = [round(0.2 + place / 100, 2) for place in range(40)]
 
@@ -93,8 +103,7 @@ def test_a_dry_run_stores_nothing(leaderboard, either_database):
 def test_a_reshaped_source_fails_alone_and_keeps_its_scores(leaderboard, site, reply):
     other = Board(site, "other")
     write_settings(leaderboard.settings() + other.settings())
-    leaderboard.show(board("Quiz", FORTY))
-    collect()
+    start_with_replies(leaderboard, board("Quiz", FORTY))
     last_success = source()["last_success"]
     leaderboard.show(reply)
     other.show(board("Riddles", HEALTHY))
@@ -107,8 +116,7 @@ def test_a_reshaped_source_fails_alone_and_keeps_its_scores(leaderboard, site, r
 
 def test_a_run_that_loses_most_scores_stays_held(leaderboard, either_database):
     rows = board("Quiz", FORTY)
-    leaderboard.show(rows)
-    collect()
+    start_with_replies(leaderboard, rows)
     last_success = source()["last_success"]
     leaderboard.show(rows[:3])
     assert [collect()["outcome"], collect()["outcome"]] == ["held", "held"]
@@ -118,8 +126,7 @@ def test_a_run_that_loses_most_scores_stays_held(leaderboard, either_database):
 @pytest.mark.parametrize(("changed", "outcome"), [(4, "ok"), (5, "held")])
 def test_one_benchmark_is_held_past_a_third_and_the_others_go_on(leaderboard, changed, outcome):
     quiz, riddles = board("Quiz", HEALTHY), board("Riddles", FORTY)
-    leaderboard.show(quiz + riddles[:-1])
-    collect()
+    start_with_replies(leaderboard, quiz + riddles[:-1])
     leaderboard.show(halved(quiz[:changed]) + quiz[changed:] + riddles)
     assert collect()["outcome"] == outcome
     assert len(scores("--benchmark", "riddles")) == 40
@@ -144,10 +151,7 @@ def test_a_hold_lapses_when_the_source_recovers(leaderboard):
 @pytest.fixture
 def rescaled(leaderboard):
     """The id of a held run that would halve every score."""
-    leaderboard.show(board("Quiz", HEALTHY))
-    collect()
-    leaderboard.show(halved(board("Quiz", HEALTHY)))
-    collect()
+    start_with_replies(leaderboard, board("Quiz", HEALTHY), halved(board("Quiz", HEALTHY)))
     return held_runs()[0]["id"]
 
 

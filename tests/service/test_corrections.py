@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from tests.support.product import bhi, home, run_bhi, web_client, write_settings
+from tests.support.product import bhi, filled_once, home, run_bhi, web_client, write_settings
 
 FIRST = (
     "model,benchmark,score,released,organization,url,evaluated\n"
@@ -24,13 +24,16 @@ def imported(content, *options):
     return bhi("import", save(content), *options)[0]
 
 
+start_with = filled_once(imported)
+
+
 def scores():
     return sorted((row["model"], row["score"]) for row in bhi("scores"))
 
 
 @pytest.mark.parametrize("source", [(), ("--source", "nightly")], ids=["same source", "source left out"])
 def test_a_bare_correction_replaces_the_score_and_keeps_all_else(source):
-    imported(FIRST, *source)
+    start_with(FIRST, *source)
     receipt = imported(BARE + "Alpha,quiz,67")
     assert (receipt["added"], receipt["corrected"], receipt["source"]) == (
         0,
@@ -52,7 +55,7 @@ def test_a_correction_keeps_the_direction_and_tier_of_its_score():
 
 
 def test_a_row_that_could_correct_several_stands_beside_them_and_the_receipt_says_how_to_replace():
-    imported(FIRST + "alpha,Quiz,95,,,,2026-02-05\n")
+    start_with(FIRST + "alpha,Quiz,95,,,,2026-02-05\n")
     receipt = imported(BARE + "alpha,Quiz,67")
     assert (receipt["added"], len(scores())) == (1, 4)
     [note] = [note for note in receipt["notes"] if "stands beside" in note]
@@ -60,18 +63,18 @@ def test_a_row_that_could_correct_several_stands_beside_them_and_the_receipt_say
 
 
 def test_a_row_under_another_source_is_no_correction_and_the_receipt_names_the_first():
-    imported(FIRST, "--source", "nightly")
+    start_with(FIRST, "--source", "nightly")
     receipt = imported(BARE + "alpha,Quiz,67", "--source", "mine")
     assert (receipt["added"], "--source nightly" in " ".join(receipt["notes"])) == (1, True)
 
 
 def test_ones_own_run_never_corrects_a_published_score():
-    imported(FIRST, "--public")
+    start_with(FIRST, "--public")
     assert imported(BARE + "alpha,Quiz,67")["added"] == 1
 
 
 def test_a_lone_fraction_for_a_table_in_percent_is_refused_until_it_has_a_unit():
-    imported(FIRST)
+    start_with(FIRST)
     refused = run_bhi("import", save(BARE + "beta,Quiz,0.9"))
     assert (refused.code, "--scale percent" in refused.err) == (1, True)
     assert scores() == [("alpha", 0.97), ("beta", 0.55)]
@@ -96,7 +99,7 @@ def test_a_correction_to_ratings_is_a_rating():
     ids=["long", "wide", "a broken line", "a broken name"],
 )
 def test_an_unreadable_row_withdraws_nothing(table, left):
-    imported(BARE + "\n".join(f"{model},Quiz,{10 * place}" for place, model in enumerate("abcde", 1)))
+    start_with(BARE + "\n".join(f"{model},Quiz,{10 * place}" for place, model in enumerate("abcde", 1)))
     receipt = imported(table, "--replace", "--scale", "percent")
     assert "".join(model for model, _ in scores()) == left
     assert scores()[:4] == [("a", 0.1), ("b", 0.2), ("c", 0.3), ("d", 0.41)]
@@ -194,7 +197,7 @@ def test_an_impossible_date_is_reported_and_its_score_counts_without_it(field):
 
 @pytest.mark.parametrize(("field", "day"), [("evaluated", "1970-01-01"), ("released", "9999-12-31")])
 def test_a_correction_with_an_impossible_date_is_one_without_that_date(field, day):
-    imported(FIRST)
+    start_with(FIRST)
     assert imported(f"model,benchmark,score,{field}\nalpha,Quiz,67,{day}")["rejected"] == 1
     alpha, _ = bhi("scores")
     assert (alpha["score"], alpha["released"], alpha["evaluated"]) == (0.67, "2025-03-14", "2026-01-05")
@@ -202,11 +205,11 @@ def test_a_correction_with_an_impossible_date_is_one_without_that_date(field, da
 
 @pytest.mark.parametrize("unreadable", ["Big_Alpha,quiz,700", "big alpha,Quiz,6,7"])
 def test_replacing_spares_only_the_score_of_the_unreadable_row(unreadable):
-    imported(FIRST.replace("alpha", "big alpha"))
+    start_with(FIRST.replace("alpha", "big alpha"))
     imported(f"{BARE}{unreadable}\nbeta,Quiz,81", "--replace")
     assert scores() == [("beta", 0.81), ("big-alpha", 0.97)]
 
 
 def test_a_bare_fraction_beside_a_new_model_is_as_ambiguous_as_alone():
-    imported(FIRST, "--source", "nightly")
+    start_with(FIRST, "--source", "nightly")
     assert "ambiguous" in run_bhi("import", save(BARE + "alpha,Quiz,0.9\ngamma,Quiz,0.8")).err

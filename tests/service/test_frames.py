@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from monitor import frames
-from tests.support.product import HEALTHY, NEARING, SATURATED, bhi, board, import_rows
+from tests.support.product import HEALTHY, NEARING, SATURATED, bhi, board, start_with_rows
 
 FIELD = board("quiz", HEALTHY) + board("riddles", NEARING) + board("sums", SATURATED)
 
@@ -10,7 +10,7 @@ FIELD = board("quiz", HEALTHY) + board("riddles", NEARING) + board("sums", SATUR
 def test_a_long_or_wide_frame_gives_the_figures_of_the_command_line():
     long = pd.DataFrame(FIELD)
     wide = long.pivot_table(index=["model", "released"], columns="benchmark", values="score") * 100
-    import_rows(FIELD)
+    start_with_rows(FIELD)
     expected = [row["bhi"] for row in bhi("rank")]
     assert list(frames.rank(long)["bhi"]) == pytest.approx(expected)
     assert list(frames.rank(wide)["bhi"]) == pytest.approx(expected)
@@ -32,7 +32,7 @@ def test_bad_cells_warn_and_a_bad_table_raises():
 
 
 def test_history_comes_from_the_store():
-    import_rows(FIELD)
+    start_with_rows(FIELD)
     history = frames.history(["quiz", "sums"], end="2025-06-30", every="month")
     assert history.pivot_table(index="date", columns="benchmark", values="frontier").iloc[-1].to_dict() == {
         "quiz": 0.54,

@@ -15,6 +15,7 @@ from tests.support.product import (
     by_benchmark,
     import_rows,
     run_bhi,
+    start_with_rows,
     write_settings,
 )
 
@@ -31,7 +32,7 @@ def score(model, value, benchmark="Quiz", released="2026-02-01"):
 
 def test_history_is_reconstructed_up_to_the_first_recorded_day(either_database):
     with on(1):
-        import_rows(FIELD)
+        start_with_rows(FIELD)
     with on(2):
         rows = bhi("history", "quiz")
     assert [row["date"] for row in (rows[0], rows[-1])] == ["2025-01-06", "2026-03-02"]
@@ -40,7 +41,7 @@ def test_history_is_reconstructed_up_to_the_first_recorded_day(either_database):
 
 
 def test_a_day_of_new_scores_in_history_equals_the_ranking_as_of_that_day():
-    import_rows(FIELD)
+    start_with_rows(FIELD)
     [past] = bhi("history", "riddles", "--from", "2025-04-14", "--to", "2025-04-14")
     ranked = by_benchmark(bhi("rank", "--as-of", "2025-04-14"))["riddles"]
     intervals = {"bhi_low", "bhi_high", "rank_low", "rank_high"}
@@ -78,7 +79,7 @@ def test_a_condition_ends_only_past_its_margin_and_each_turn_is_an_event(service
 
 
 def test_thresholds_can_be_set_for_one_benchmark():
-    import_rows(FIELD)
+    start_with_rows(FIELD)
     write_settings(
         "[watch.thresholds.Riddles]\nsaturated = 0.8\nsecond_model = 0.75\n[thresholds]\nnearing = 0.5"
     )
@@ -92,7 +93,7 @@ def causes(row):
 
 def test_changes_names_new_and_corrected_scores_and_bystanders(either_database):
     with on(1):
-        import_rows(FIELD)
+        start_with_rows(FIELD)
     with on(3):
         import_rows(score("comet", 0.7) + score("lumen-1", 0.3, "Sums", "2025-01-06"), "--source", "import")
         moved = by_benchmark(bhi("changes", "--since", "2026-03-01"))
@@ -109,7 +110,7 @@ def test_changes_names_new_and_corrected_scores_and_bystanders(either_database):
 
 def test_changes_names_changed_settings_only_where_they_matter():
     with on(1):
-        import_rows(FIELD)
+        start_with_rows(FIELD)
     write_settings("[benchmarks.Quiz]\nchance = 0.25")
     with on(2):
         [quiz] = bhi("changes", "--since", "2026-03-01")
@@ -124,7 +125,7 @@ def test_changes_over_years_names_models_that_left_the_window():
 
 def test_any_since_day_shows_todays_moves():
     with on(1):
-        import_rows(FIELD)
+        start_with_rows(FIELD)
     with on(3):
         import_rows(score("lumen-1", 0.3, "Sums", "2025-01-06"), "--source", "import")
         for since in ("2025-12-01", "2026-03-02", "2026-03-03"):
@@ -134,7 +135,7 @@ def test_any_since_day_shows_todays_moves():
 
 def test_changes_lead_with_verdicts_their_rule_and_the_models_that_decided():
     with on(1):
-        import_rows(FIELD)
+        start_with_rows(FIELD)
     with on(3):
         late = score("comet", 0.96) + score("nova", 0.95) + score("dud", 0.1)
         import_rows(late + score("comet", 0.01, "Riddles"))
@@ -174,7 +175,7 @@ def test_a_benchmark_of_unknown_release_is_not_ranked_before_its_first_run():
 
 def test_recorded_forecasts_are_scored_once_due():
     with on(1):
-        import_rows(FIELD)
+        start_with_rows(FIELD)
         assert bhi("backtest", "--recorded") == []
     with on(31):
         import_rows(score("comet", 0.7))

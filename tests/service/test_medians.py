@@ -2,10 +2,11 @@
 
 import pytest
 
-from tests.support.product import bhi, import_rows, run_bhi, web_client
+from tests.support.product import bhi, filled_once, import_rows, run_bhi, web_client
 
 
 @pytest.fixture(autouse=True)
+@filled_once
 def two_reports():
     for source, scores in (
         ("first", {"alpha": 78.0, "beta": 50.0}),

@@ -11,6 +11,7 @@ import sys
 from contextlib import closing, contextmanager, redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import wraps
 from pathlib import Path
 from unittest import mock
 
@@ -22,12 +23,12 @@ from filelock import FileLock
 from monitor import clock
 from monitor.service import open_service
 from monitor.settings import load_settings
+from monitor.store import Store
 from monitor.surfaces.app import create_app
 from monitor.surfaces.cli import main
 from tests.support.servers import free_port, wait_for
 
 BHI = [sys.executable, "-m", "monitor"]
-_scored_stores = {}
 
 
 @dataclass
@@ -100,19 +101,33 @@ def import_rows(rows, *options):
     return bhi("import", file, *options)[0]
 
 
-def start_with_rows(rows, *options):
-    """`import_rows` as a test's first step. Tests with the same rows, settings and day share its work."""
-    settings = load_settings()
-    if settings.database_url or (home() / "bhi.sqlite").exists():
-        import_rows(rows, *options)
-        return
-    key = as_csv(rows), options, clock.today(), settings.model_dump_json(exclude={"home", "mirror", "notify"})
-    if key not in _scored_stores:
-        import_rows(rows, *options)
-        with closing(sqlite3.connect(home() / "bhi.sqlite")) as store:
-            _scored_stores[key] = store.serialize()
-    else:
-        (home() / "bhi.sqlite").write_bytes(_scored_stores[key])
+def filled_once(fill):
+    """For a test's first step. Later tests with the same arguments, settings and day get a copy of its store.
+
+    A patch is not noticed, so make it afterwards. PostgreSQL and a used store are filled as usual.
+    """
+    stores = {}
+
+    @wraps(fill)
+    def fill_or_copy(*arguments):
+        settings = load_settings()
+        file = Store(settings.store_url).sqlite_file
+        written = settings.model_dump_json(exclude={"home", "database_url", "mirror", "notify"})
+        key = repr(arguments), clock.today(), written
+        if not file or file.exists():
+            fill(*arguments)
+        elif key in stores:
+            file.parent.mkdir(exist_ok=True)
+            file.write_bytes(stores[key])
+        else:
+            fill(*arguments)
+            with closing(sqlite3.connect(file)) as store:
+                stores[key] = store.serialize()
+
+    return fill_or_copy
+
+
+start_with_rows = filled_once(import_rows)
 
 
 class Board:
@@ -120,6 +135,9 @@ class Board:
 
     def __init__(self, site, name="board"):
         self.name, self._site, self.path = name, site, f"/{name}.example/scores.csv"
+
+    def __repr__(self):
+        return f"Board({self.name!r})"
 
     def settings(self, extra=""):
         return (
@@ -133,6 +151,19 @@ class Board:
 
     def fetches(self):
         return sum(request.path == self.path for request in self._site.requests)
+
+
+@filled_once
+def _collect_each(source, *replies):
+    for reply in replies:
+        source.show(reply)
+        bhi("collect", source.name)
+
+
+def start_with_replies(source, *replies):
+    """Collects each of these replies from a `Board`, as a test's first step. It goes on showing the last."""
+    _collect_each(source, *replies)
+    source.show(replies[-1])
 
 
 @pytest.fixture

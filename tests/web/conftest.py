@@ -1,24 +1,23 @@
-import shutil
-
 import pytest
 from fastapi.testclient import TestClient
 
 from monitor.service import open_service
 from monitor.surfaces.app import create_app
-from tests.support.product import HEALTHY, bhi, board, home, import_rows, write_settings
+from tests.support.product import (
+    HEALTHY,
+    board,
+    start_with_replies,
+    start_with_rows,
+    write_settings,
+)
 from tests.web import field
 
 
 @pytest.fixture
-def invented(tmp_path_factory):
-    """This test's own copy of a home that holds the invented field."""
-    kept = tmp_path_factory.getbasetemp() / "invented-home"
-    if not kept.exists():
-        write_settings(field.SETTINGS)
-        import_rows(field.rows(), "--source", "lab")
-        shutil.copytree(home(), kept)
-    else:
-        shutil.copytree(kept, home(), dirs_exist_ok=True)
+def invented():
+    """A home that holds the invented field."""
+    write_settings(field.SETTINGS)
+    start_with_rows(field.rows(), "--source", "lab")
 
 
 @pytest.fixture
@@ -47,6 +46,4 @@ def held_run(leaderboard):
     """A held run, run-1, that would halve every score. One model's name is markup."""
     rows = board("Quiz", HEALTHY)
     rows[-1]["model"] = "<img src=x onerror=hit=1"
-    for shown in (rows, [row | {"score": row["score"] / 2} for row in rows]):
-        leaderboard.show(shown)
-        bhi("collect", "board")
+    start_with_replies(leaderboard, rows, [row | {"score": row["score"] / 2} for row in rows])

@@ -8,8 +8,11 @@ PAGES = [
     "/", "/compare", "/models", "/events", "/changes", "/sources", "/suites", "/suites/relate",
     "/suites/predict", "/suites/replace", "/suites/novelty", "/validity", "/items", "/items/coverage",
     "/items/agreement", "/items/leaders", "/items/audit", "/plan", "/review", "/runs",
-    "/rising", "/announcements", "/rising",
-    "/announcements",
+    "/rising", "/announcements",
+]  # fmt: skip
+NEED_A_PARAMETER = [
+    "/api/v1/items/agreement", "/api/v1/items/audit", "/api/v1/items/coverage", "/api/v1/items/search",
+    "/api/v1/suites/novelty", "/api/v1/suites/predict",
 ]  # fmt: skip
 
 

@@ -6,9 +6,11 @@ from fastapi.routing import APIRoute
 from monitor.features import offered
 from monitor.surfaces import assets
 from tests.support.product import HEALTHY, as_csv, board
+from tests.web.reading import NEED_A_PARAMETER
 
 READ, WRITE = "a-token-for-reads-é", "a-token-for-writes"
 TABLE = as_csv(board("Fresh", HEALTHY))
+NOT_ANSWERED = {"/nothing": 404} | dict.fromkeys(NEED_A_PARAMETER, 422)
 
 
 def bearer(token):
@@ -27,6 +29,7 @@ def every_path(client):
     ]
     fill = {"benchmark": "quill", "model": "lumen-3", "name": "site.css"}
     paths = [*client.app.openapi()["paths"], *pages, *mounted]
+    paths = [re.sub(r"^/runbooks/.+", "/runbooks/BenchmarkSaturated", path) for path in paths]
     return [re.sub(r"\{(\w+)[^}]*\}", lambda found: fill[found[1]], path) for path in paths]
 
 
@@ -37,7 +40,7 @@ def test_only_the_health_checks_answer_without_the_read_token(invented, connect)
     for path in paths:
         # With the token first, so that a kept reply is there to leak.
         allowed = client.get(path, headers=bearer(READ))
-        assert allowed.status_code in (200, 404, 422), path
+        assert allowed.status_code == NOT_ANSWERED.get(path, 200), path
         assert READ not in allowed.text
         assert WRITE not in allowed.text
         for method, headers in (("GET", {}), ("HEAD", {}), ("GET", bearer("guess")), ("GET", bearer(WRITE))):

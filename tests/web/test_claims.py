@@ -5,7 +5,7 @@ import io
 
 import pytest
 
-from tests.support.product import HEALTHY, bhi, board, import_rows, run_bhi, write_settings
+from tests.support.product import HEALTHY, bhi, board, import_rows, run_bhi, start_with_rows, write_settings
 from tests.web.reading import page, texts
 
 
@@ -18,7 +18,7 @@ def leaked(connect):
     """Twelve models score about ten points more on a test than on its twin."""
     write_settings('[benchmarks."Old Quiz"]\ntwins = ["fresh-quiz"]\n[benchmarks."Fresh Quiz"]\nitems = 500')
     higher = [score + 0.1 + place % 2 / 100 for place, score in enumerate(HEALTHY)]
-    import_rows([*board("Old Quiz", higher), *board("Fresh Quiz", HEALTHY)], "--source", "lab")
+    start_with_rows([*board("Old Quiz", higher), *board("Fresh Quiz", HEALTHY)], "--source", "lab")
     return connect()
 
 

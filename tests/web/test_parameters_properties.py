@@ -7,9 +7,11 @@ from urllib.parse import quote
 
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from selectolax.lexbor import LexborHTMLParser
 
 from monitor.surfaces.errors import Problem
 from tests.support.product import HEALTHY, NEARING, SATURATED, board
+from tests.web.reading import NEED_A_PARAMETER, PAGES, texts
 
 VALUES = st.text(max_size=12) | st.sampled_from(
     [
@@ -19,6 +21,14 @@ VALUES = st.text(max_size=12) | st.sampled_from(
     ]
 )  # fmt: skip
 BOARDS = {"Quill": HEALTHY, "Ledger": NEARING, "Abacus": SATURATED}
+KNOWN = {"benchmark": ("quill", "sprout"), "model": ("lumen-3",)}
+SHAPES = {
+    "integer": r"[-+]?[\d_.]+",
+    "number": r"[-+\d_.eE]+",
+    "boolean": "(?i)true|false|[01tfyn]|yes|no|on|off",
+    "date": r"\d{4}.+",
+    "date-time": r"\d{4}.+",
+}
 one_store = settings(max_examples=20, suppress_health_check=[HealthCheck.function_scoped_fixture])
 
 
@@ -61,19 +71,59 @@ def test_a_domain_sorted_either_way_lists_its_benchmarks_in_that_order(client, s
     assert [row["name"] for row in rows] == (ascending if order == "asc" else ascending[::-1])
 
 
+def fits(schema, text):
+    """False if the published schema rules the value out. Free text is for the question to judge."""
+    kind = schema.get("format", schema["type"])
+    if "enum" in schema:
+        return text in schema["enum"]
+    return bool(re.fullmatch(SHAPES[kind], text.strip()) if kind in SHAPES else text.strip())
+
+
+def status_without_a_query(route, name):
+    if not name.strip() or "\0" in name:
+        return 422
+    if any(f"{{{kind}}}" in route and name not in names for kind, names in KNOWN.items()):
+        return 404
+    return 422 if route in NEED_A_PARAMETER else 200
+
+
 @settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(data=st.data())
-def test_any_parameters_give_an_answer_or_a_refusal_in_the_api_and_the_pages(client, data):
+def test_any_parameters_give_an_answer_or_a_refusal_that_names_one_in_the_api_and_the_pages(client, data):
     routes = {path: item["get"] for path, item in client.app.openapi()["paths"].items() if "/api/" in path}
-    path = data.draw(st.sampled_from(sorted(routes)))
-    names = [one["name"] for one in routes[path].get("parameters", ()) if one["in"] == "query"]
-    query = data.draw(st.lists(st.tuples(st.sampled_from([*names, "page"]), VALUES), max_size=2))
-    name = quote(data.draw(st.sampled_from(["quill", "lumen-3"]) | VALUES), safe="")
-    path = path.format(benchmark=name, model=name)
+    route = data.draw(st.sampled_from(sorted(routes)))
+    taken = {one["name"]: one["schema"] for one in routes[route]["parameters"] if one["in"] == "query"}
+    query = data.draw(st.lists(st.tuples(st.sampled_from([*taken, "page"]), VALUES), max_size=2))
+    names = st.sampled_from(["quill", "lumen-3"]) | VALUES
+    name = data.draw(names) if "{" in route else "quill"
+    quoted = quote(name, safe="").replace(".", "%2E")  # A client would resolve `..` before sending it.
+    path = route.format(benchmark=quoted, model=quoted)
+    unfit = {key for key, text in dict(query).items() if key not in taken or not fits(taken[key], text)}
 
     reply = client.get(path, params=query)
-    assert reply.status_code in (200, 404, 422)
-    if reply.status_code != 200 and "/api/" in reply.url.path:
-        assert Problem(**reply.json()).detail
-    page = path.removeprefix("/api/v1").removesuffix("/select").removesuffix("/search")
-    assert client.get("/" if page == "/benchmarks" else page, params=query).status_code in (200, 404, 422)
+    if unfit:
+        assert reply.status_code == 422
+    elif not query:
+        assert reply.status_code == status_without_a_query(route, name)
+    if reply.status_code != 200:
+        problem = Problem(**reply.json())
+        is_unknown = bool(re.match(r"(\w+: )?No .* '", problem.detail))
+        assert reply.status_code == problem.status == (404 if is_unknown else 422), problem
+        if status_without_a_query(route, name) == 200:
+            assert problem.parameter in dict(query), problem
+
+    address = path.removeprefix("/api/v1").removesuffix("/select").removesuffix("/search")
+    address = "/" if address == "/benchmarks" else address
+    shown, plain = client.get(address, params=query), client.get(address)
+    if address in PAGES:
+        assert plain.status_code == 200
+    elif route.endswith("}"):
+        assert plain.status_code == status_without_a_query(route, name)
+    else:
+        assert plain.status_code == 404
+    # A page passes over empty fields and the parameters of other pages, but refuses nothing more.
+    if reply.status_code == 200 or not any(text.strip() for _, text in query):
+        assert shown.status_code == plain.status_code
+    elif shown.status_code != plain.status_code:
+        assert shown.is_client_error
+        assert texts(LexborHTMLParser(shown.text), "[role=alert]")

@@ -9,7 +9,16 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from monitor.wording import points
-from tests.support.product import HEALTHY, LEVEL, SATURATED, bhi, board, import_rows, write_settings
+from tests.support.product import (
+    HEALTHY,
+    LEVEL,
+    SATURATED,
+    bhi,
+    board,
+    import_rows,
+    start_with_rows,
+    write_settings,
+)
 from tests.web.reading import PAGES, page, texts, traces
 
 SETTINGS = """
@@ -46,7 +55,7 @@ def store_field(settings=""):
     rows = [row | {"params": 70, "tier": "reported", "open_weights": False} for row in large]
     rows += [row | {"params": 3, "tier": "independent", "open_weights": True} for row in small]
     rows.append(rows[0] | {"model": "enigma", "params": ""})
-    import_rows(rows, "--public")
+    start_with_rows(rows, "--public")
 
 
 @pytest.fixture
@@ -82,14 +91,13 @@ def test_every_link_form_and_download_on_every_page_keeps_the_view(client):
         if kind in seen:
             continue
         seen.add(kind)
-        reply = client.get(address)
-        assert reply.status_code in (200, 422), address  # Some questions need more scores than these.
         if path.startswith("/api/"):
+            assert client.get(address).status_code == 200, address
             wanted = {name: VIEW[name] for name in FOLLOWED.get(path.split("/")[3], ())}
-            assert (reply.status_code, wanted.items() <= parameters(address).items()) == (200, True), address
+            assert wanted.items() <= parameters(address).items(), address
             continue
         assert VIEW.items() <= parameters(address).items(), address
-        found = page(client, address, reply.status_code)
+        found = page(client, address)
         for form in found.css("form:not([method=post])"):
             assert VIEW.items() <= submitted(form).items(), (address, form.html)
         links = [
