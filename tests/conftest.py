@@ -54,6 +54,7 @@ def pytest_configure(config):
     for name in [name for name in os.environ if name.startswith("BHI_")]:
         del os.environ[name]
     config.addinivalue_line("markers", "slow: left out of the quick tier; see docs/testing.md")
+    config.addinivalue_line("markers", "essential: quick whatever it costs, as no cheaper test does its job")
 
 
 def needs_something_slow(item):
@@ -94,7 +95,8 @@ def pytest_runtest_call(item):
 
 def pytest_terminal_summary(terminalreporter):
     """Names the quick tests that have outgrown their tier. Machines differ, so this fails nothing."""
-    quick = [report for report in terminalreporter.stats.get("passed", ()) if "slow" not in report.keywords]
+    passed = terminalreporter.stats.get("passed", ())
+    quick = [report for report in passed if {"slow", "essential"}.isdisjoint(report.keywords)]
     timed = [(dict(report.user_properties)["processor_seconds"], report.nodeid) for report in quick]
     if outgrown := sorted((one for one in timed if one[0] > QUICK_SECONDS), reverse=True):
         terminalreporter.section(f"quick tests that took over {QUICK_SECONDS} processor seconds")

@@ -23,6 +23,7 @@ def new_generation(benchmark, released):
     return [row | {"released": released} for row in board(benchmark, STRONG, model="nova")]
 
 
+@pytest.mark.slow
 def test_a_fall_in_health_has_to_last_two_weeks_and_ends_once_it_is_old(hook, calendar):
     import_rows(board("quiz", HEALTHY) + board("riddle", HEALTHY))
     hook.news()
@@ -38,6 +39,7 @@ def test_a_fall_in_health_has_to_last_two_weeks_and_ends_once_it_is_old(hook, ca
     assert holding("health_dropped") == []
 
 
+@pytest.mark.slow
 def test_a_decline_before_the_install_or_in_scores_found_late_is_no_fall(calendar):
     import_rows(board("quiz", HEALTHY) + new_generation("quiz", "2025-06-10") + board("riddle", HEALTHY))
     assert holding("health_dropped") == []
@@ -47,6 +49,7 @@ def test_a_decline_before_the_install_or_in_scores_found_late_is_no_fall(calenda
     assert holding("health_dropped") == []
 
 
+@pytest.mark.slow
 def test_a_reshuffle_is_no_fall_and_a_benchmark_can_have_its_own_limit(calendar):
     write_settings("[watch.thresholds.riddle]\nhealth_drop = 0.5")
     narrow = [score / 3 for score in HEALTHY]
@@ -96,6 +99,7 @@ def rerun(model, *scores):
     ]
 
 
+@pytest.mark.slow
 def test_each_drifted_model_is_told_once_and_the_alert_runs_out_quietly(hook, calendar):
     import_rows(board("quiz", HEALTHY) + rerun("steady", 0.30, 0.34))
     assert hook.titles() == ["Watching 1 benchmark, with 0 alerts"]
@@ -117,6 +121,7 @@ def collected(leaderboard, hook, schedule="every_hours = 6"):
     hook.news()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("schedule", "deadline"),
     [
@@ -155,6 +160,7 @@ def test_a_source_that_never_worked_goes_stale_until_it_is_switched_off(calendar
     assert hook.titles() == ["The source board is no longer tracked"]
 
 
+@pytest.mark.essential
 def test_a_held_run_is_told_and_explains_its_source_being_stale(calendar, leaderboard, hook):
     collected(leaderboard, hook)
     leaderboard.show(board("quiz", HEALTHY)[:3])
@@ -169,6 +175,7 @@ def test_a_held_run_is_told_and_explains_its_source_being_stale(calendar, leader
     assert hook.titles() == ["The source board no longer has a held run"]
 
 
+@pytest.mark.slow
 def test_evidence_is_stale_after_three_weeks_of_fetching_nothing_new(calendar, leaderboard, hook):
     collected(leaderboard, hook)
     for days, titles in [(20.9, []), (0.2, ["bhi-monitor has had no new scores for a long time"])]:
@@ -181,6 +188,7 @@ def test_evidence_is_stale_after_three_weeks_of_fetching_nothing_new(calendar, l
     assert hook.titles() == ["bhi-monitor is no longer short of new scores"]
 
 
+@pytest.mark.slow
 def test_a_service_that_wakes_up_has_half_an_hour_to_catch_up(calendar, leaderboard, hook):
     collected(leaderboard, hook)
     service, notifier = open_service(), Notifier()

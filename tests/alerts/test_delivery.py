@@ -47,6 +47,7 @@ def pending():
     return [delivery for delivery in bhi("alerts", "deliveries") if not delivery["sent"]]
 
 
+@pytest.mark.essential
 def test_retries_back_off_to_an_hour_across_restarts_and_keep_the_order(calendar, hook, either_database):
     two_alerts_waiting(hook)
     service, tried = open_service(), []
@@ -66,6 +67,7 @@ def test_retries_back_off_to_an_hour_across_restarts_and_keep_the_order(calendar
     assert (titles(hook), pending()) == (["quiz is saturated", "riddle is saturated"], [])
 
 
+@pytest.mark.slow
 def test_a_message_that_a_target_will_never_take_does_not_block_the_rest(calendar, hook):
     two_alerts_waiting(hook)
     hook.refuses = lambda message: "quiz" in message["title"]
@@ -119,6 +121,7 @@ def test_a_crash_after_sending_repeats_the_message_under_its_id(calendar, hook, 
     assert hook.received[0] == hook.received[1]
 
 
+@pytest.mark.slow
 def test_replicas_that_both_believe_they_lead_send_each_message_once(calendar, hook, either_database):
     two_alerts_waiting(hook)
     with ThreadPoolExecutor(4) as pool:

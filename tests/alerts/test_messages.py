@@ -67,6 +67,7 @@ def test_a_warning_gives_the_odds_with_their_dates(hook):
     assert all(f"% by {day}" in message["message"] for day in ("2025-07-31", "2025-09-29", "2025-12-28"))
 
 
+@pytest.mark.slow
 def test_giving_way_to_a_worse_alert_is_not_called_resolved_but_a_correction_is(hook):
     start(hook)
     import_rows(board("quiz", LEVEL))
@@ -85,6 +86,7 @@ def test_giving_way_to_a_worse_alert_is_not_called_resolved_but_a_correction_is(
     ]
 
 
+@pytest.mark.slow
 def test_an_alert_that_started_and_ended_between_two_sends_still_arrives(hook):
     start(hook)
     import_rows(board("quiz", SATURATED))
@@ -100,6 +102,7 @@ def test_a_withdrawn_benchmark_is_not_said_to_have_recovered(hook):
     assert hook.titles() == ["quiz is no longer tracked"]
 
 
+@pytest.mark.slow
 def test_a_first_start_a_flood_and_a_new_target_each_get_one_digest_that_names_everything(hook):
     names = [f"quiz-{letter}" for letter in "abcdefghijklmnopqrst"]
     assert hook.news() == []
@@ -140,6 +143,7 @@ def test_targets_get_their_own_domains_and_owners(hook):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["Quiz", "BenchmarkSaturated"])
 def test_a_mute_lasts_through_its_day_and_what_still_holds_is_then_told(hook, calendar, name):
     start(hook)
@@ -179,6 +183,7 @@ def test_mistakes_in_muting_are_explained():
     assert bhi("alerts", "mute", "source:livebench", "--until", "2026-01-01")[0]["about"] == "source"
 
 
+@pytest.mark.essential
 def test_the_weekly_digest_comes_once_on_monday_and_names_new_benchmarks(hook, calendar):
     start(hook)
     plain = hook.beside("plain")
@@ -217,6 +222,7 @@ def test_names_from_a_source_stay_text_in_messages_and_the_feed(hook):
     assert feed.entries
 
 
+@pytest.mark.slow
 def test_the_feed_has_the_same_events_under_the_same_ids(hook, service):
     client = TestClient(create_app(service), base_url="http://bhi.example")
     empty = feedparser.parse(client.get("/feed.atom").content)

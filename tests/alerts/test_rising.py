@@ -2,6 +2,8 @@
 
 from datetime import timedelta
 
+import pytest
+
 from tests.rising.field import MAKERS, field, taken_up
 from tests.support.product import bhi, import_rows, web_client, write_settings
 
@@ -12,6 +14,7 @@ def rises(hook):
     return [one for one in hook.news() if any(event["condition"] == "rising" for event in one["events"])]
 
 
+@pytest.mark.slow
 def test_only_what_joins_the_list_while_the_alert_is_on_is_told_and_only_once(hook, calendar):
     calendar.shift(timedelta(150))
     write_settings(hook.settings() + WATCH)

@@ -10,6 +10,7 @@ from tests.runs.training import RISING, checkpoints
 from tests.support.product import bhi, import_rows, web_client, write_settings
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("settings", ["", '[cohorts.small]\nparams = "1..4"\ndefault = true\n'])
 def test_a_collapse_is_told_once_with_its_figures_and_resolves_at_the_recovery(hook, settings):
     write_settings(hook.settings() + settings)
@@ -46,6 +47,7 @@ def test_a_collapse_on_many_benchmarks_is_one_digest_that_names_each_fall(hook, 
     assert [event["benchmark"] for event in digest["events"]] == names
 
 
+@pytest.mark.slow
 def test_a_new_fall_is_told_although_the_recovery_came_with_it_and_an_abandoned_run_falls_silent(
     hook, calendar
 ):
@@ -70,6 +72,7 @@ def test_under_one_fixed_name_a_gain_is_no_warning_and_a_collapse_is_one(hook):
     assert night(3, 0.5) == [("private has a model whose score drifted", "warning")]
 
 
+@pytest.mark.slow
 def test_the_metrics_keep_the_regressed_runs_and_have_no_label_that_grows_with_a_run():
     import_rows(checkpoints([0.44, 0.04], run="zenith"))
     import_rows([row for at in range(MOST_RUNS + 1) for row in checkpoints([0.3], run=f"sweep-{at}")])

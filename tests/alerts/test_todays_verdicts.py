@@ -45,6 +45,7 @@ OUTGROWN = [
 ]
 
 
+@pytest.mark.slow
 def test_a_newer_edition_is_a_notice_until_it_has_five_models(hook):
     write_settings(EDITIONS + hook.settings())
     import_rows(board("quiz", HEALTHY) + board("quiz-2", HEALTHY)[-4:])
@@ -65,6 +66,7 @@ def test_a_newer_edition_is_a_notice_until_it_has_five_models(hook):
         assert 'successor_info{benchmark="quiz",successor="quiz-2"} 1' in client.get("/metrics").text
 
 
+@pytest.mark.slow
 def test_own_models_on_a_newer_edition_supersede_no_public_benchmark():
     write_settings(EDITIONS)
     import_rows(board("quiz", HEALTHY), "--public", "--source", "paper")
@@ -92,6 +94,7 @@ def test_history_knows_no_edition_or_notice_before_its_day():
     assert (earlier["successor"], earlier["notices"]) == (None, [])
 
 
+@pytest.mark.slow
 def test_a_board_that_the_best_models_skipped_is_outgrown_by_estimate_until_they_are_run():
     import_rows(OUTGROWN)
     shown = bhi("show", "relic", "--by", "2025-08-01")
@@ -110,6 +113,7 @@ def test_a_board_that_the_best_models_skipped_is_outgrown_by_estimate_until_they
     assert "outgrown" not in bhi("show", "relic")["conditions"]
 
 
+@pytest.mark.slow
 def test_one_score_past_the_line_retires_nothing_and_is_not_given_as_odds():
     import_rows(
         [row | {"score": 0.99} if row["score"] == 0.60 else row for row in OUTGROWN if row["score"] < 0.85]
@@ -123,6 +127,7 @@ def test_one_score_past_the_line_retires_nothing_and_is_not_given_as_odds():
     )
 
 
+@pytest.mark.slow
 def test_odds_grow_while_the_evidence_ages_and_a_date_once_given_stays(calendar):
     import_rows(board("quiz", NEARING) + board("riddle", HEALTHY) + board("sprout", HEALTHY[:2]))
     first = bhi("show", "quiz")
@@ -159,6 +164,7 @@ def test_a_saturated_verdict_names_its_ceiling_and_a_single_publication_behind_i
     assert "The best other run has 84.0 (lumen-9)." in summary
 
 
+@pytest.mark.slow
 def test_saturation_does_not_read_as_a_recovery_from_the_warning_before_it():
     import_rows(board("quiz", NEARING))
     assert (
@@ -174,6 +180,7 @@ def test_saturation_does_not_read_as_a_recovery_from_the_warning_before_it():
     assert titles[:2] == ["quiz is saturated", "quiz went from nearing to saturated"]
 
 
+@pytest.mark.slow
 def test_an_upgrade_sends_one_summary_and_later_news_is_sent_as_usual(hook, monkeypatch):
     import_rows(board("quiz", NEARING) + board("riddle", NEARING) + board("puzzle", HEALTHY))
     hook.news()
@@ -192,6 +199,7 @@ def test_an_upgrade_sends_one_summary_and_later_news_is_sent_as_usual(hook, monk
     assert hook.titles() == ["puzzle is saturated"]
 
 
+@pytest.mark.essential
 @pytest.mark.parametrize("dated", [(), ("--seen-at", "2025-06-20")])
 def test_a_saturation_that_arrives_with_an_upgrade_is_sent_as_itself(hook, monkeypatch, dated):
     import_rows(board("riddle", NEARING) + board("puzzle", HEALTHY))
@@ -209,6 +217,7 @@ def test_a_saturation_that_arrives_with_an_upgrade_is_sent_as_itself(hook, monke
     assert [entry.title for entry in entries if "is saturated" in entry.title] == ["puzzle is saturated"]
 
 
+@pytest.mark.slow
 def test_the_feed_works_after_an_interrupted_first_refresh(either_database, service):
     def interrupted(transaction):
         transaction.flush()  # PostgreSQL does not give these events' ids back.

@@ -87,6 +87,7 @@ def test_an_empty_store_says_what_to_do():
     assert data("validity") == []
 
 
+@pytest.mark.essential
 @pytest.mark.usefixtures("store")
 def test_a_domains_suite_can_be_run_and_becomes_the_watch_list():
     chosen = data("suite", "select", "--domain", "code", "--coverage", "0.99", "--save")
@@ -116,6 +117,7 @@ def test_validity_gives_leads_and_leaves_unknown_checks_unknown():
     assert "The scoring code is public" in bhi("validity", "coding-2")
 
 
+@pytest.mark.slow
 def test_hidden_folds_of_recorded_scores_are_predicted_within_the_target(shared, tmp_path):
     scores = pd.read_csv(shared / "reference/suite/benchpress_folds.csv")
     hidden = []
@@ -128,6 +130,7 @@ def test_hidden_folds_of_recorded_scores_are_predicted_within_the_target(shared,
     assert 0.87 <= found["score"].between(found["low"], found["high"]).mean() <= 0.93
 
 
+@pytest.mark.slow
 def test_recorded_scores_give_only_healthy_replacements_with_evidence(shared, monkeypatch):
     monkeypatch.setenv("BHI_MIRROR", str(shared / "mirror"))
     bhi("collect", "benchpress")
@@ -146,6 +149,7 @@ def test_the_catalogues_twins_reach_the_predictions(tmp_path):
     assert (found["twin"], found["predicted"] > 0.85) == ("coding-4", True)
 
 
+@pytest.mark.slow
 def test_backtest_runs_each_trial_on_a_file(shared):
     epoch = "--file", shared / "reference/forecast/epoch_2026-08.csv"
     assert "error cut" in bhi("backtest", "--level", *epoch)

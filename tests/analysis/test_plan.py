@@ -123,6 +123,7 @@ def test_a_choice_among_equals_says_that_it_hardly_beats_chance(world):
     assert not select(Table.of(world().panel()), Constraints(), {}).near_random
 
 
+@pytest.mark.slow
 def test_the_pages_hint_saves_the_suite_shown_and_leaves_other_domains_watched(until):
     write_settings(f'{FACTS}[benchmarks.riddles]\ndomain = "math"\n')
     import_rows(models("titan", 400, "false", riddles=HEALTHY), "--public")

@@ -139,6 +139,7 @@ def test_runs_with_different_numbers_of_shots_are_not_compared(world, observatio
     assert self_reported(observations(scores), catalogue()) == []
 
 
+@pytest.mark.slow
 def test_honest_publishers_are_rarely_flagged(world, observations):
     invented = world(filled=0.4)
     assert (
@@ -200,6 +201,7 @@ def test_a_benchmark_that_ranks_at_random_disagrees_with_its_domain_and_the_aren
     assert len(found) == 2 * 18
 
 
+@pytest.mark.slow
 def test_sound_benchmarks_rarely_disagree(world):
     assert share_with_a_lead(lambda seed: agreement(world(seed, models=25, filled=0.6, noise=0.6))) <= 0.05
 

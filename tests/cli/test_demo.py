@@ -2,6 +2,8 @@ import subprocess
 import sys
 from urllib.parse import urlsplit
 
+import pytest
+
 from tests.support.product import HEALTHY, bhi, board, import_rows, serving
 from tests.support.servers import wait_for
 
@@ -21,6 +23,7 @@ def test_the_demo_raises_an_alert_and_leaves_the_real_store_alone(either_databas
     assert bhi("scores") == before
 
 
+@pytest.mark.slow
 def test_every_process_simulates_the_same_field():
     first, second = (subprocess.check_output([sys.executable, "-c", FIELD]) for _ in range(2))
     assert first == second

@@ -26,6 +26,7 @@ def frontiers(rows):
     return {row["benchmark"]: row["frontier"] for row in rows}
 
 
+@pytest.mark.slow
 def test_a_cohort_has_its_own_frontier_and_verdict_in_every_command():
     import_field()
     write_settings('[cohorts.small]\nparams = "1..2"\n')
@@ -40,6 +41,7 @@ def test_a_cohort_has_its_own_frontier_and_verdict_in_every_command():
     assert "sums" in bhi("suite", "select", "--open")["compared"]
 
 
+@pytest.mark.essential
 def test_the_api_a_file_and_data_frames_give_the_same_cohort():
     import_field()
     rows = small() + large()
@@ -57,6 +59,7 @@ def test_the_api_a_file_and_data_frames_give_the_same_cohort():
     assert list(map(frontiers, answers)) == [SMALL] * 4
 
 
+@pytest.mark.slow
 def test_own_models_and_listed_models_are_cohorts():
     import_field()
     import_rows(models("ours", "", "", sums=HEALTHY[:6]))
@@ -67,6 +70,7 @@ def test_own_models_and_listed_models_are_cohorts():
     assert "titan-99" in shown["population"]
 
 
+@pytest.mark.slow
 def test_a_model_of_unknown_size_is_in_no_range_and_the_result_says_so():
     import_rows(small() + board("sums", [0.99] * 3, model="mystery"), "--public")
     result = run_bhi("rank", "--params", "0..1000")
@@ -113,6 +117,7 @@ def test_anything_else_is_no_range(text):
         parse_params(text)
 
 
+@pytest.mark.slow
 def test_history_takes_a_domain_or_all_benchmarks_and_frames_read_the_store():
     import_field()
     write_settings('[benchmarks.sums]\ndomain = "math"\n[benchmarks.proofs]\ndomain = "math"\n')

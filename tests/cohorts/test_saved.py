@@ -26,6 +26,7 @@ def firing(condition="saturated"):
     return {alert["subject"]: alert for alert in bhi("alerts", "list") if alert["condition"] == condition}
 
 
+@pytest.mark.essential
 def test_a_saved_cohort_has_recorded_history_metrics_and_its_own_alerts(either_database):
     write_settings(SAVED)
     import_field()
@@ -47,6 +48,7 @@ def test_a_saved_cohort_has_recorded_history_metrics_and_its_own_alerts(either_d
     assert 'bhi_benchmark_frontier_ratio{benchmark="sums"} 0.96\n' in metrics
 
 
+@pytest.mark.slow
 def test_with_a_default_cohort_nothing_retires_what_still_separates_its_models():
     write_settings(f"{SAVED}default = true\n")
     import_field()
@@ -90,6 +92,7 @@ def recorded(*options):
     return [(row["date"], row["frontier"], row["definition"]) for row in rows]
 
 
+@pytest.mark.slow
 def test_no_populations_recorded_day_changes_when_the_clock_goes_back():
     write_settings(SAVED)
     with time_machine.travel(START, tick=False) as calendar:
@@ -107,6 +110,7 @@ def test_no_populations_recorded_day_changes_when_the_clock_goes_back():
     assert [days[1][:2] for days in after] == [("2025-07-02", 0.7)] * 2
 
 
+@pytest.mark.slow
 def test_an_edited_cohort_starts_a_new_history_and_its_earlier_days_stay_apart():
     write_settings(SAVED)
     with time_machine.travel(START, tick=False) as calendar:

@@ -72,6 +72,7 @@ def test_an_unchanged_reply_is_answered_from_the_earlier_one(site):
         get(earlier.url)
 
 
+@pytest.mark.essential
 def test_retries_back_off_and_end(site):
     site.routes["/a"] = (503, {}, b"")
     pauses = Pauses()

@@ -29,6 +29,7 @@ def as_file(rows, name="table.csv"):
     return file
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "setting", ["pass@64", "best of 8", "majority vote", "first 50 items", "with search"]
 )

@@ -119,6 +119,7 @@ def test_restore_replaces_scores_only_when_told(backed_up, database_url, monkeyp
     assert [row["benchmark"] for row in bhi("rank")] == ["quiz"]
 
 
+@pytest.mark.slow
 def test_a_restore_that_fails_half_way_changes_nothing(backed_up, database_url, monkeypatch):
     use(monkeypatch, database_url)
     import_rows(board("exam", SATURATED) + board("test", HEALTHY))

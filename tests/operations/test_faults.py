@@ -50,6 +50,7 @@ def assert_recovers_with_no_new_fetch(running, source):
     assert (source.fetches(), outcomes()) == (2, ["ok", "ok"])
 
 
+@pytest.mark.slow
 def test_a_full_disk(board_only, second_run, small_disk, start, monkeypatch):
     folder, full = small_disk
     monkeypatch.setenv("BHI_DATABASE_URL", f"sqlite:///{folder}/bhi.sqlite")
@@ -64,6 +65,7 @@ def test_a_full_disk(board_only, second_run, small_disk, start, monkeypatch):
         assert_recovers_with_no_new_fetch(running, board_only)
 
 
+@pytest.mark.slow
 def test_sqlite_locked_by_another_program(board_only, second_run, start, monkeypatch):
     monkeypatch.setattr(database, "_BUSY_SECONDS", 0.2)
     reply = second_run()
@@ -125,6 +127,7 @@ def test_a_service_that_starts_before_its_database_waits_for_it(board_only, post
         assert "Traceback" not in running.log()
 
 
+@pytest.mark.slow
 def test_a_source_that_drips_for_ever_fails_alone(board_only, site, start, monkeypatch):
     def drip():
         while True:
@@ -146,6 +149,7 @@ def test_a_source_that_drips_for_ever_fails_alone(board_only, site, start, monke
     )
 
 
+@pytest.mark.slow
 def test_a_slow_source_holds_up_no_other_source_upload_or_scrape(
     either_database, board_only, site, start, monkeypatch
 ):

@@ -236,6 +236,7 @@ def sealed(tmp_path_factory):
     return (original.home / "backup").read_bytes(), dump(original.store_url)
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @example(place=0, byte=ord("S"))  # The byte that is there already.
 @given(place=st.integers(0, 110) | st.integers(0, 10**6), byte=st.integers(0, 255))

@@ -2,6 +2,7 @@ import json
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
+import pytest
 import time_machine
 
 from collectors.reports import discovery
@@ -58,6 +59,7 @@ def test_a_file_that_the_source_withdrew_does_not_come_back(board_only, site, mo
     assert len(current()) == 3
 
 
+@pytest.mark.slow
 def test_documents_are_all_read_again_and_keep_their_rows_and_resume_state(board_only, site, monkeypatch):
     pages = [f"https://lab.example/{number}.md" for number in range(3)]
     for number in range(3):
@@ -88,6 +90,7 @@ def test_documents_are_all_read_again_and_keep_their_rows_and_resume_state(board
     assert (health(), len(site.requests)) == (before, fetches)
 
 
+@pytest.mark.slow
 def test_replies_are_kept_once_and_for_the_days_set_but_the_newest_always(either_database, board_only):
     write_settings("keep_replies_days = 30\n" + board_only.settings(only_configured()))
     kept = []

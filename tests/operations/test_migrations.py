@@ -60,6 +60,7 @@ def test_a_store_of_any_schema_opens_whole_and_matches_the_models(
         command.check(migrations._config(transaction.connection()))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("schema", SCHEMAS[:-1])
 def test_an_old_store_is_backed_up_as_it_is_and_restores_later(rows, used, schema, database_url, monkeypatch):
     stored = store_at(database_url, schema, rows)

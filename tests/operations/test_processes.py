@@ -56,6 +56,7 @@ def command_of(pid):
     return b""
 
 
+@pytest.mark.slow
 def test_replicas_run_each_job_once_and_one_takes_over_from_a_dead_leader(either_database, board_only):
     board_only.show(board("quiz", HEALTHY))
     bhi("collect")
@@ -100,6 +101,7 @@ def test_the_process_that_rescores_ends_with_the_service(board_only, sent, statu
     assert "ERROR" not in running.log()
 
 
+@pytest.mark.slow
 def test_rescoring_goes_on_while_the_settings_file_is_broken(board_only, start, monkeypatch):
     monkeypatch.setattr(Worker, "_refresh_in_child", IN_A_PROCESS)
     board_only.show(reply := Held(board("quiz", HEALTHY)))

@@ -54,6 +54,7 @@ def test_a_source_runs_again_and_again_on_its_schedule(board_only, start):
     assert outcomes()[:6] == ["ok", *["unchanged"] * 5]
 
 
+@pytest.mark.slow
 def test_it_follows_a_clock_that_is_moved_both_ways(board_only, start):
     def recorded():
         return {row["day"].day: row["frontier"] for row in dump()["snapshot"] if row["basis"] == "recorded"}
@@ -81,6 +82,7 @@ def test_with_no_source_reachable_it_starts_and_says_what_to_do(board_only, star
     assert outcomes() == ["failed"]
 
 
+@pytest.mark.slow
 def test_a_skipped_source_waits_for_its_turn_or_a_restart(board_only, start):
     with start() as running:
         wait_for(outcomes, "the first run")
@@ -107,6 +109,7 @@ def test_a_chore_that_fails_is_logged_once_and_stops_nothing(board_only, start, 
     ]
 
 
+@pytest.mark.slow
 def test_changed_settings_are_picked_up(leaderboard, start):
     write_settings(leaderboard.settings("enabled = false\n" + only_configured()))
     leaderboard.show(board("quiz", HEALTHY))

@@ -3,6 +3,8 @@
 import tomllib
 from pathlib import Path
 
+import pytest
+
 from tests.released import names
 from tests.released.outputs import output_of
 from tests.support.product import bhi, serving, web_client, write_settings
@@ -32,6 +34,7 @@ def test_no_route_or_parameter_is_lost():
         assert lost("routes", names.routes(client.get("/openapi.json").json())) == []
 
 
+@pytest.mark.slow
 def test_no_json_field_is_lost(opened):
     with opened("0010"):
         outputs = {call: output_of(call) for call in owners("json_fields")}
@@ -51,6 +54,7 @@ def test_no_python_name_or_argument_is_lost():
     assert lost("python", (line for name in owners("python") for line in names.python_names(name))) == []
 
 
+@pytest.mark.slow
 def test_every_page_still_answers(opened):
     with opened("0010"), web_client() as client:
         statuses = {address: client.get(address).status_code for address in pinned("pages")}

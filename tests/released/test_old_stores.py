@@ -156,6 +156,7 @@ def assert_the_next_collection_would_change_nothing():
     assert (attempt["outcome"], attempt["rows"] > 10) == ("unchanged", True)
 
 
+@pytest.mark.slow
 def test_nothing_is_lost_and_no_alert_is_sent_again(receiver, schema, tmp_path):
     """One test, because opening a store takes most of the time."""
     old = json.loads(unpack(schema, "kept_facts.json", tmp_path).read_text())

@@ -20,6 +20,7 @@ def calendar():
         yield traveller
 
 
+@pytest.mark.essential
 def test_the_list_gives_headroom_and_what_each_adds_and_is_the_same_everywhere():
     unrelated = [
         score(maker, quarter, "unlike", 0.2 + 0.1 * ((3 * place + 2 * quarter) % 5))
@@ -59,6 +60,7 @@ def test_the_list_gives_headroom_and_what_each_adds_and_is_the_same_everywhere()
     assert len({one.id for one in entries}) == 4
 
 
+@pytest.mark.slow
 def test_a_score_added_later_to_an_old_model_is_dated_by_its_arrival(calendar):
     import_rows([row | {"url": ""} for row in field()], "--public")
     calendar.shift(timedelta(10))
@@ -67,6 +69,7 @@ def test_a_score_added_later_to_an_old_model_is_dated_by_its_arrival(calendar):
     assert (row["first_seen"], row["listed_on"]) == ("2025-12-11", "2025-12-11")
 
 
+@pytest.mark.slow
 def test_an_announcement_is_kept_and_joins_its_benchmark_with_the_first_score(
     site, monkeypatch, either_database, calendar
 ):

@@ -47,6 +47,7 @@ def test_a_collapse_is_caught_with_no_stated_error_at_any_point_and_a_gain_never
     assert len(flagged()) == 3
 
 
+@pytest.mark.slow
 def test_a_slow_slide_is_caught_but_not_wandering_at_chance_or_another_setting():
     write_settings("[benchmarks.guess]\nchance = 0.25")
     slide = [0.44] * 6 + [0.44 - 0.01 * at for at in range(1, 12)]
@@ -62,6 +63,7 @@ def test_a_slow_slide_is_caught_but_not_wandering_at_chance_or_another_setting()
     assert flagged(benchmark="guess") == flagged(benchmark="sums") == []
 
 
+@pytest.mark.slow
 def test_a_newer_evaluation_of_a_checkpoint_replaces_a_broken_one():
     rows = checkpoints([*RISING, 0.04])
     import_rows([row | {"evaluated": "2026-03-01"} for row in rows])
@@ -93,6 +95,7 @@ def test_a_family_of_sizes_is_one_model_but_no_run():
     assert "counts as one model" in run_bhi("runs", "coil").err
 
 
+@pytest.mark.essential
 def test_the_gate_fails_on_a_regression_and_can_ignore_the_fields_verdicts():
     import_rows(board("sums", SATURATED), "--public")
     import_rows(checkpoints(RISING) + checkpoints(RISING, "private"))

@@ -82,6 +82,7 @@ def test_checkpoints_are_one_model_in_the_store_a_file_and_a_frame():
     assert len(bhi("scores", "--model", "/ckpt/orion/checkpoint-300")) == 1
 
 
+@pytest.mark.slow
 def test_published_checkpoints_stay_apart_and_an_own_run_never_replaces_a_published_model():
     import_rows(board("sums", HEALTHY) + checkpoints("lab/coil-step{}"), "--public")
     import_rows(checkpoints("/ckpt/lumen-12/checkpoint-{}"))
@@ -102,6 +103,7 @@ def test_a_step_column_gives_one_curve_and_so_shows_a_collapse(more):
     assert [bool(one["regression"]) for one in bhi("runs")] == [False] * 5 + [True]
 
 
+@pytest.mark.slow
 def test_the_wobble_of_late_checkpoints_is_the_noise_of_a_cohort_but_not_of_the_field():
     import_rows([row | {"stderr": 0.01, "params": 3} for row in board("sums", HEALTHY)], "--public")
     before = bhi("show", "sums")["signal_to_noise"]

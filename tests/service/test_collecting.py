@@ -54,6 +54,7 @@ def ranking_on(day):
     return bhi("rank", "--as-of", day)
 
 
+@pytest.mark.slow
 def test_a_correction_and_a_removal_keep_the_earlier_state(leaderboard, either_database):
     rows = board("Quiz", HEALTHY)
     leaderboard.show(rows)
@@ -123,6 +124,7 @@ def test_a_run_that_loses_most_scores_stays_held(leaderboard, either_database):
     assert (len(scores()), source()["last_success"], len(held_runs())) == (40, last_success, 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("changed", "outcome"), [(4, "ok"), (5, "held")])
 def test_one_benchmark_is_held_past_a_third_and_the_others_go_on(leaderboard, changed, outcome):
     quiz, riddles = board("Quiz", HEALTHY), board("Riddles", FORTY)
@@ -133,6 +135,7 @@ def test_one_benchmark_is_held_past_a_third_and_the_others_go_on(leaderboard, ch
     assert scores("--benchmark", "quiz")["lumen-1"] == (0.05 if outcome == "ok" else 0.10)
 
 
+@pytest.mark.slow
 def test_additions_and_mended_dates_hold_nothing(leaderboard):
     leaderboard.show(board("Quiz", FORTY[:10]))
     collect()
@@ -173,6 +176,7 @@ def test_a_rejected_run_stays_rejected_when_the_source_adds_a_model(rescaled, le
     assert bhi("review", "--decided")[0]["decision"] == "rejected"
 
 
+@pytest.mark.slow
 def test_a_run_accepted_as_a_new_version_stands_beside_the_old(rescaled, leaderboard):
     run_bhi("review", "accept", rescaled, "--as-version", "2")
     leaderboard.show(halved(board("Quiz", [*HEALTHY, 0.6])))
@@ -186,6 +190,7 @@ def successor(name):
     return open_service().state().catalog.facts(name).successor
 
 
+@pytest.mark.slow
 def test_each_new_version_is_recorded_as_the_next_edition_until_it_is_undone(rescaled, leaderboard):
     run_bhi("review", "accept", rescaled, "--as-version", "2")
     leaderboard.show(halved(halved(board("Quiz", HEALTHY))))
@@ -197,6 +202,7 @@ def test_each_new_version_is_recorded_as_the_next_edition_until_it_is_undone(res
     assert [successor(name) for name in ("quiz", "quiz-2")] == [None, None]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("others", [[], board("Riddles", FORTY)], ids=["whole source", "one benchmark"])
 def test_a_hold_names_the_edition_that_the_source_moved_to(leaderboard, others):
     leaderboard.show(board("Quiz v3", HEALTHY) + others)

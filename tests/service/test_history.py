@@ -51,6 +51,7 @@ def test_a_day_of_new_scores_in_history_equals_the_ranking_as_of_that_day():
     }
 
 
+@pytest.mark.slow
 def test_todays_snapshot_is_replaced_and_freezes_at_midnight_even_if_the_clock_goes_back(either_database):
     for day, hour, best in ((1, 9, 0.6), (1, 23, 0.61), (2, 1, 0.62), (1, 22, 0.63), (1, 23, 0.64)):
         with on(day, hour):
@@ -66,6 +67,7 @@ def test_a_new_alias_mends_reconstructed_history_without_a_fetch():
     assert bhi("history", "The Big Quiz", "--to", "2025-12-31")[-1]["counted_models"] == 12
 
 
+@pytest.mark.slow
 def test_a_condition_ends_only_past_its_margin_and_each_turn_is_an_event(service):
     verdicts = []
     for best in (0.91, 0.89, 0.87):
@@ -91,6 +93,7 @@ def causes(row):
     return [cause["cause"] for cause in row["causes"]]
 
 
+@pytest.mark.essential
 def test_changes_names_new_and_corrected_scores_and_bystanders(either_database):
     with on(1):
         start_with_rows(FIELD)
@@ -108,6 +111,7 @@ def test_changes_names_new_and_corrected_scores_and_bystanders(either_database):
         assert parts == pytest.approx(row["bhi_after"] - row["bhi_before"])
 
 
+@pytest.mark.slow
 def test_changes_names_changed_settings_only_where_they_matter():
     with on(1):
         start_with_rows(FIELD)
@@ -117,12 +121,14 @@ def test_changes_names_changed_settings_only_where_they_matter():
     assert (quiz["benchmark"], quiz["why"]) == ("quiz", "changed aliases or settings (benchmarks)")
 
 
+@pytest.mark.slow
 def test_changes_over_years_names_models_that_left_the_window():
     import_rows(FIELD + board("Riddles", HEALTHY, first=date(2026, 5, 1), model="comet"))
     [quiz] = bhi("changes", "quiz", "--since", "2025-12-31")
     assert (quiz["basis"], causes(quiz)) == ("reconstructed", ["models left the window"])
 
 
+@pytest.mark.slow
 def test_any_since_day_shows_todays_moves():
     with on(1):
         start_with_rows(FIELD)
@@ -133,6 +139,7 @@ def test_any_since_day_shows_todays_moves():
             assert "corrected or replaced scores: lumen-1" in sums["why"], since
 
 
+@pytest.mark.slow
 def test_changes_lead_with_verdicts_their_rule_and_the_models_that_decided():
     with on(1):
         start_with_rows(FIELD)
@@ -151,6 +158,7 @@ def test_changes_lead_with_verdicts_their_rule_and_the_models_that_decided():
     assert (first["rule"] in said, "Both ends are as recorded." in said) == (True, True)
 
 
+@pytest.mark.slow
 def test_a_change_is_put_down_to_the_report_that_moved():
     write_settings("[benchmarks.Quiz]\ntools_optional = true")
     with on(1):
@@ -164,6 +172,7 @@ def test_a_change_is_put_down_to_the_report_that_moved():
     assert (moved["before"], moved["after"]) == (0.6, 0.7)
 
 
+@pytest.mark.slow
 def test_a_benchmark_of_unknown_release_is_not_ranked_before_its_first_run():
     run_late = [row | {"evaluated": "2026-01-10"} for row in board("Newcomer", HEALTHY)]
     import_rows([row | {"evaluated": ""} for row in FIELD] + run_late, "--public")

@@ -51,6 +51,7 @@ def test_it_counts_each_benchmark_and_shows_the_best_scores_that_would_go():
     ]
 
 
+@pytest.mark.slow
 def test_a_benchmark_whose_new_version_was_accepted_is_superseded(leaderboard):
     for scores in (HEALTHY, [score / 2 for score in HEALTHY]):
         leaderboard.show(board("Quiz", scores))

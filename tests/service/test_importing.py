@@ -38,6 +38,7 @@ def test_reruns_are_kept_apart_by_date():
     assert bhi("rank")[0]["frontier"] == pytest.approx(0.45)
 
 
+@pytest.mark.slow
 def test_replace_withdraws_only_that_sources_other_rows_and_is_never_held():
     import_rows(board("Quiz", HEALTHY), "--source", "nightly")
     import_rows(rows(alpha=0.3))
@@ -59,6 +60,7 @@ def test_nothing_is_imported_when_one_of_the_files_cannot_be_read():
     assert "missing.csv" in result.err
 
 
+@pytest.mark.slow
 def test_exported_scores_import_unchanged():
     import_rows([*board("Quiz", [82.0, 45.5]), *rows(**{"=alpha": 9.0})])
     exported, before = home() / "exported.csv", scores()

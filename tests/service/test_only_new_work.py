@@ -100,6 +100,7 @@ def publish(source, table):
     )
 
 
+@pytest.mark.slow
 @settings(max_examples=4, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
 @given(st.lists(changes, min_size=2, max_size=4))
 def test_any_sequence_of_changes_gives_the_history_of_a_rebuild(tmp_path_factory, monkeypatch, sequence):
@@ -143,6 +144,7 @@ def test_every_array_of_a_panel_is_in_the_digests():
     }
 
 
+@pytest.mark.slow
 def test_a_recent_row_rescores_only_the_days_from_its_release(either_database, scored_days):
     with time_machine.travel(TODAY):
         import_rows(board("quiz", HEALTHY) + board("exam", NEARING))
@@ -157,6 +159,7 @@ def test_a_recent_row_rescores_only_the_days_from_its_release(either_database, s
         assert derived() == pytest.approx(rebuilt(), abs=1e-9)
 
 
+@pytest.mark.slow
 def test_a_changed_threshold_rescores_all_history():
     import_rows(board("quiz", NEARING))
     write_settings("[thresholds]\nsaturated = 0.6\nsecond_model = 0.5")
@@ -190,6 +193,7 @@ def test_a_command_waits_for_a_refresh_under_way_instead_of_repeating_it(either_
     assert len(dump()["refresh"]) == 1
 
 
+@pytest.mark.slow
 def test_past_days_asked_for_at_once_are_each_scored_once_and_follow_a_new_row(service, scored_days):
     import_rows(board("quiz", HEALTHY))
     days = [date(2025, month, 1) for month in (3, 4, 5)]

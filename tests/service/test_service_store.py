@@ -88,6 +88,7 @@ def test_other_settings_change_nothing_while_the_service_runs_or_is_stopped(titl
     assert titles() == ["Watching 1 benchmark, with 1 alert", "riddle is saturated"]
 
 
+@pytest.mark.slow
 def test_with_no_service_running_a_writer_makes_its_settings_those_of_the_store(titles, elsewhere, service):
     bhi("collect")
     bhi("alerts", "send")

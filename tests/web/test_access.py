@@ -33,6 +33,7 @@ def every_path(client):
     return [re.sub(r"\{(\w+)[^}]*\}", lambda found: fill[found[1]], path) for path in paths]
 
 
+@pytest.mark.essential
 def test_only_the_health_checks_answer_without_the_read_token(invented, connect):
     client = connect(read_token=READ, token=WRITE)
     paths = every_path(client)

@@ -205,6 +205,7 @@ def test_an_empty_store_gives_empty_lists(connect):
         assert get(client, route) == []
 
 
+@pytest.mark.slow
 def test_a_kept_reply_gives_way_when_the_store_changes(either_database, connect):
     import_rows(board("Quill", HEALTHY))
     client = connect()

@@ -50,6 +50,7 @@ def test_a_past_day_has_only_the_leads_that_its_scores_gave(leaked):
     assert then["sample_size"] == len(leaked.get("/api/v1/models?as_of=2025-04-01").json()) < 12
 
 
+@pytest.mark.slow
 def test_changes_of_verdict_come_first_with_their_period_and_models(leaked):
     import_rows(board("Old Quiz", [0.95, 0.96], model="nova"))
     found = page(leaked, "/changes")

@@ -119,6 +119,7 @@ def test_the_charts_draw_the_frontier_the_forecast_and_both_kinds_of_history(cli
     assert max(band["y"]) == pytest.approx(100 * then["forecast"][-1]["q90"], abs=1e-3)
 
 
+@pytest.mark.essential
 def test_every_link_leads_somewhere_under_the_sub_path_and_no_name_becomes_markup(invented, connect):
     client = connect(public_url="https://example.org/bhi")
     waiting, seen = [*PAGES, f"/compare?benchmark={quote(MARKUP)}&benchmark=quill"], set()

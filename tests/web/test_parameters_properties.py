@@ -5,6 +5,7 @@ import re
 from datetime import date
 from urllib.parse import quote
 
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
@@ -36,6 +37,7 @@ def get(client, path, **query):
     return client.get(f"/api/v1/{path}", params=query).raise_for_status()
 
 
+@pytest.mark.slow
 @one_store
 @given(
     name=st.sampled_from(sorted(BOARDS)),
@@ -87,6 +89,7 @@ def status_without_a_query(route, name):
     return 422 if route in NEED_A_PARAMETER else 200
 
 
+@pytest.mark.slow
 @settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(data=st.data())
 def test_any_parameters_give_an_answer_or_a_refusal_that_names_one_in_the_api_and_the_pages(client, data):

@@ -81,6 +81,7 @@ def submitted(form):
     return sent
 
 
+@pytest.mark.slow
 def test_every_link_form_and_download_on_every_page_keeps_the_view(client):
     query = "&".join(map("=".join, VIEW.items()))
     waiting, seen = [f"{path}?{query}" for path in PAGES], set()
