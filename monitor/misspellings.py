@@ -25,6 +25,8 @@ def where_it_belongs(key: str, schema: type[BaseModel]) -> str:
 
 def misplaced(written: Mapping[str, Any], schema: type[BaseModel]) -> Iterator[str]:
     """Top-level keys inside tables, some of which take any key. TOML puts every line after a table in it."""
+    # pydantic-settings would take these as options of its own, such as a file to read.
+    yield from (f"{key}: no such setting" for key in written if key.startswith("_"))
     top = {name for name, table in _keys(schema) if not table}
     for *table, key in _written_keys(written):
         # A source has a token of its own, and a model or benchmark may be called by a plain word.

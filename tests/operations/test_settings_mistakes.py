@@ -53,6 +53,7 @@ def test_a_read_token_in_any_table_is_refused_and_its_place_is_named(table):
         ("[sources.epoch]\nlabs = ['x']", "an option of github-reports, model-cards"),
         ("[sources.livebench]\nrelease = ['x']", "Its keys are enabled, every_hours, cron, releases"),
         ("[method]\nsaturated = 0.9", "method.saturated: no such setting; it belongs under [thresholds]"),
+        ("_env_file = false", "_env_file: no such setting"),
         ("retry_seconds = 5", "it belongs under [notify]"),
     ],
 )
