@@ -22,7 +22,8 @@ settings.load_profile("seeded")
 providers._get_local_constants = lambda: providers._local_constants
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
-QUICK_SECONDS = 1.5  # Of processor time, for a test without its fixtures.
+# A test is slow from one processor second, without its fixtures. Timings vary, so the list starts later.
+LISTED_FROM_SECONDS = 1.5
 SLOW_FIXTURES = {"postgres", "collected_mirror", "browser", "embedder"}
 SLOW_HELPERS = {"serving", "Running", "prometheus", "alertmanager", "promtool", "amtool"}
 
@@ -98,8 +99,8 @@ def pytest_terminal_summary(terminalreporter):
     passed = terminalreporter.stats.get("passed", ())
     quick = [report for report in passed if {"slow", "essential"}.isdisjoint(report.keywords)]
     timed = [(dict(report.user_properties)["processor_seconds"], report.nodeid) for report in quick]
-    if outgrown := sorted((one for one in timed if one[0] > QUICK_SECONDS), reverse=True):
-        terminalreporter.section(f"quick tests that took over {QUICK_SECONDS} processor seconds")
+    if outgrown := sorted((one for one in timed if one[0] > LISTED_FROM_SECONDS), reverse=True):
+        terminalreporter.section(f"quick tests that took over {LISTED_FROM_SECONDS} processor seconds")
         for seconds, name in outgrown:
             terminalreporter.line(f"{seconds:5.1f} s  {name}")
 

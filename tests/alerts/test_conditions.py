@@ -146,6 +146,7 @@ def test_a_source_is_stale_after_its_third_missed_run(calendar, leaderboard, hoo
     assert hook.titles() == ["The source board is no longer stale"]
 
 
+@pytest.mark.slow
 def test_a_source_that_never_worked_goes_stale_until_it_is_switched_off(calendar, leaderboard, hook):
     write_settings(leaderboard.settings("every_hours = 6") + hook.settings())
     leaderboard.show(b"<html>")

@@ -104,6 +104,7 @@ def test_a_clock_set_back_does_not_strand_a_message(calendar, hook):
     assert len(hook.received) == 2
 
 
+@pytest.mark.slow
 def test_a_crash_after_sending_repeats_the_message_under_its_id(calendar, hook, monkeypatch):
     two_alerts_waiting(hook)
     send = channel.send

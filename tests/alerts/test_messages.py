@@ -39,6 +39,7 @@ def start(hook, extra=""):
     assert hook.titles() == ["Watching 2 benchmarks, with 0 alerts"]
 
 
+@pytest.mark.essential
 def test_a_message_says_what_happened_who_set_the_score_and_what_to_run_instead(hook, either_database):
     start(hook, 'public_url = "https://bhi.example/"\n')
     import_rows([row | {"url": "https://lab.example/run"} for row in board("quiz", SATURATED)])
@@ -59,6 +60,7 @@ def test_a_message_says_what_happened_who_set_the_score_and_what_to_run_instead(
     assert hook.news() == []
 
 
+@pytest.mark.slow
 def test_a_warning_gives_the_odds_with_their_dates(hook):
     start(hook)
     import_rows(board("quiz", NEARING))
@@ -94,6 +96,7 @@ def test_an_alert_that_started_and_ended_between_two_sends_still_arrives(hook):
     assert hook.titles() == ["quiz is saturated", "quiz is no longer saturated"]
 
 
+@pytest.mark.slow
 def test_a_withdrawn_benchmark_is_not_said_to_have_recovered(hook):
     start(hook)
     import_rows(board("quiz", SATURATED))
@@ -119,6 +122,7 @@ def test_a_first_start_a_flood_and_a_new_target_each_get_one_digest_that_names_e
     assert [message["title"] for message in late.received] == ["Watching 20 benchmarks, with 20 alerts"]
 
 
+@pytest.mark.slow
 def test_only_watched_benchmarks_are_heard_of_until_they_are_watched(hook):
     start(hook)
     write_settings(f'{FACTS}{hook.settings()}[watch]\nbenchmarks = ["riddle"]\nreplace = true')
@@ -207,6 +211,7 @@ def test_simulated_data_says_so(hook):
     assert all(one[part].startswith("[simulated]") for one in hook.received for part in ("title", "message"))
 
 
+@pytest.mark.slow
 def test_names_from_a_source_stay_text_in_messages_and_the_feed(hook):
     start(hook)
     name = "<!channel> [x](https://a.example) @everyone <b>"

@@ -60,6 +60,7 @@ def test_a_new_fall_is_told_although_the_recovery_came_with_it_and_an_abandoned_
     assert bhi("runs")[-1]["regression"]
 
 
+@pytest.mark.slow
 def test_under_one_fixed_name_a_gain_is_no_warning_and_a_collapse_is_one(hook):
     def night(day, score):
         import_rows(

@@ -48,6 +48,7 @@ def store(world):
     start_with_rows(invented.cells().to_dict("records"))
 
 
+@pytest.mark.slow
 def test_every_suite_command_reads_a_file(table):
     chosen = data("suite", "select", "--file", table, "--require", "law-1", "--cost", "law-1=3")
     assert chosen["subset"][0] == "law-1"

@@ -102,6 +102,7 @@ def test_a_high_score_that_only_one_scaffold_reached_is_no_lead(world, observati
     )
 
 
+@pytest.mark.slow
 def test_honest_models_are_rarely_called_tuned(world, observations):
     def findings(seed):
         invented = world(seed, models=40, filled=0.7)

@@ -63,6 +63,7 @@ def test_with_a_default_cohort_nothing_retires_what_still_separates_its_models()
         assert client.get("/api/v1/models/titan-1").json()["model"] == "titan-1"
 
 
+@pytest.mark.slow
 def test_muting_a_benchmark_mutes_it_for_cohorts_and_removing_a_cohort_ends_its_alerts():
     write_settings(SAVED)
     import_rows(small(spelling=SATURATED), "--public")

@@ -93,15 +93,9 @@ def workplace(collected, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def with_tier(page):
-    needs_postgres = any(line.startswith("export") for line in commands(page))
-    return pytest.param(page, marks=[pytest.mark.slow] * needs_postgres)
-
-
+@pytest.mark.slow
 @pytest.mark.usefixtures("workplace")
-@pytest.mark.parametrize(
-    "page", [with_tier(page) for page in PAGES if commands(page) and page not in (ITEMS, TRAINING)]
-)
+@pytest.mark.parametrize("page", [page for page in PAGES if commands(page) and page not in (ITEMS, TRAINING)])
 def test_commands_run_in_the_order_given(page, request, monkeypatch):
     for line in commands(page):
         if line.startswith("export"):

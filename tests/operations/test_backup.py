@@ -59,6 +59,7 @@ def test_a_store_moves_to_postgresql_and_back_with_nothing_lost(board_only, post
         assert dump() == original
 
 
+@pytest.mark.slow
 def test_a_restored_store_takes_new_rows_under_new_ids(backed_up, database_url, monkeypatch):
     use(monkeypatch, database_url)
     bhi("restore", backed_up)
@@ -109,6 +110,7 @@ def test_a_backup_that_runs_out_of_space_leaves_the_earlier_one(backed_up, small
     assert {file.name: file.read_bytes() for file in folder.iterdir()} == {"old": b"earlier"}
 
 
+@pytest.mark.slow
 def test_restore_replaces_scores_only_when_told(backed_up, database_url, monkeypatch):
     use(monkeypatch, database_url)
     start_with_rows(board("exam", SATURATED))

@@ -172,6 +172,7 @@ def test_a_slow_source_holds_up_no_other_source_upload_or_scrape(
     assert len(dump()["observation"]) == 25
 
 
+@pytest.mark.slow
 def test_a_refresh_that_fails_is_shown_and_tried_again(board_only, start, monkeypatch):
     def fail(*_):
         raise UserError("its process ended with status -9")

@@ -144,6 +144,7 @@ def test_valid_settings_are_read_back_as_written(written):
     assert {key: reduce(dict.get, key.split("."), read) for key in written} == written
 
 
+@pytest.mark.slow
 @settings(max_examples=100)
 @given(st.sampled_from(KEYS.split()), values(joined("mmlu|quiz|all|url|chance|https://a.example|-| ", 2)))
 def test_any_setting_is_taken_or_refused_by_name(key, value):

@@ -4,7 +4,7 @@ import pytest
 
 from trials.oversized import CASES, attempt
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")]
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -20,6 +20,7 @@ def scheduled(leaderboard, schedule):
     return choose_sources(load_settings(), ["board"])[0]
 
 
+@pytest.mark.slow
 def test_downtime_is_made_up_for_by_exactly_one_run(board_only, start):
     write_settings(board_only.settings('cron = "0 3 * * *"\n' + only_configured()))
     board_only.show(board("quiz", HEALTHY))
@@ -46,6 +47,7 @@ def test_a_restart_fetches_nothing_that_is_not_due(board_only, start):
     assert len(dump()["refresh"]) == 1
 
 
+@pytest.mark.slow
 def test_a_source_runs_again_and_again_on_its_schedule(board_only, start):
     write_settings(board_only.settings("every_hours = 0.00005\n" + only_configured()))
     board_only.show(board("quiz", HEALTHY))

@@ -72,6 +72,7 @@ def checkpoints(name):
     return [{"model": name.format(100 * at), "benchmark": "sums", "score": at / 50} for at in range(1, 22)]
 
 
+@pytest.mark.slow
 def test_checkpoints_are_one_model_in_the_store_a_file_and_a_frame():
     rows = board("sums", HEALTHY) + checkpoints("/ckpt/orion/checkpoint-{}")
     (file := home() / "table.csv").write_bytes(as_csv(rows))

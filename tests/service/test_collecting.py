@@ -90,6 +90,7 @@ def test_a_dry_run_stores_nothing(leaderboard, either_database):
     assert source()["status"] == "waiting"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "reply",
     [
@@ -143,6 +144,7 @@ def test_additions_and_mended_dates_hold_nothing(leaderboard):
     assert collect()["outcome"] == "ok"
 
 
+@pytest.mark.slow
 def test_a_hold_lapses_when_the_source_recovers(leaderboard):
     rows = board("Quiz", FORTY)
     for reply in (rows, rows[:3], rows):
@@ -162,6 +164,7 @@ def frontiers():
     return {name: row["frontier"] for name, row in by_benchmark(bhi("rank")).items()}
 
 
+@pytest.mark.essential
 def test_an_accepted_run_applies_and_can_be_undone(either_database, rescaled):
     assert run_bhi("review", "accept", rescaled).code == 0
     assert (frontiers(), source()["status"], collect()["outcome"]) == ({"quiz": 0.27}, "ok", "unchanged")
@@ -226,6 +229,7 @@ def test_rows_alike_but_for_their_number_all_stand(leaderboard):
     assert frontiers() == {"quiz": 0.3}
 
 
+@pytest.mark.slow
 def test_an_undated_model_enters_the_window_only_if_it_came_after_the_first_run(leaderboard):
     def undated(name):
         return {"model": name, "benchmark": "Quiz", "score": 0.3, "released": ""}

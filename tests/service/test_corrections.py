@@ -54,6 +54,7 @@ def test_a_correction_keeps_the_direction_and_tier_of_its_score():
     assert [(row["score"], row["tier"]) for row in bhi("scores")] == [(0.9, "independent")]
 
 
+@pytest.mark.slow
 def test_a_row_that_could_correct_several_stands_beside_them_and_the_receipt_says_how_to_replace():
     start_with(FIRST + "alpha,Quiz,95,,,,2026-02-05\n")
     receipt = imported(BARE + "alpha,Quiz,67")
@@ -82,6 +83,7 @@ def test_a_lone_fraction_for_a_table_in_percent_is_refused_until_it_has_a_unit()
     assert scores() == [("alpha", 0.97), ("beta", 0.009)]
 
 
+@pytest.mark.slow
 def test_a_correction_to_ratings_is_a_rating():
     imported(BARE + "alpha,Minutes,240\nbeta,Minutes,120", "--scale", "unbounded")
     imported(BARE + "beta,Minutes,85")

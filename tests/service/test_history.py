@@ -61,6 +61,7 @@ def test_todays_snapshot_is_replaced_and_freezes_at_midnight_even_if_the_clock_g
     assert [row["frontier"] for row in recorded] == [0.61, 0.62, 0.64]
 
 
+@pytest.mark.slow
 def test_a_new_alias_mends_reconstructed_history_without_a_fetch():
     import_rows(board("Quiz", HEALTHY[:6]) + board("The Big Quiz", HEALTHY)[6:])
     write_settings('[aliases.benchmarks]\n"The Big Quiz" = "Quiz"')

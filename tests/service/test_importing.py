@@ -31,6 +31,7 @@ def test_a_repeated_row_corrects_the_earlier_one_in_any_letter_case(either_datab
     assert scores() == {"alpha": 0.45, "beta": 0.5}
 
 
+@pytest.mark.slow
 def test_reruns_are_kept_apart_by_date():
     for day, score in (("2026-01-05", 0.4), ("2026-02-05", 0.5)):
         import_rows([rows(alpha=score)[0] | {"evaluated": day}])

@@ -211,6 +211,7 @@ def test_past_days_asked_for_at_once_are_each_scored_once_and_follow_a_new_row(s
     assert sorted(scored_days) == [day.toordinal() for day in days]
 
 
+@pytest.mark.slow
 def test_scoring_frees_each_days_arrays_without_the_garbage_collector():
     gc.collect()
     gc.disable()

@@ -109,6 +109,7 @@ def test_a_reader_stores_its_refresh_where_no_service_has_been(service):
     assert rank(service.state())[0].verdict == "saturated"
 
 
+@pytest.mark.slow
 def test_listing_alerts_starts_no_source_alert_on_a_services_store(titles, leaderboard, service):
     bhi("collect")
     bhi("alerts", "send")

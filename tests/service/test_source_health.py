@@ -45,6 +45,7 @@ def test_on_a_first_collection_release_dates_say_whether_a_source_is_frozen(lead
     assert (source()["frozen"], source()["last_new_model"]) == (frozen, str(days_ago(days)))
 
 
+@pytest.mark.slow
 def test_a_frozen_source_is_shown_everywhere_and_polled_less_until_a_model_arrives(leaderboard):
     leaderboard.show(newest_released(200))
     bhi("collect", "board")
@@ -85,6 +86,7 @@ def test_a_schedule_that_the_user_set_is_kept(leaderboard):
     assert (source()["frozen"], source()["schedule"]) == (True, "every 2 h")
 
 
+@pytest.mark.slow
 def test_without_dates_the_days_count_from_the_first_collection_and_corrections_do_not_reset_them(
     leaderboard,
 ):
@@ -96,6 +98,7 @@ def test_without_dates_the_days_count_from_the_first_collection_and_corrections_
     assert (source()["frozen"], source()["last_new_model"]) == (True, str(days_ago(130)))
 
 
+@pytest.mark.slow
 def test_a_source_without_dates_borrows_those_that_another_gives(leaderboard, site):
     other = Board(site, "other")
     write_settings(leaderboard.settings() + other.settings())
@@ -107,6 +110,7 @@ def test_a_source_without_dates_borrows_those_that_another_gives(leaderboard, si
     assert source()["frozen"]
 
 
+@pytest.mark.slow
 def test_a_source_that_vanishes_from_the_mirror_has_failed(leaderboard):
     assert bhi("collect", "board")[0]["outcome"] == "skipped"
     leaderboard.show(board("Quiz", HEALTHY))

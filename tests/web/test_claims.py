@@ -31,6 +31,7 @@ def test_a_lead_lists_its_scores_and_links_its_models_and_twin_by_name(leaked):
         assert len(found.css_first("details.rows").css("a[href^='/models/lumen-']")) == 12
 
 
+@pytest.mark.slow
 def test_a_leads_rows_average_to_its_effect_in_the_download_and_the_command(leaked):
     [lead] = bhi("validity")
     download = page(leaked, "/validity").css_first("a[href*='rows=true']").attributes["href"]

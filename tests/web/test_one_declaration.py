@@ -25,6 +25,7 @@ def header_of(text):
     return next(csv.reader(io.StringIO(text)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("route", "command", "frame", "without"),
     [

@@ -143,6 +143,7 @@ def test_every_link_leads_somewhere_under_the_sub_path_and_no_name_becomes_marku
     assert MARKUP in texts(page(client, "/"), ".ranking a")
 
 
+@pytest.mark.slow
 def test_every_page_says_when_the_data_is_simulated(invented, connect):
     real = connect()
     assert "imulated" not in real.get("/").text
@@ -207,6 +208,7 @@ def test_a_first_start_shows_its_progress_and_then_points_to_the_demo(connect):
     assert "./run demo" in texts(unreached, "code")
 
 
+@pytest.mark.slow
 def test_a_failure_and_a_held_run_show_with_their_reasons(leaderboard, connect):
     leaderboard.show(board("Quill", HEALTHY))
     bhi("collect", "board")

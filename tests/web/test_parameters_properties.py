@@ -54,6 +54,7 @@ def test_a_past_day_gives_the_best_score_released_by_then_in_the_api_and_the_pag
     assert set(re.findall(r"lumen-\d+", page.text)) == {row["model"] for row in released}
 
 
+@pytest.mark.slow
 @one_store
 @given(name=st.sampled_from(["Ledger", "Abacus"]), limit=st.integers(1, 14), offset=st.integers(0, 14))
 def test_a_page_of_scores_is_that_slice_of_the_imported_rows_in_json_and_csv(client, name, limit, offset):

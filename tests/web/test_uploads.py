@@ -1,11 +1,24 @@
 import json
+import os
 import re
+from unittest import mock
 
 import httpx
 import pytest
 
 from monitor.ingest import uploads
-from tests.support.product import HEALTHY, SATURATED, as_csv, bhi, board, run_bhi, serving, write_settings
+from tests.support.product import (
+    HEALTHY,
+    SATURATED,
+    as_csv,
+    bhi,
+    board,
+    filled_once,
+    run_bhi,
+    serving,
+    web_client,
+    write_settings,
+)
 
 TOKEN = "a-token-for-writes"
 TABLE = as_csv(board("Quill", HEALTHY))
@@ -41,6 +54,7 @@ def test_a_form_takes_several_files_of_any_kind(writer):
     assert [row["score"] for row in bhi("scores", "--benchmark", "gsm8k")] == [0.41]
 
 
+@pytest.mark.slow
 def test_replace_withdraws_the_rows_that_were_not_sent(writer):
     writer.post("/api/v1/scores", content=TABLE)
     sent = writer.post("/api/v1/scores?replace=true&scale=percent", content=as_csv(board("Abacus", [0.9])))
@@ -103,6 +117,14 @@ def test_a_job_reads_its_result_right_after_sending_it_to_a_running_service(monk
 PERCENTS = as_csv(board("Quill", [40, 50, 60]))
 
 
+@pytest.fixture
+@filled_once
+def percents_uploaded():
+    with mock.patch.dict(os.environ, BHI_TOKEN=TOKEN), web_client() as client:
+        reply = client.post("/api/v1/scores", content=PERCENTS, headers={"Authorization": f"Bearer {TOKEN}"})
+    assert reply.status_code == 200
+
+
 @pytest.mark.parametrize(
     ("body", "options", "advised"),
     [
@@ -120,12 +142,11 @@ PERCENTS = as_csv(board("Quill", [40, 50, 60]))
     ],
 )
 def test_an_upload_is_told_of_parameters_where_the_command_is_told_of_flags(
-    writer, tmp_path, body, options, advised
+    percents_uploaded, writer, tmp_path, body, options, advised
 ):
     def flag(name):
         return f"--{name.replace('_', '-')}"
 
-    assert writer.post("/api/v1/scores", content=PERCENTS).status_code == 200
     reply = writer.post("/api/v1/scores", params=options | {"dry_run": True}, content=body).json()
     said = reply.get("detail") or " ".join(reply["notes"])
     assert re.search(f"`{advised}[`=]|^{advised}: ", said)

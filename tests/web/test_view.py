@@ -174,6 +174,7 @@ def test_a_cohorts_pages_leave_its_past_for_later_and_agree_with_its_history(cli
             assert shown == pytest.approx(day[figure] and 100 * day[figure], abs=1e-3)
 
 
+@pytest.mark.slow
 def test_the_badge_gives_and_names_the_views_verdict(client):
     def badge(view):
         return client.get(
@@ -195,6 +196,7 @@ def test_a_cohorts_pages_say_whom_it_leaves_out(client):
     assert "not in the cohort" not in page(client, "/models/wren-3?cohort=small").text()
 
 
+@pytest.mark.slow
 def test_a_default_cohort_answers_until_the_field_is_picked(connect):
     store_field("default = true")
     client = connect()
@@ -207,6 +209,7 @@ def test_a_default_cohort_answers_until_the_field_is_picked(connect):
     assert texts(page(client, "/changes?cohort=field"), "#ignored") == []
 
 
+@pytest.mark.slow
 def test_an_event_leads_to_the_verdict_of_its_own_cohort(connect):
     store_field("default = true")
     import_rows([row | {"params": 2} for row in board("Proofs", [0.95, 0.96], model="finch")], "--public")
@@ -218,6 +221,7 @@ def test_an_event_leads_to_the_verdict_of_its_own_cohort(connect):
     assert [(one["benchmark"], one["cohort"]) for one in events] == [("proofs", "small")]
 
 
+@pytest.mark.slow
 def test_the_domain_narrows_the_cards_models_events_and_replacements(client):
     assert texts(page(client, "/?domain=writing"), ".card tbody a") == ["Essays"]
     assert texts(page(client, "/models/wren-3?domain=writing"), "tbody th a") == ["Essays", "essays"]
@@ -257,6 +261,7 @@ def test_a_bad_value_comes_back_in_its_form_with_the_message(client, address, na
     assert texts(found, "[role=alert]")[0].startswith(f"{name}: ")
 
 
+@pytest.mark.slow
 def test_the_overview_reports_no_change_where_recorded_history_takes_over(connect):
     """Undated models count from the day on which they were seen, which is the first recorded one."""
     write_settings(SETTINGS)
