@@ -151,8 +151,8 @@ def curve_points(scores: pd.DataFrame) -> pd.DataFrame:
 
 def late_wobble(scores: pd.DataFrame) -> pd.Series:
     """By benchmark and model: the spread of a run's last five to ten checkpoints about their trend."""
-    wobbles = {}
-    for (_, benchmark, _), points in curve_points(scores).groupby(_CURVE):
+    wobbles, has_runs = {}, scores["position"].notna().any()
+    for (_, benchmark, _), points in curve_points(scores).groupby(_CURVE) if has_runs else ():
         late = points["score"].to_numpy()[-min(_LATE, max(_LEAST_LATE, len(points) // 2)) :]
         if len(late) >= _LEAST_LATE:
             places = np.arange(len(late))

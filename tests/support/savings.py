@@ -5,6 +5,7 @@ from contextlib import closing, suppress
 from functools import cache
 
 import pytest
+from fastapi import routing
 from sqlalchemy import create_engine
 
 from monitor.store import Store, database
@@ -42,6 +43,8 @@ def repeated_work_is_shared(tmp_path_factory):
         patch.setattr(Store, "migrate", copy_or_migrate)
         patch.setattr(database, "create_engine", engine_with_compiled_statements)
         patch.setattr(app, "api_router", cache(app.api_router))
+        # Each new application would build the schema of every reply again.
+        patch.setattr(routing, "create_model_field", cache(routing.create_model_field))
         yield
 
 
