@@ -187,7 +187,7 @@ def test_without_postgresql_the_band_ends_in_todays_forecast(installation):
     assert band[max(band)] == approx(100 * installation.ranking[installation.odd]["q90_90"])
 
 
-def test_each_rise_of_the_best_score_is_listed_with_the_score_that_made_it(installation):
+def test_each_rise_of_the_best_score_is_listed_with_the_score_that_made_it(installation, request):
     late = {}
     for benchmark in installation.backfilled:
         view = installation.viewer.open(load("postgresql", "benchmark"), start="now-9y", benchmark=benchmark)
@@ -199,9 +199,9 @@ def test_each_rise_of_the_best_score_is_listed_with_the_score_that_made_it(insta
                 (change,) = {row["Best score change"] for row in that_day if row["Model"] == day["leader"]}
                 assert change == approx(100 * (day["frontier"] - before["frontier"]))
         late[benchmark] = [(row["Day"].date(), row["Basis"]) for row in listed if row["Model"] == LATE_MODEL]
-    assert list(filter(None, late.values())) == [
-        [(days_ago(10), "recorded"), (days_ago(30), "reconstructed")]
-    ]
+    both = [(days_ago(10), "recorded"), (days_ago(30), "reconstructed")]
+    assert late.pop(installation.odd) == (both if request.node.callspec.id == "invented" else [])
+    assert not any(late.values())
 
 
 def test_a_listed_score_says_which_median_it_is_in(installation):
