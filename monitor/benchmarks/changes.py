@@ -156,7 +156,9 @@ def period_in_words(state: State, request: ChangesRequest) -> str:
         f"the end of {one:%Y-%m-%d}" if one == clock.end_of(one.date()) else f"{one:%Y-%m-%d %H:%M}"
         for one in (start, end)
     )
-    if first is None or end < first.finished:
+    if state.score:
+        basis = "Both ends are computed with your settings."
+    elif first is None or end < first.finished:
         basis = "Both ends are reconstructed from today's scores, by release date."
     elif start < first.finished:
         basis = (
@@ -184,7 +186,10 @@ def _as_first_known(state: State, day: date, first: Refresh) -> _PeriodEnd:
 
 
 def _figures_at(state: State, moment: datetime) -> _PeriodEnd:
-    """What `history` shows for that day, and the evidence behind it."""
+    """What `history` shows for that day, and the evidence behind it.
+
+    With a reader's own settings nothing stored is used, since the other settings would read as a change.
+    """
     latest, first = state.refresh, _first_refresh(state)
     with state.store.read() as transaction:
         refresh = snapshots.last_refresh(transaction, moment)
@@ -195,13 +200,12 @@ def _figures_at(state: State, moment: datetime) -> _PeriodEnd:
             last_of_day = snapshots.last_refresh(transaction, clock.end_of(refresh.day))
     figures = _by_id(rows)
     if refresh is None or latest is None:
+        if state.score:
+            figures = _by_id(rank(state, View(as_of=moment.date())))
         return _PeriodEnd(moment.date(), refresh, figures, state.dataset)
     if refresh.id == latest.id:
-        # Figures computed under a reader's own settings would read as a change from the recorded ones.
-        return _PeriodEnd(
-            moment.date(), refresh, figures if state.score else _by_id(rank(state)), state.dataset
-        )
-    if last_of_day and last_of_day.id != refresh.id:  # A later refresh replaced that day's snapshot.
+        return _PeriodEnd(moment.date(), refresh, _by_id(rank(state)), state.dataset)
+    if state.score or (last_of_day and last_of_day.id != refresh.id):  # A later refresh replaced the day's.
         figures = _by_id(rank(state, View(known_at=refresh.finished)))
     return _PeriodEnd(moment.date(), refresh, figures, dataset_of(state, View(known_at=refresh.finished)))
 

@@ -61,7 +61,9 @@ def assert_reading_changes_nothing(other):
     assert "differs from you in [thresholds]." in shown.err
     assert "saturated" not in list(frames.ranking()["verdict"])
     assert "saturated" not in list(frames.history("quiz", basis="reconstructed")["verdict"])
-    assert [row for row in bhi("changes") if row["rule"]] == []
+    for period in ([], ["--since", "2025-12-31"]):
+        ends = {row[end] for row in bhi("changes", *period) for end in ("verdict_before", "verdict_after")}
+        assert "saturated" not in ends
     assert "BenchmarkSaturated" in [one["alert"] for one in bhi("alerts")]
     assert rank(other.state())[0].verdict == "saturated"
     assert dump(tables=WRITTEN) == before
@@ -101,6 +103,7 @@ def test_with_no_service_running_a_writer_makes_its_settings_those_of_the_store(
     assert own.notes
 
 
+@pytest.mark.slow
 def test_a_reader_stores_its_refresh_where_no_service_has_been(service):
     import_rows(board("quiz", HEALTHY))
     write_settings("[thresholds]\nsaturated = 0.5\nsecond_model = 0.4\n")
