@@ -140,6 +140,7 @@ def test_a_name_cannot_steer_the_terminal():
     assert "\x1b" not in run_bhi("show", "quiz").out + run_bhi("scores").out
 
 
+@pytest.mark.slow
 def test_check_fails_on_a_saturated_benchmark_and_never_passes_on_nothing():
     assert run_bhi("check").code == 1
     import_rows(FIELD)

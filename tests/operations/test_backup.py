@@ -67,6 +67,7 @@ def test_a_restored_store_takes_new_rows_under_new_ids(backed_up, database_url, 
     assert [row["id"] for row in dump()["observation"]] == list(range(1, 25))
 
 
+@pytest.mark.slow
 def test_a_backup_shows_one_moment_and_blocks_no_writer(either_database, file, monkeypatch, tmp_path):
     start_with_rows(board("quiz", HEALTHY))
     before, copy_table = dump(), backup._copy_table
@@ -138,6 +139,7 @@ def test_a_restore_that_fails_half_way_changes_nothing(backed_up, database_url, 
     assert import_rows(board("more", HEALTHY))["added"] == 12
 
 
+@pytest.mark.slow
 def test_a_running_service_forgets_the_store_that_was_replaced(backed_up, monkeypatch, tmp_path, request):
     use(monkeypatch, f"sqlite:///{tmp_path}/other.sqlite")
     start_with_rows(board("exam", SATURATED))  # The same revision and refresh number as the backup has.

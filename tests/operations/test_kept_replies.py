@@ -23,6 +23,7 @@ def current():
     return sorted((row["model"], row["value"]) for row in dump()["observation"] if not row["seen_until"])
 
 
+@pytest.mark.slow
 def test_a_mended_mapping_reads_the_reply_that_failed_with_no_fetch(either_database, board_only):
     board_only.show(as_csv(board("quiz", HEALTHY)).replace(b"score", b"hits"))
     assert run_bhi("collect").code == 1

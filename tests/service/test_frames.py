@@ -7,6 +7,7 @@ from tests.support.product import HEALTHY, NEARING, SATURATED, bhi, board, start
 FIELD = board("quiz", HEALTHY) + board("riddles", NEARING) + board("sums", SATURATED)
 
 
+@pytest.mark.slow
 def test_a_long_or_wide_frame_gives_the_figures_of_the_command_line():
     long = pd.DataFrame(FIELD)
     wide = long.pivot_table(index=["model", "released"], columns="benchmark", values="score") * 100

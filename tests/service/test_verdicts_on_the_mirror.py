@@ -1,20 +1,22 @@
 """No verdict on the recorded sources contradicts the figures beside it."""
 
 import re
+from contextlib import closing
 
 import pytest
 
-from monitor.benchmarks.showing import show
+from monitor.benchmarks.showing import Show, show
 from monitor.conditions import ADVICE
-from monitor.refresh.rescore import ensure_fresh
 from monitor.state.views import rank
+from monitor.surfaces.question import Context
 from monitor.wording import odds, points
 
 
 @pytest.fixture
-def shown(mirror_home, service):
-    ensure_fresh(service)
-    return {row.benchmark: show(service, row.benchmark) for row in rank(service)}
+def shown(mirror_home):
+    with closing(Context("json")) as context:
+        names = [row.benchmark for row in rank(context.state)]
+        return {name: show(context, Show(benchmark=name)).summary for name in names}
 
 
 def follows_from_its_figures(row, shown):
@@ -56,7 +58,7 @@ def test_every_verdict_and_its_sentence_agree_with_the_figures(shown):
         if row.verdict == "outgrown":
             assert f"estimated {points(row.level)}" in row.summary
             assert all(model in row.summary for model in row.level_models)
-        if (row.facts["ceiling"] or 1) < 1 and "counts as saturated" in row.summary:
+        if (row.facts.ceiling or 1) < 1 and "counts as saturated" in row.summary:
             assert f"Its ceiling is {points(row.facts['ceiling'])}, according to" in row.summary
 
 
