@@ -59,7 +59,7 @@ def test_every_verdict_and_its_sentence_agree_with_the_figures(shown):
             assert f"estimated {points(row.level)}" in row.summary
             assert all(model in row.summary for model in row.level_models)
         if (row.facts.ceiling or 1) < 1 and "counts as saturated" in row.summary:
-            assert f"Its ceiling is {points(row.facts['ceiling'])}, according to" in row.summary
+            assert f"Its ceiling is {points(row.facts.ceiling)}, according to" in row.summary
 
 
 def test_editions_noise_and_notices_reach_the_benchmarks_known_for_them(shown):
