@@ -6,7 +6,7 @@ A feature may have these parts:
     pages.py       `router`, with its pages, feeds and other routes of its own
     metrics.py     `metrics(state)`, its part of the Prometheus page
     judge.py       its part in a refresh
-    upgrade.py     `finish(service)`, what it has to do once after a migration
+    upgrade.py     `move_in(service, files)`, for what an earlier release kept in the home
     templates/     found as `FEATURE/NAME`
 """
 

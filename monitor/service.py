@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from pathlib import Path
 
 from monitor import clock
 from monitor.errors import UserError
@@ -12,7 +13,7 @@ from monitor.store import Store, notes, read_counters, snapshots
 
 log = logging.getLogger(__name__)
 
-_UNFINISHED = "unfinished upgrade"  # A note that a migration leaves.
+_OLD_FILES = "files to move in"  # A note that a migration leaves. It waits for the home that has them.
 
 
 class Service:
@@ -40,23 +41,19 @@ def open_service(settings: Settings | None = None) -> Service:
     store.migrate()
     service = Service(settings, store)
     with store.read() as transaction:
-        is_unfinished = notes.read_note(transaction, _UNFINISHED)
-    if is_unfinished:
-        _finish_upgrade(service)
+        files = [settings.home.expanduser() / name for name in notes.read_note(transaction, _OLD_FILES, [])]
+    if found := [file for file in files if file.exists()]:
+        _move_in(service, found)
     return service
 
 
-def _finish_upgrade(service: Service) -> None:
-    """The steps of a migration that need the settings or the home. They are safe to repeat."""
-    unworded = f"not recorded (settings {service.state().scoring_digests['cohorts']})"
-    with service.store.write() as transaction:
-        for name, cohort in service.settings.cohorts.items():
-            snapshots.reword_definition(transaction, name, unworded, cohort.population(name).definition)
+def _move_in(service: Service, files: list[Path]) -> None:
+    """Safe to repeat."""
     try:
-        for finish in offered("upgrade", "finish"):
-            finish(service)
+        for move_in in offered("upgrade", "move_in"):
+            move_in(service, files)
     except UserError as error:  # A damaged file must not stop every command.
         log.warning("%s", error)
         return
     with service.store.write() as transaction:
-        notes.delete_notes(transaction, [_UNFINISHED])
+        notes.delete_notes(transaction, [_OLD_FILES])

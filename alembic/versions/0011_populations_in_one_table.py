@@ -16,6 +16,7 @@ revision = "0011"
 down_revision = "0010"
 
 ROWS_AT_ONCE = 5000
+NOT_RECORDED = "not recorded"  # Earlier releases did not store which models a cohort meant.
 SUBJECT = ("benchmark", "cohort", "run", "source")
 # A cohort's recorded figures were stored without those that had these values.
 FIGURE_DEFAULTS = {
@@ -99,11 +100,8 @@ VIEWS = {
 
 def upgrade() -> None:
     connection = op.get_bind()
-    refreshes = connection.execute(sa.select(table("refresh")).order_by("id")).all()
-    # The store has only a digest of the cohorts' settings. `open_service` puts words in its place.
-    definitions = {one.day: f"not recorded (settings {one.settings.get('cohorts')})" for one in refreshes}
-    merge_snapshots(definitions)
-    merge_standings(definitions[refreshes[-1].day] if refreshes else "")
+    merge_snapshots()
+    merge_standings()
     split_subjects()
     if connection.dialect.name == "postgresql":
         for name, query in VIEWS.items():
@@ -126,10 +124,27 @@ def upgrade() -> None:
         current = [{"row": one.id, "digest": digest(one)} for one in rows if one.seen_until is None]
         change(observation, current)
 
-    notes = [{"name": "unfinished upgrade", "value": True}]
-    if refreshes and connection.scalar(sa.text("SELECT count(*) FROM recipient")):
-        notes.append({"name": "service digests", "value": refreshes[-1].settings})
-    op.bulk_insert(table("note"), notes)
+    leave_notes()
+
+
+def leave_notes() -> None:
+    connection, refresh, note = op.get_bind(), table("refresh"), table("note")
+    last = connection.execute(sa.select(refresh).order_by(refresh.c.id.desc()).limit(1)).first()
+    files = ["items/results.json.gz"]
+    # The release of schema 0010, whose refreshes were the first to name cohorts, renamed the file.
+    if last and "cohorts" not in last.settings:
+        files.append("items/results.json.gz.moved")
+    notes: dict[str, Any] = {"files to move in": files}
+    if last:
+        old = {one.name: one.value for one in connection.execute(sa.select(note))}
+        newest = connection.scalar(sa.select(sa.func.max(refresh.c.day)))
+        notes["recording"] = f"{old.get('recording', '')} {newest}"  # The days that are still open.
+        # Nothing says how the evidence has changed since the last refresh, if it has.
+        notes["overwritten"] = {"all": old.get("revision", 0)}
+        if connection.scalar(sa.text("SELECT count(*) FROM recipient")):
+            notes["service digests"] = last.settings
+    op.execute(sa.delete(note).where(note.c.name.in_(notes)))
+    op.bulk_insert(note, [{"name": name, "value": value} for name, value in notes.items()])
 
 
 def table(name: str) -> sa.Table:
@@ -151,7 +166,7 @@ def change(of: sa.Table, rows: list[dict[str, Any]]) -> None:
         op.get_bind().execute(sa.update(of).where(of.c.id == sa.bindparam("row")), rows)
 
 
-def merge_snapshots(definitions: dict[date, str]) -> None:
+def merge_snapshots() -> None:
     connection = op.get_bind()
     op.add_column("snapshot", sa.Column("population", sa.String(), nullable=False, server_default="field"))
     op.add_column("snapshot", sa.Column("definition", sa.String(), nullable=False, server_default=""))
@@ -171,7 +186,7 @@ def merge_snapshots(definitions: dict[date, str]) -> None:
             row = FIGURE_DEFAULTS | one.figures
             row |= {
                 "population": one.cohort,
-                "definition": definitions.get(day, "not recorded"),
+                "definition": NOT_RECORDED,
                 "basis": "recorded",
                 "day": day,
                 "conditions": ",".join(row["conditions"]),
@@ -181,7 +196,7 @@ def merge_snapshots(definitions: dict[date, str]) -> None:
         connection.execute(sa.insert(snapshot), rows)
 
 
-def merge_standings(definition: str) -> None:
+def merge_standings() -> None:
     standing = op.create_table(
         "standing",
         sa.Column("population", sa.String(), primary_key=True),
@@ -195,7 +210,7 @@ def merge_standings(definition: str) -> None:
     of_field = sa.select(table("benchmark")).order_by("position")
     of_cohorts = sa.select(cohorts).where(cohorts.c.position.is_not(None)).order_by("cohort", "position")
     found = [("field", "", one.id, one) for one in connection.execute(of_field)]
-    found += [(one.cohort, definition, one.benchmark, one) for one in connection.execute(of_cohorts)]
+    found += [(one.cohort, NOT_RECORDED, one.benchmark, one) for one in connection.execute(of_cohorts)]
     rows = [
         {
             "population": population,

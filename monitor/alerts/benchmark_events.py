@@ -78,7 +78,7 @@ def mark_upgrade(new: Sequence[Event], rejudged: Mapping[Subject, Figures]) -> N
     for event in new:
         row = rejudged.get(event.subject)
         if row is None:
-            is_caused = event.about != "run" and "withdrawn" in event.evidence
+            is_caused = "withdrawn" in event.evidence
         else:
             is_same = (event.condition in row.conditions) == event.started
             is_caused = event.condition in VERDICT_CONDITIONS and is_same

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from monitor.alerts.recording import EDITED
 from monitor.conditions import CONDITIONS, VERDICT_CONDITIONS, alerts_about, gave_way_to
 from monitor.records import Record
 from monitor.service import Service
@@ -26,6 +27,11 @@ def list_events(
 
 def title_of(event: Event) -> str:
     name = f"The source {event.source}" if event.source else event.evidence["name"]
+    if EDITED in event.evidence:
+        condition_name = event.condition.replace("_", " ")
+        return (
+            f"The cohort {event.cohort} was edited, so '{condition_name}' is withdrawn for {event.benchmark}"
+        )
     if event.evidence.get("withdrawn"):
         return f"{name} is no longer tracked"
     condition = CONDITIONS[event.condition]

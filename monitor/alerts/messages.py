@@ -8,6 +8,7 @@ from itertools import groupby
 from urllib.parse import quote
 
 from monitor.alerts.events import describe_event, title_of
+from monitor.alerts.recording import EDITED
 from monitor.analysis.replacements import NONE_KNOWN, WORN
 from monitor.conditions import (
     ALERTS,
@@ -87,6 +88,8 @@ class Writer:
         if event.started:
             lines.append(f"What to do: {self.url(f'/runbooks/{alert.name}')}")
         tone = alert.severity.replace("critical", "failure") if event.started else "success"
+        if EDITED in event.evidence:
+            tone = "info"
         return self._message(event.uid, "event", tone, title_of(event), lines, [event])
 
     def first_digest(self, uid: str, firing: Sequence[Event], watched: int) -> Message:
@@ -131,11 +134,15 @@ class Writer:
 def explain(event: Event) -> list[str]:
     """The figures behind an event, a sentence or two on each line."""
     found = event.evidence
+    if EDITED in found:
+        return [
+            "This is no recovery: it was about the cohort's earlier models. The new ones are judged afresh."
+        ]
     if found.get("withdrawn"):
         if event.about == "benchmark":
             return ["Its scores were withdrawn, or now count under another name."]
         if event.about == "cohort":
-            return ["The cohort was removed or changed, or its models' scores were withdrawn."]
+            return ["The cohort was removed, or its models' scores were withdrawn."]
         if event.run:
             return ["The run has had no new score for a long time, or its scores were withdrawn."]
         return ["It is switched off, or no longer configured."]

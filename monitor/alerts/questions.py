@@ -261,7 +261,7 @@ class Sending(BaseModel):
 @question("alerts send")
 def send(context: Context, _: Request) -> Answer[Sending]:
     """Deliver what is due and exit, for cron. Exit 1 if a message has to wait for the next time."""
-    context.rescore()
+    context.rescore(take_over=True)
     attempts = send_now(context.service)
     if attempts is None:
         context.notes.append("A running service delivers this store's messages.")

@@ -2,7 +2,7 @@
 
 import uuid
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,6 +12,7 @@ from monitor.records import Record, plain
 from monitor.store import About, Event, Subject, Transaction, events, notes
 
 BY_UPGRADE = "by_upgrade"  # In the evidence of an event that a new release caused, and no new score.
+EDITED = "cohort_edited"  # In that of an end which only says that the cohort now means other models.
 _FIGURES = "figures of alerts"
 
 
@@ -35,17 +36,26 @@ class Judgement:
     notes: dict[str, Any] = field(default_factory=dict)  # To be stored with the refresh, by name.
 
 
-def new_events(transaction: Transaction, kinds: Sequence[About], *judgements: Judgement) -> list[Event]:
-    """The events that the log lacks for these kinds of subject. One without figures has been withdrawn."""
+def new_events(
+    transaction: Transaction, kinds: Sequence[About], *judgements: Judgement, edited: Collection[str] = ()
+) -> list[Event]:
+    """The events that the log lacks for these kinds of subject. One without figures has been withdrawn.
+
+    So has all that held for an `edited` cohort, since it was about other models.
+    """
     before = {subject: held for kind in kinds for subject, held in events.holding(transaction, kind).items()}
     figures = {subject: said for one in judgements for subject, said in one.figures.items()}
     found: dict[Subject, dict[str, Finding]] = defaultdict(dict)
     for finding in (finding for one in judgements for finding in one.findings if finding.subject in figures):
         found[finding.subject][finding.condition] = finding
-    new = []
+    new: list[Event] = []
     for subject in sorted({*before, *figures}, key=lambda one: (kinds.index(one.about), str(one))):
         withdrawn = {subject.about: str(subject), "name": str(subject), "conditions": [], "withdrawn": True}
         said, held, holds = figures.get(subject, withdrawn), before.get(subject, frozenset()), found[subject]
+        if subject.cohort in edited:
+            ended = sorted(name for name in held if CONDITIONS[name].ends)
+            new += (event_of(subject, name, withdrawn | {EDITED: True}, started=False) for name in ended)
+            held = frozenset()
         for name in sorted({*held, *holds}):
             if name not in holds and CONDITIONS[name].ends:
                 new.append(event_of(subject, name, said, started=False))

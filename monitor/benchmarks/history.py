@@ -26,7 +26,7 @@ from monitor.state.views import (
     settled,
 )
 from monitor.store import snapshots
-from monitor.store.snapshots import Basis
+from monitor.store.snapshots import NOT_RECORDED, Basis
 from monitor.surfaces.parameters import (
     Day,
     InDomain,
@@ -52,7 +52,7 @@ class _Day(BaseModel):
 class HistoryPoint(FiguresWithNotices, Named, _Day):
     """A row of `bhi history`."""
 
-    definition: str = Field("", description="For a cohort: which models it meant in this row.")
+    definition: str = Field("", description="For a cohort: which models it meant in this row, if recorded.")
 
 
 _MOST_POINTS = 200_000
@@ -85,8 +85,9 @@ def history(context: Context, request: Period) -> Answer[HistoryPoint]:
     shown = columns("benchmark") if request.domain or len(request.benchmark) != 1 else []
     shown += [*columns("date", "basis", "verdict"), *INDEX_COLUMNS, Column("models")]
     definition = settled(context.state, request.view).population.definition
-    notes = [_EDITED] if any(row.definition != definition for row in rows) else []
-    shown += columns("definition") if notes else []
+    others = {row.definition for row in rows} - {definition}
+    notes = [_EDITED] if others - {NOT_RECORDED} else []
+    shown += columns("definition") if others else []
     return Answer(HistoryPoint, rows, notes=notes, columns=shown, empty="No figures in that period.")
 
 
@@ -122,7 +123,7 @@ def points_of(
         ]
         wanted = [(day, row) for day, row in days if day >= (start or day)]
         chosen += {
-            (_period(day, period.every), row["definition"]): (day, row) for day, row in wanted
+            (_period(day, period.every), row.get("earlier")): (day, row) for day, row in wanted
         }.values()
         if len(chosen) > _MOST_POINTS:
             raise UserError(
@@ -150,7 +151,7 @@ def _has_stored_past(state: State, view: View) -> bool:
 def _past(
     state: State, view: View, ids: list[str], basis: Basis | None, end: date, reconstruct: _Reconstruction
 ) -> tuple[_Past, date | None]:
-    """The rows of that basis or of both, and the first recorded day."""
+    """The rows of that basis or of both, and the first recorded day. `earlier` is an outdated definition."""
     name, definition = view.population.name, view.population.definition
     rows: list[Record] = []
     first_recorded = None
@@ -166,10 +167,14 @@ def _past(
             rows = snapshots.series(transaction, ids, Basis.RECONSTRUCTED, end)
         if basis != Basis.RECONSTRUCTED and name and view.has_usual_scores:
             recorded = snapshots.series(transaction, ids, Basis.RECORDED, end, name)
-            recorded.sort(key=lambda row: (row["day"], row["definition"] == definition))
+            own = snapshots.definitions_of(transaction, view.population)
+            recorded = [
+                row if row["definition"] in own else row | {"earlier": row["definition"]} for row in recorded
+            ]
+            recorded.sort(key=lambda row: (row["day"], "earlier" not in row))
             # Joined to reconstructed days, an earlier definition would read as the same population.
-            rows += (row for row in recorded if basis or row["definition"] == definition)
-            first_recorded = snapshots.first_recorded_day(transaction, name, definition)
+            rows += (row for row in recorded if basis or "earlier" not in row)
+            first_recorded = snapshots.first_recorded_day(transaction, name, own)
     past: _Past = defaultdict(list)
     for row in rows:
         past[row["benchmark"], row["basis"]].append(row)

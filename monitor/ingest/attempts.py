@@ -22,6 +22,7 @@ from monitor.store import (
     Transaction,
     notes,
     observations,
+    snapshots,
     sources,
 )
 
@@ -99,7 +100,11 @@ def store_all_but_scores(transaction: Transaction, attempt: Attempt, batch: Batc
     last = sources.statements(transaction).get(attempt.source)
     if any(content.values()) and (last is None or last.content != content):
         transaction.add(Statement(source=attempt.source, seen_at=attempt.seen_at, content=content))
-        notes.mark_changed(transaction)
+        refresh = snapshots.last_refresh(transaction)
+        if refresh and attempt.seen_at <= refresh.finished:  # It will look as if that refresh had read it.
+            notes.mark_overwritten(transaction)
+        else:
+            notes.mark_changed(transaction)
     scores = Counter(row.document for row in batch.rows)
     for document in batch.documents or ():
         texts = {name: storable(text) for name, text in asdict(document).items()}

@@ -247,7 +247,7 @@ def documents(context: Context, _: Request) -> Answer[Document]:
 @question("refresh")
 def refresh(context: Context, _: Request) -> None:
     """Rescore now, if scores or settings changed or the day turned."""
-    context.rescore()
+    context.rescore(take_over=True)
 
 
 class Review(Request):

@@ -139,7 +139,9 @@ def reconcile(
     observations.close(transaction, [old.id for old in closing], origin.seen_at)
     for facts, ids in restated.items():
         observations.set_model_facts(transaction, ids, *facts)
-    if changes or restated:
+    if restated:
+        notes.mark_overwritten(transaction, "cohorts")
+    elif changes:
         notes.mark_changed(transaction)
     return changes
 

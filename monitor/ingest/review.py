@@ -95,7 +95,9 @@ def apply(service: Service, choices: Sequence[Choice], undone: Sequence[str] = (
             if choice.version:
                 raise UserError("Only a held run can be accepted as a new version.")
             fields: Record = {"kind": item.kind, "summary": item.summary, "subject": item.subject}
-            transaction.merge(Decision(id=item.id, accepted=choice.accept, decided_at=clock.now(), **fields))
+            reviews.decide(
+                transaction, Decision(id=item.id, accepted=choice.accept, decided_at=clock.now(), **fields)
+            )
         notes.mark_changed(transaction)
     return items
 
@@ -108,6 +110,7 @@ def _undo(transaction: Transaction, id_: str) -> None:
         record_changes(transaction, state, holds.undo(transaction, hold, moment), moment)
     elif id_.isprintable() and (decision := transaction.get(Decision, id_)):
         transaction.delete(decision)
+        notes.mark_overwritten(transaction)
     else:
         raise NotFoundError(f"No decision has the id {id_!r}. `bhi review --decided` lists them.")
 

@@ -111,7 +111,7 @@ def _store(service: Service, files: list[tuple[str, bytes]], upload: Upload) -> 
 async def _wait_until_scored(request: Request, service: Service, wait: float) -> bool:
     """Whether the figures come to include the upload in time. With a worker, this only waits for it."""
     if request.app.state.worker is None:
-        await run_in_threadpool(ensure_fresh, service)
+        await run_in_threadpool(ensure_fresh, service, take_over=True)
     revision, deadline = (await run_in_threadpool(service.state)).counters.revision, time.monotonic() + wait
     while not (await run_in_threadpool(service.state)).has_scored(revision):
         if time.monotonic() >= deadline or await request.is_disconnected():

@@ -14,7 +14,7 @@ from monitor.records import digest
 from monitor.service import Service
 from monitor.state.current import State
 from monitor.state.loading import CEILING
-from monitor.store import Decision, notes
+from monitor.store import Decision, notes, reviews
 from monitor.surfaces.parameters import Name, Request, argument
 from monitor.surfaces.question import Context, question
 from monitor.surfaces.terminal import say
@@ -117,5 +117,5 @@ def _whole_audit(state: State, name: str) -> Audit:
 def _record(service: Service, decisions: Iterable[Decision]) -> None:
     with service.store.write() as transaction:
         for decision in decisions:
-            transaction.merge(decision)
+            reviews.decide(transaction, decision)
         notes.mark_changed(transaction)

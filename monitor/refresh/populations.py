@@ -14,16 +14,17 @@ from monitor.scoring import Figures, Forecaster, figures_of
 from monitor.state.current import State
 from monitor.state.loading import Names, dataset_from
 from monitor.state.standings import Standing, assessed, scoring_day, standings
-from monitor.store import Refresh, Subject, events, observations, snapshots, sources
+from monitor.store import About, Refresh, Subject, events, notes, observations, snapshots, sources
 
 _Held = Mapping[str, Mapping[str, frozenset[str]]]  # Conditions by population and benchmark.
 
 
 @dataclass(frozen=True)
 class Scored:
-    """All but `history` are by the population's name. A cohort with too few models has no figures."""
+    """The mappings are by the population's name. A cohort with too few models has no figures."""
 
     history: NewHistory
+    edited: set[str]  # The cohorts that meant other models at the last refresh.
     held: _Held  # The conditions whose margins applied.
     tables: dict[str, pd.DataFrame]
     standings: dict[str, list[Standing]]
@@ -37,10 +38,20 @@ def score(state: State) -> Scored:
     dataset = state.dataset
     day, watch = scoring_day(dataset, state.day), state.watch_list(dataset.benchmarks)
     history = new_history(state, dataset, day)
-    scored = Scored(history, _held(state, history), {}, {})
+    scored = Scored(history, *_edited_and_held(state, history), {}, {})
     for name, members, table in _tables(state, dataset, day, scored.held, history.forecaster):
         scored.tables[name], scored.standings[name] = table, standings(members, table, day, watch)
     return scored
+
+
+def rebuildable(state: State, last: Refresh) -> list[About]:
+    """The kinds of subject whose evidence and settings at the last refresh are still known."""
+    with state.store.read() as transaction:
+        changed = notes.overwritten_since(transaction, last.revision)
+    changed |= {group for group, own in state.scoring_digests.items() if last.settings.get(group, own) != own}
+    if changed - {"release", "cohorts", "models"}:
+        return []
+    return ["benchmark"] if changed - {"release"} else ["benchmark", "cohort"]
 
 
 def rejudged(state: State, last: Refresh, scored: Scored) -> dict[Subject, Figures]:
@@ -48,11 +59,12 @@ def rejudged(state: State, last: Refresh, scored: Scored) -> dict[Subject, Figur
     dataset, forecaster = state.dataset, scored.history.forecaster
     if dataset.revision != last.revision:
         with state.store.read() as transaction:
-            names, imports = Names.read(transaction), sources.imports(transaction)
-            facts = Names.read(transaction, last.finished).facts
+            names, imports = Names.read(transaction, last.finished), sources.imports(transaction)
+            seen = observations.benchmark_names(transaction, None)
             shown = observations.last_scored(transaction)
         decided = [one for one in names.decisions if one.decided_at <= last.finished]
-        dataset = dataset_from(shown, replace(names, facts=facts, decisions=decided), imports, state.settings)
+        names = replace(names, benchmarks_seen=seen, decisions=decided)
+        dataset = dataset_from(shown, names, imports, state.settings)
         forecaster = Forecaster(dataset.panel, dataset.method)
     tables = _tables(state, dataset, scoring_day(dataset, last.day), scored.held, forecaster)
     return {subject_of(name, row.benchmark): row for name, _, table in tables for row in figures_of(table)}
@@ -71,14 +83,17 @@ def _tables(
         yield name, scores, assessed(scores, day, held[name], forecaster)
 
 
-def _held(state: State, history: NewHistory) -> _Held:
+def _edited_and_held(state: State, history: NewHistory) -> tuple[set[str], _Held]:
+    now = populations(state)
     with state.store.read() as transaction:
-        known = {(one.population, one.definition, one.benchmark) for one in snapshots.standings(transaction)}
-        logged = {name: events.holding_for(transaction, name) for name in populations(state)}
-    # An edited cohort starts afresh. A benchmark that is new to the field brings its reconstructed past.
-    held = {
-        name: {id_: found for id_, found in logged[name].items() if (name, one.definition, id_) in known}
-        for name, one in populations(state).items()
+        stored = [one for one in snapshots.standings(transaction) if one.population in now]
+        held = {name: events.holding_for(transaction, name) for name in now}
+    edited = {
+        one.population
+        for one in stored
+        if one.definition not in (now[one.population].definition, snapshots.NOT_RECORDED)
     }
-    past = {id_: found for id_, found in history.conditions.items() if (FIELD_NAME, "", id_) not in known}
-    return held | {FIELD_NAME: held[FIELD_NAME] | past}
+    # An edited cohort starts afresh. A benchmark that is new to the field brings its reconstructed past.
+    known = {one.benchmark for one in stored if one.population == FIELD_NAME}
+    held[FIELD_NAME] |= {id_: found for id_, found in history.conditions.items() if id_ not in known}
+    return edited, held | {name: {} for name in edited}

@@ -13,10 +13,10 @@ from monitor.features import offered
 from monitor.ingest.source_health import record_new_models
 from monitor.population import FIELD_NAME
 from monitor.refresh.incremental import store_scores
-from monitor.refresh.populations import Scored, populations, rejudged, score
+from monitor.refresh.populations import Scored, populations, rebuildable, rejudged, score
 from monitor.service import Service
 from monitor.state.current import State
-from monitor.store import Refresh, Transaction, leadership, notes, scoring_lock, snapshots
+from monitor.store import Refresh, Transaction, deliveries, leadership, notes, scoring_lock, snapshots
 from monitor.wording import listed
 
 OnStep = Callable[[str], None]
@@ -40,14 +40,27 @@ def state_for_reading(service: Service, on_step: OnStep = lambda _: None) -> Sta
 
 
 def ensure_fresh(
-    service: Service, on_step: OnStep = lambda _: None, on_note: OnStep = lambda _: None
+    service: Service,
+    on_step: OnStep = lambda _: None,
+    on_note: OnStep = lambda _: None,
+    *,
+    take_over: bool = False,
 ) -> bool:
-    """`refresh_if_stale` after a write, unless a service with other settings is running."""
+    """`refresh_if_stale` after a write, unless that is left to a service with other settings.
+
+    A running service keeps its store. So does a stopped one that sends alerts, except with `take_over`.
+    """
     state = service.state()
     if differences := _differences_from_service(state):
         with closing(leadership(service.store)) as lead:
             if not lead.claim():
                 on_note(f"Rescoring is left to the running service, which differs from you in {differences}.")
+                return False
+            if not take_over and deliveries.has_recipients(service.store):
+                on_note(
+                    "Rescoring is left to the service that sends this store's alerts, which differs from you "
+                    f"in {differences}. If it is yours, run `bhi refresh`."
+                )
                 return False
             notes.set_service_digests(service.store, state.scoring_digests)
     return refresh_if_stale(service, on_step)
@@ -93,21 +106,21 @@ def refresh(service: Service, on_step: OnStep = lambda _: None) -> bool:
     field = scored.standings[FIELD_NAME]
     judgements: list[Judgement] = [judge(state, field) for judge in offered("judge", "judge")]
     is_upgrade = last is not None and last.settings["release"] != state.scoring_digests["release"]
-    old_evidence = rejudged(state, last, scored) if last and is_upgrade else None
+    comparable = rebuildable(state, last) if last and is_upgrade else []
+    old_evidence = rejudged(state, last, scored) if last and comparable else {}
 
     on_step("Storing")
     with service.store.write() as transaction:
         if notes.read_counters(transaction).refresh != state.counters.refresh:
             return False
-        stored = snapshots.standings(transaction) if is_upgrade else []
+        stored = snapshots.standings(transaction) if comparable else []
         verdicts = {one.benchmark: one.figures["verdict"] for one in stored if one.population == FIELD_NAME}
         _store_figures(transaction, state, scored)
         store_notes(transaction, judgements)
         judgements.append(judge_standings(transaction, state, scored.standings))
-        new = new_events(transaction, ("benchmark", "cohort", "run"), *judgements)
-        if old_evidence is not None:
-            mark_upgrade(new, old_evidence)
-            new += upgrade_summary(verdicts, old_evidence, field)
+        new = new_events(transaction, ("benchmark", "cohort", "run"), *judgements, edited=scored.edited)
+        mark_upgrade([event for event in new if event.about in comparable], old_evidence)
+        new += upgrade_summary(verdicts, old_evidence, field)
         transaction.add_all(new)
         transaction.add(
             Refresh(

@@ -7,7 +7,7 @@ import sqlalchemy
 from sqlalchemy import func, update
 from sqlmodel import select
 
-from monitor.store.database import Transaction
+from monitor.store.database import Store, Transaction
 from monitor.store.tables import Delivery, Mute, Recipient, table_of
 
 _C = table_of(Delivery).c
@@ -22,6 +22,11 @@ class Tally(NamedTuple):
 
 def recipient(transaction: Transaction, target: str) -> Recipient | None:
     return transaction.get(Recipient, target)
+
+
+def has_recipients(store: Store) -> bool:
+    with store.read() as transaction:
+        return transaction.exec(select(Recipient.target).limit(1)).first() is not None
 
 
 def pending(transaction: Transaction, target: str) -> list[Delivery]:

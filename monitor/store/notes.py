@@ -1,7 +1,7 @@
 """Single values that the service keeps by name, and the counters that show a change to the store."""
 
 from collections.abc import Collection
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import sqlalchemy
 from sqlmodel import col, delete, func, select
@@ -9,7 +9,7 @@ from sqlmodel import col, delete, func, select
 from monitor.store.database import Store, Transaction
 from monitor.store.tables import Attempt, Event, Note, Refresh
 
-_SERVICE_DIGESTS = "service digests"
+_SERVICE_DIGESTS, _OVERWRITTEN = "service digests", "overwritten"
 _COUNTERS = sqlalchemy.select(
     *(select(func.max(table.id)).scalar_subquery() for table in (Refresh, Attempt, Event)),
     select(col(Note.value)).where(col(Note.name) == "revision").scalar_subquery(),
@@ -54,6 +54,19 @@ def revision(transaction: Transaction) -> int:
 
 def mark_changed(transaction: Transaction) -> None:
     write_note(transaction, "revision", revision(transaction) + 1)
+
+
+def mark_overwritten(transaction: Transaction, affected: Literal["all", "cohorts"] = "all") -> None:
+    """`mark_changed` for a change after which the evidence from before it cannot be rebuilt."""
+    mark_changed(transaction)
+    before = read_note(transaction, _OVERWRITTEN, {})
+    write_note(transaction, _OVERWRITTEN, before | {affected: revision(transaction)})
+
+
+def overwritten_since(transaction: Transaction, earlier_revision: int) -> set[str]:
+    """What such changes have affected."""
+    revisions = read_note(transaction, _OVERWRITTEN, {})
+    return {affected for affected, last in revisions.items() if last > earlier_revision}
 
 
 def service_digests(store: Store) -> dict[str, str] | None:

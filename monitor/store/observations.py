@@ -17,6 +17,7 @@ ROW_FIELDS = tuple(field.name for field in fields(ScoreRow))
 
 _TABLE = table_of(Observation)
 _C = _TABLE.c
+_SCORED = _C.id.in_(select(table_of(Score).c.observation))
 
 
 class Current(NamedTuple):
@@ -82,7 +83,13 @@ def shown(transaction: Transaction, known_at: datetime | None) -> pd.DataFrame:
 
 def last_scored(transaction: Transaction) -> pd.DataFrame:
     """The observations that the last refresh read. A later one may be dated before it, by `--seen-at`."""
-    return _frame(transaction, _C.id.in_(select(table_of(Score).c.observation)))
+    return _frame(transaction, _SCORED)
+
+
+def was_scored(transaction: Transaction, source: str) -> bool:
+    """Whether the last refresh read anything of this source."""
+    query = select(_C.id).where(_C.source == source, _SCORED).limit(1)
+    return transaction.connection().scalar(query) is not None
 
 
 def _frame(transaction: Transaction, wanted: ColumnElement[bool]) -> pd.DataFrame:

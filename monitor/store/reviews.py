@@ -6,6 +6,7 @@ from enum import StrEnum
 from sqlmodel import col, select
 
 from monitor.store.database import Transaction
+from monitor.store.notes import mark_overwritten
 from monitor.store.tables import Decision, Hold
 
 
@@ -24,6 +25,13 @@ def holds(transaction: Transaction, source: str | None = None) -> list[Hold]:
 def pending_holds(transaction: Transaction) -> Counter[str]:
     """How many wait, by source."""
     return Counter(transaction.exec(select(Hold.source).where(Hold.status == HoldStatus.PENDING)))
+
+
+def decide(transaction: Transaction, decision: Decision) -> None:
+    """It replaces an earlier one with its id."""
+    if transaction.get(Decision, decision.id):
+        mark_overwritten(transaction)
+    transaction.merge(decision)
 
 
 def decisions(transaction: Transaction) -> list[Decision]:

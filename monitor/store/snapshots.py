@@ -7,10 +7,10 @@ from typing import Any
 
 import pandas as pd
 import sqlalchemy
-from sqlalchemy import delete, func, update
+from sqlalchemy import delete, func
 from sqlmodel import col, select
 
-from monitor.population import FIELD_NAME
+from monitor.population import FIELD_NAME, Population
 from monitor.store.bulk import insert_frame, insert_rows
 from monitor.store.database import Transaction
 from monitor.store.notes import read_note, write_note
@@ -19,8 +19,9 @@ from monitor.store.tables import Refresh, Score, Snapshot, StoredStanding, table
 _TABLE = table_of(Snapshot)
 _C = _TABLE.c
 _OF_FIELD = _C.population == FIELD_NAME
-_OPEN_DAY = "recording"
+_OPEN_DAYS, _FIRST_DEFINITIONS = "recording", "first definitions"
 
+NOT_RECORDED = "not recorded"  # The definition in a cohort's rows from before schema 0011.
 SCORE_BLOCK = 1024
 
 
@@ -68,34 +69,37 @@ def replace_reconstructed(transaction: Transaction, figures: pd.DataFrame, after
 def record(transaction: Transaction, day: date, figures: Mapping[tuple[str, str], pd.DataFrame]) -> None:
     """Replace the day's figures of each population and definition.
 
-    A day that is over, and came again only because the clock was set back, stays as it was recorded.
+    A day is open until a later one is recorded. After that it stays as it is, even if the clock is set back.
     """
     of_the_day = (_C.basis == Basis.RECORDED) & (_C.day == day)
     connection = transaction.connection()
-    is_open = read_note(transaction, _OPEN_DAY) == day.isoformat()
-    if not is_open and connection.execute(sqlalchemy.select(_C.day).where(of_the_day).limit(1)).first():
+    today, open_days = day.isoformat(), read_note(transaction, _OPEN_DAYS, "").split()
+    if today not in open_days and connection.scalar(sqlalchemy.select(_C.day).where(of_the_day).limit(1)):
         return
     for (population, definition), table in figures.items():
-        connection.execute(delete(_TABLE).where(of_the_day, _of(population, definition)))
+        connection.execute(delete(_TABLE).where(of_the_day, _of(population, [definition, NOT_RECORDED])))
         rows = table.assign(population=population, definition=definition, basis=Basis.RECORDED.value, day=day)
         insert_frame(transaction, Snapshot, rows)
-    write_note(transaction, _OPEN_DAY, day.isoformat())
+    write_note(transaction, _OPEN_DAYS, " ".join([today, *(one for one in open_days if one > today)]))
+    first = read_note(transaction, _FIRST_DEFINITIONS, {})
+    write_note(transaction, _FIRST_DEFINITIONS, dict(figures.keys()) | first)
 
 
-def reword_definition(transaction: Transaction, population: str, old: str, new: str) -> None:
-    for table in (_TABLE, table_of(StoredStanding)):
-        rows = (table.c.population == population) & (table.c.definition == old)
-        transaction.connection().execute(update(table).where(rows).values(definition=new))
+def definitions_of(transaction: Transaction, population: Population) -> list[str]:
+    """Those of the rows that are about it. An unknown one is taken for the cohort's first known one."""
+    own = population.definition
+    is_first = read_note(transaction, _FIRST_DEFINITIONS, {}).get(population.name, own) == own
+    return [own, NOT_RECORDED] if is_first else [own]
 
 
-def _of(population: str, definition: str) -> sqlalchemy.ColumnElement[bool]:
-    return (_C.population == population) & (_C.definition == definition)
+def _of(population: str, definitions: Collection[str]) -> sqlalchemy.ColumnElement[bool]:
+    return (_C.population == population) & _C.definition.in_(definitions)
 
 
 def first_recorded_day(
-    transaction: Transaction, population: str = FIELD_NAME, definition: str = ""
+    transaction: Transaction, population: str = FIELD_NAME, definitions: Collection[str] = ("",)
 ) -> date | None:
-    query = sqlalchemy.select(_C.day).where(_C.basis == Basis.RECORDED, _of(population, definition))
+    query = sqlalchemy.select(_C.day).where(_C.basis == Basis.RECORDED, _of(population, definitions))
     return transaction.connection().execute(query.order_by(_C.day).limit(1)).scalar()
 
 

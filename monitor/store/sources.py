@@ -5,7 +5,7 @@ from datetime import date, datetime
 from sqlalchemy import func
 from sqlmodel import col, select
 
-from monitor.store import notes
+from monitor.store import notes, observations
 from monitor.store.database import Transaction
 from monitor.store.tables import Attempt, KeptAnnouncement, ReadDocument, SourceState, Statement
 
@@ -30,7 +30,10 @@ def set_public(transaction: Transaction, source: str, public: bool) -> None:
     before = set(notes.read_note(transaction, _PUBLIC_IMPORTS, []))
     if (source in before) != public:
         notes.write_note(transaction, _PUBLIC_IMPORTS, sorted(before ^ {source}))
-        notes.mark_changed(transaction)
+        if observations.was_scored(transaction, source):
+            notes.mark_overwritten(transaction)
+        else:
+            notes.mark_changed(transaction)
 
 
 def last_attempts(transaction: Transaction) -> dict[str, Attempt]:

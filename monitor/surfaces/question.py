@@ -59,9 +59,9 @@ class Context:
         self.notes.append(cohort_in_words(state, view))
         return state
 
-    def rescore(self) -> None:
+    def rescore(self, *, take_over: bool = False) -> None:
         """After a write."""
-        ensure_fresh(self.service, self.progress.step, self.notes.append)
+        ensure_fresh(self.service, self.progress.step, self.notes.append, take_over=take_over)
         self.progress.finish()
 
     def close(self) -> None:

@@ -1,5 +1,6 @@
 """Editions, today's level and today's date, from the scores to what users read and are told."""
 
+from dataclasses import replace
 from datetime import date, timedelta
 from unittest import mock
 
@@ -7,8 +8,10 @@ import feedparser
 import pytest
 
 from monitor.refresh import rescore
+from monitor.settings import Settings
 from monitor.state import current
 from monitor.store import Transaction
+from tests.cohorts.world import large, models, small
 from tests.operations.watching import dump
 from tests.support.product import (
     HEALTHY,
@@ -180,12 +183,18 @@ def test_saturation_does_not_read_as_a_recovery_from_the_warning_before_it():
     assert titles[:2] == ["quiz is saturated", "quiz went from nearing to saturated"]
 
 
+def install_a_release_with_a_lower_line(monkeypatch):
+    method = Settings().scoring_method()
+    lower = replace(method, thresholds=replace(method.thresholds, saturated=0.8, second_model=0.7))
+    monkeypatch.setattr(Settings, "scoring_method", lambda _: lower)
+    monkeypatch.setattr(current, "release_digest", lambda: "a release with a lower line")
+
+
 @pytest.mark.slow
 def test_an_upgrade_sends_one_summary_and_later_news_is_sent_as_usual(hook, monkeypatch):
     import_rows(board("quiz", NEARING) + board("riddle", NEARING) + board("puzzle", HEALTHY))
     hook.news()
-    monkeypatch.setattr(current, "release_digest", lambda: "a release with a lower line")
-    write_settings("[thresholds]\nsaturated = 0.8\nsecond_model = 0.7\n" + hook.settings())
+    install_a_release_with_a_lower_line(monkeypatch)
     [message] = hook.news()
     assert message["title"] == "An upgrade changed 2 alerts"
     assert "Saturated (2)" in message["message"]
@@ -204,8 +213,7 @@ def test_an_upgrade_sends_one_summary_and_later_news_is_sent_as_usual(hook, monk
 def test_a_saturation_that_arrives_with_an_upgrade_is_sent_as_itself(hook, monkeypatch, dated):
     import_rows(board("riddle", NEARING) + board("puzzle", HEALTHY))
     hook.news()
-    monkeypatch.setattr(current, "release_digest", lambda: "a release with a lower line")
-    write_settings("[thresholds]\nsaturated = 0.8\nsecond_model = 0.7\n" + hook.settings())
+    install_a_release_with_a_lower_line(monkeypatch)
     import_rows(board("puzzle", [0.95, 0.96], date(2025, 6, 10), "aster"), *dated)
     summary, alert = hook.news()
     assert (summary["title"], summary["type"]) == ("An upgrade changed 1 alert", "info")
@@ -215,6 +223,64 @@ def test_a_saturation_that_arrives_with_an_upgrade_is_sent_as_itself(hook, monke
         entries = feedparser.parse(client.get("/feed.atom").text).entries
     assert entries[0].summary.splitlines()[1:] == ["riddle: from nearing to saturated"]
     assert [entry.title for entry in entries if "is saturated" in entry.title] == ["puzzle is saturated"]
+
+
+def told(hook):
+    return [(message["type"], message["title"]) for message in hook.news()]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("change", ["undo", "accept", "public mark", "settings"])
+def test_what_was_changed_in_place_is_not_put_down_to_an_upgrade(hook, monkeypatch, change):
+    import_rows(board("quiz", HEALTHY), "--public")
+    best = board("quiz", [0.95, 0.96], date(2025, 6, 10), "aster")
+    if change == "public mark":  # As checkpoints of the user's own run, they are one model.
+        best = [row | {"family": "aster", "step": step} for step, row in enumerate(best, 1)]
+    if change == "settings":
+        write_settings("[thresholds]\nsaturated = 0.99\nsecond_model = 0.98\n" + hook.settings())
+    import_rows(best, "--source", "lab", *(() if change == "public mark" else ["--public"]))
+    ids = [row["id"] for row in bhi("scores") if row["model"].startswith("aster")]
+    if change in ("undo", "accept"):
+        assert run_bhi("review", "reject", *ids).code == 0
+    hook.news()
+    monkeypatch.setattr(current, "release_digest", lambda: "a release with the same method")
+    if change == "settings":
+        write_settings(hook.settings())
+    elif change == "public mark":
+        import_rows(best, "--source", "lab", "--public")
+    else:
+        assert run_bhi("review", change, *ids).code == 0
+    assert told(hook) == [("warning", "quiz is saturated")]
+
+
+@pytest.mark.slow
+def test_sizes_that_arrive_with_an_upgrade_are_news_for_cohorts_alone(hook, monkeypatch):
+    write_settings('[cohorts.small]\nparams = "1..2"\n' + hook.settings())
+    import_rows(
+        small() + models("titan", 400, "false", sums=SATURATED) + board("riddle", NEARING), "--public"
+    )
+    hook.news()
+    install_a_release_with_a_lower_line(monkeypatch)
+    import_rows(models("titan", 2, "false", sums=SATURATED), "--public")
+    assert told(hook) == [
+        ("info", "An upgrade changed 1 alert"),
+        ("warning", "spelling is probably outgrown for the cohort small"),
+        ("warning", "sums is saturated for the cohort small"),
+    ]
+
+
+@pytest.mark.slow
+def test_editing_a_cohort_withdraws_its_alerts_and_starts_those_of_its_new_models(hook):
+    write_settings('[cohorts.ours]\nparams = "1..2"\n' + hook.settings())
+    import_rows(small(sums=SATURATED, proofs=NEARING) + large(), "--public")
+    hook.news()
+    write_settings('[cohorts.ours]\nparams = "50.."\n' + hook.settings())
+    assert told(hook) == [
+        ("info", "The cohort ours was edited, so 'nearing' is withdrawn for proofs"),
+        ("info", "The cohort ours was edited, so 'saturated' is withdrawn for sums"),
+        ("warning", "sums is saturated for the cohort ours"),
+    ]
+    assert "models of at least 50 billion" in hook.received[-1]["message"]
 
 
 @pytest.mark.slow

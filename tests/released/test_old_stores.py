@@ -4,15 +4,19 @@ import gzip
 import json
 import sqlite3
 from contextlib import closing
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
+import time_machine
 from alembic import command
 from alembic.config import Config
 
 from collectors.rows import ScoreRow
+from monitor import clock
 from monitor.ingest.reconcile import content_digest
+from monitor.refresh.populations import rebuildable
 from monitor.refresh.rescore import state_for_reading
 from monitor.service import open_service
 from monitor.store import ROW_FIELDS
@@ -139,10 +143,7 @@ def assert_it_is_served_before_its_first_refresh(old):
         if "runs" in old:
             assert "Abacus" in client.get("/?cohort=small").raise_for_status().text
             days = client.get("/api/v1/benchmarks/abacus/history?cohort=open&from=2026-03-08").json()
-            assert (days[0]["basis"], days[0]["definition"]) == (
-                "recorded",
-                "open-weight models and the models acorn-6",
-            )
+            assert (days[0]["basis"], days[0]["definition"]) == ("recorded", "not recorded")
     with closing((reader := open_service()).store):
         assert "the version of bhi-monitor" in state_for_reading(reader).notes[0]  # It has a recipient.
     assert dump(tables=["refresh"]) == refreshes
@@ -198,3 +199,44 @@ def test_results_in_the_item_index_survive_a_restore(schema, name, expected, tmp
         assert saved() == (None if name.endswith("moved") else 2)
         succeed("restore", unpack(schema, "bhi.backup", tmp_path), "--replace")
         assert saved() == expected
+
+
+def test_results_wait_for_the_home_that_has_them(tmp_path, monkeypatch):
+    monkeypatch.setenv("BHI_DATABASE_URL", f"sqlite:///{unpack('0003', 'bhi.sqlite', tmp_path)}")
+    succeed("refresh")
+    (folder := tmp_path / "owner" / "items").mkdir(parents=True)
+    (folder / "results.json.gz.moved").write_bytes(gzip.compress(b'{"old run": {"alpha": {"q1": 1.0}}}'))
+    monkeypatch.setenv("BHI_HOME", str(folder.parent))
+    assert [one["name"] for one in bhi("items", "suites")] == ["old run"]
+
+
+@pytest.mark.slow
+def test_old_days_of_a_cohort_are_its_own_until_it_is_edited(tmp_path):
+    def days(*options):
+        shown = run_bhi(
+            "history", "abacus", "--cohort", "small", "--from", "2026-03-08", *options, "--format", "json"
+        )
+        return [
+            (one["basis"], one["definition"] == "not recorded") for one in json.loads(shown.out)
+        ], "edited" in shown.err
+
+    with next_morning("0010", tmp_path):
+        unpack("0010", "bhi.sqlite", tmp_path)
+        with closing((service := open_service()).store):
+            assert rebuildable(service.state(), service.state().refresh) == ["benchmark", "cohort"]
+        settings = tmp_path / "bhi.toml"
+        settings.write_text(written := settings.read_text() + '\n[cohorts.big]\nparams = "50.."\n')
+        succeed("refresh")
+        assert days() == days("--basis", "recorded") == ([("recorded", True), ("recorded", False)], False)
+        assert [event for event in events() if "cohort_edited" in event["evidence"]] == []
+        settings.write_text(written.replace("[cohorts.small]\n", '[cohorts.small]\nmodels = ["sable-6"]\n'))
+        with time_machine.travel(clock.now() + timedelta(1)):
+            succeed("refresh")
+            assert days() == (
+                [("reconstructed", False), ("reconstructed", False), ("recorded", False)],
+                False,
+            )
+            assert days("--basis", "recorded") == (
+                [("recorded", True), ("recorded", False), ("recorded", False)],
+                True,
+            )

@@ -62,6 +62,17 @@ def test_todays_snapshot_is_replaced_and_freezes_at_midnight_even_if_the_clock_g
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("earlier", [(), (28,)], ids=["back", "far ahead, then back"])
+def test_today_stays_open_after_the_clock_was_on_an_unrecorded_day(earlier):
+    for place, day in enumerate((*earlier, 10, 1, 10)):
+        with on(day):
+            import_rows(FIELD + score("comet", 0.6 + place / 100))
+    with on(10):
+        import_rows(FIELD + score("comet", 0.7))
+        assert bhi("history", "quiz", "--basis", "recorded")[-1]["frontier"] == 0.7
+
+
+@pytest.mark.slow
 def test_a_new_alias_mends_reconstructed_history_without_a_fetch():
     import_rows(board("Quiz", HEALTHY[:6]) + board("The Big Quiz", HEALTHY)[6:])
     write_settings('[aliases.benchmarks]\n"The Big Quiz" = "Quiz"')

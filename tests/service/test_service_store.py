@@ -9,7 +9,7 @@ from monitor import frames
 from monitor.refresh.rescore import ensure_fresh, state_for_reading
 from monitor.service import open_service
 from monitor.state.views import rank
-from monitor.store import leadership
+from monitor.store import leadership, notes
 from tests.operations.watching import dump, only_configured
 from tests.support.product import (
     HEALTHY,
@@ -91,12 +91,38 @@ def test_other_settings_change_nothing_while_the_service_runs_or_is_stopped(titl
 
 
 @pytest.mark.slow
-def test_with_no_service_running_a_writer_makes_its_settings_those_of_the_store(titles, elsewhere, service):
+def test_a_write_leaves_a_store_that_sends_alerts_to_its_stopped_service(titles, elsewhere):
     bhi("collect")
     bhi("alerts", "send")
+    before = dump(tables=WRITTEN)
+    with elsewhere() as other:
+        import_rows(board("riddle", SATURATED))
+        steps = []
+        assert not ensure_fresh(other, on_note=steps.append)
+    assert "left to the service that sends this store's alerts" in steps[0]
+    assert dump(tables=WRITTEN) == before
+    bhi("alerts", "send")
+    assert titles() == ["Watching 1 benchmark, with 1 alert", "riddle is saturated"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("command", [("refresh",), ("alerts", "send"), None])
+def test_with_no_service_running_the_store_can_be_taken_over(titles, elsewhere, service, command, site):
+    """By two commands, or by any write if the store has no recipients."""
+    bhi("collect")
+    if command:
+        bhi("alerts", "send")
+    else:
+        notes.set_service_digests(service.store, service.state().scoring_digests)
     with elsewhere() as other:
         assert_reading_changes_nothing(other)
-        assert ensure_fresh(other)
+        if command:
+            write_settings(
+                f'{STRICT}[notify.targets.team]\nurl = "{site.url.replace("http", "json")}/hook"\n'
+            )
+            assert run_bhi(*command).code == 0
+        else:
+            import_rows(board("quiz", [0.5], model="aster"))
         assert state_for_reading(other).notes == ()
     assert rank(service.state())[0].verdict != "saturated"
     assert rank(own := state_for_reading(service))[0].verdict == "saturated"
