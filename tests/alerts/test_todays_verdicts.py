@@ -235,7 +235,7 @@ def test_what_was_changed_in_place_is_not_put_down_to_an_upgrade(hook, monkeypat
     import_rows(board("quiz", HEALTHY), "--public")
     best = board("quiz", [0.95, 0.96], date(2025, 6, 10), "aster")
     if change == "public mark":  # As checkpoints of the user's own run, they are one model.
-        best = [row | {"family": "aster", "step": step} for step, row in enumerate(best, 1)]
+        best = [row | {"model": f"aster-step{step}000"} for step, row in enumerate(best, 1)]
     if change == "settings":
         write_settings("[thresholds]\nsaturated = 0.99\nsecond_model = 0.98\n" + hook.settings())
     import_rows(best, "--source", "lab", *(() if change == "public mark" else ["--public"]))
