@@ -16,6 +16,7 @@ from tests.support.product import HEALTHY, SATURATED, bhi, board, home, import_r
 
 pytestmark = pytest.mark.usefixtures("real_migrations")
 SCHEMAS = migrations.revisions()
+SET_BY_0011 = ("overwritten", "recording")
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +40,10 @@ def rows(used, board_only):
 def assert_holds(stored):
     now = with_older_shapes(dump())
     for table, rows in stored.items():
-        assert [{name: row[name] for name in rows[0]} for row in now[table]] == rows
+        found = [{name: row[name] for name in rows[0]} for row in now[table]]
+        if table == "note":
+            found, rows = ([row for row in one if row["name"] not in SET_BY_0011] for one in (found, rows))
+        assert found == rows
 
 
 def schema_at(url):

@@ -67,6 +67,7 @@ def store_at(url, schema, rows):
         connection, metadata, stored = transaction.connection(), sa.MetaData(), {}
         migrations.upgrade(connection, schema)
         metadata.reflect(connection)
+        connection.execute(sa.delete(metadata.tables["note"]))  # Those that the migrations left.
         tables = [table for table in metadata.sorted_tables if rows.get(table.name)]
         for table in tables:
             stored[table.name] = [{one.name: row[one.name] for one in table.c} for row in rows[table.name]]
