@@ -71,7 +71,9 @@ def _require_enough(dataset: Dataset, cohort: Membership) -> None:
             advice = "A run's checkpoints are one model, and `bhi runs` follows them."
         elif cohort.unknown_size:
             advice = "A `params` column in an imported table gives a model its size."
-        raise UserError(f"Too few models: a verdict needs {needed}. {cohort} {advice}")
+        filters = [name for name in ("params", "open", "own") if getattr(cohort.population, name)]
+        chosen_by = "cohort" if cohort.population.name or not filters else filters[0]
+        raise UserError(f"Too few models: a verdict needs {needed}. {cohort} {advice}", chosen_by)
 
 
 def narrowed(dataset: Dataset, cohort: Membership) -> Dataset:

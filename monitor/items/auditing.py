@@ -35,6 +35,12 @@ _COLUMNS = (
 _Leaders = Annotated[int, InCommand("--top"), Field(ge=2, le=50, description="How many leaders to compare.")]
 
 
+class _SavedNames(Request):
+    """Over HTTP they are names, and never files."""
+
+    results: list[Name]
+
+
 class AuditRequest(Request):
     results: Annotated[list[Place], argument("RESULTS...")] = Field(
         description="A benchmark, or sets of its saved results. The command also takes files and folders."
@@ -79,7 +85,9 @@ def audit_report(context: Context, request: AuditRequest) -> Answer[AuditedItem 
 def audit_of(context: Context, request: AuditRequest) -> Audit:
     """Only a command takes a name for a file."""
     names, top, size = request.results, request.leaders, request.size
-    if not context.over_http and any(map(os.path.lexists, names)):
+    if context.over_http:
+        _SavedNames.read({"results": request.results})
+    elif any(map(os.path.lexists, names)):
         files, catalog = list(map(Path, names)), context.settings.benchmark_catalog()
         options = ReadOptions(
             benchmark=request.benchmark, model=request.model, encoding=request.encoding, catalog=catalog

@@ -103,8 +103,10 @@ class SourceJobs:
         except Exception:
             self.unstored[name] = fetched
             raise
-        self.unstored.pop(name, None)
-        self.plan()
+        with self._lock:
+            if self.unstored.pop(name, None):  # A tick since the commit would have planned it for at once.
+                self._due.pop(name, None)
+            self.plan()
 
 
 def _timing_of(state: SourceState) -> object:

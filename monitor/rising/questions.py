@@ -11,7 +11,7 @@ from monitor.analysis.novelty import novelty
 from monitor.analysis.table import MIN_SHARED, Table
 from monitor.conditions import ADVICE
 from monitor.dataset import Dataset
-from monitor.errors import UserError
+from monitor.errors import UserError, errors_about
 from monitor.population import DEFAULT, FIELD
 from monitor.rising.uptake import Announced, Uptake, announced, uptake_sentence, uptakes
 from monitor.state.current import State, per_state
@@ -124,6 +124,7 @@ def _listed(
     return rows, notes
 
 
+@errors_about("running")
 def _named_suite(dataset: Dataset, names: Sequence[str]) -> OwnSuite:
     known = {*dataset.panel.benchmarks, *dataset.benchmarks.known}
     ids = {find_benchmark(dataset.benchmarks, name, known) for name in names}

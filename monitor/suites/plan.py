@@ -14,7 +14,7 @@ from pydantic import Field
 from monitor import clock
 from monitor.analysis.table import TooFewScoresError
 from monitor.conditions import ADVICE
-from monitor.errors import UserError
+from monitor.errors import UserError, errors_about
 from monitor.scoring import HORIZONS
 from monitor.state.current import State
 from monitor.state.loading import find_benchmark
@@ -129,7 +129,7 @@ class _Planner:
         self._notes.append(cohort_in_words(state, request.view))
         self._running = self._current(state)
         self._costs = {name: cost for name in self._rows if (cost := self._pool.facts(name).cost)}
-        self._costs |= {self._id(name): cost for name, cost in costs_by_name(request.cost).items()}
+        self._costs |= {self._id(name, "cost"): cost for name, cost in costs_by_name(request.cost).items()}
         self._usual_cost = median(self._costs.values()) if self._costs else 1.0
         self._last_day = min(until, clock.today() + timedelta(HORIZONS[-1]))
 
@@ -149,14 +149,15 @@ class _Planner:
             self._notes.append(f"Forecasts reach only to {self._last_day}. The plan rests on that day.")
         return Plan(until=self._until, notes=list(filter(None, self._notes)), steps=steps)
 
-    def _id(self, name: str) -> str:
+    def _id(self, name: str, parameter: str) -> str:
         catalog = self._dataset.benchmarks
-        return find_benchmark(catalog, name, {*self._dataset.panel.benchmarks, *catalog.known})
+        with errors_about(parameter):
+            return find_benchmark(catalog, name, {*self._dataset.panel.benchmarks, *catalog.known})
 
     def _current(self, state: State) -> list[str]:
         """Those named, or else the assumed suite."""
         if self._request.running:
-            return list(dict.fromkeys(map(self._id, self._request.running)))
+            return list(dict.fromkeys(self._id(name, "running") for name in self._request.running))
         known, basis, _ = assumed_suite(
             state.watch_list(self._dataset.benchmarks), self._dataset, self._rows.values()
         )

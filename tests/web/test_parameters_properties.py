@@ -23,6 +23,7 @@ VALUES = st.text(max_size=12) | st.sampled_from(
 )  # fmt: skip
 BOARDS = {"Quill": HEALTHY, "Ledger": NEARING, "Abacus": SATURATED}
 KNOWN = {"benchmark": ("quill", "sprout"), "model": ("lumen-3",)}
+MAY_BE_BLANK = {"/api/v1/scores": ("benchmark", "model", "source"), "/api/v1/changes": ("benchmark",)}
 SHAPES = {
     "integer": r"[-+]?[\d_.]+",
     "number": r"[-+\d_.eE]+",
@@ -98,11 +99,15 @@ def test_any_parameters_give_an_answer_or_a_refusal_that_names_one_in_the_api_an
     route = data.draw(st.sampled_from(sorted(routes)))
     taken = {one["name"]: one["schema"] for one in routes[route]["parameters"] if one["in"] == "query"}
     query = data.draw(st.lists(st.tuples(st.sampled_from([*taken, "page"]), VALUES), max_size=2))
-    names = st.sampled_from(["quill", "lumen-3"]) | VALUES
+    # No route matches a path with a line break.
+    names = st.sampled_from(["quill", "lumen-3"]) | VALUES.filter(lambda text: "\n" not in text)
     name = data.draw(names) if "{" in route else "quill"
     quoted = quote(name, safe="").replace(".", "%2E")  # A client would resolve `..` before sending it.
     path = route.format(benchmark=quoted, model=quoted)
     unfit = {key for key, text in dict(query).items() if key not in taken or not fits(taken[key], text)}
+    unfit -= {
+        key for key in ("domain", *MAY_BE_BLANK.get(route, ())) if key in taken and dict(query).get(key) == ""
+    }
 
     reply = client.get(path, params=query)
     if unfit:
@@ -111,10 +116,12 @@ def test_any_parameters_give_an_answer_or_a_refusal_that_names_one_in_the_api_an
         assert reply.status_code == status_without_a_query(route, name)
     if reply.status_code != 200:
         problem = Problem(**reply.json())
-        is_unknown = bool(re.match(r"(\w+: )?No .* '", problem.detail))
+        is_unknown = bool(
+            re.match(r"(\w+: )?(No .* ['\"]|There is no |.* is not in the domain)", problem.detail)
+        )
         assert reply.status_code == problem.status == (404 if is_unknown else 422), problem
         if status_without_a_query(route, name) == 200:
-            assert problem.parameter in dict(query), problem
+            assert problem.parameter in dict(query) or f"{{{problem.parameter}}}" in route, problem
 
     address = path.removeprefix("/api/v1").removesuffix("/select").removesuffix("/search")
     address = "/" if address == "/benchmarks" else address
@@ -124,7 +131,7 @@ def test_any_parameters_give_an_answer_or_a_refusal_that_names_one_in_the_api_an
     elif route.endswith("}"):
         assert plain.status_code == status_without_a_query(route, name)
     else:
-        assert plain.status_code == 404
+        assert plain.status_code == (422 if "\0" in name else 404)  # A benchmark's page takes the whole path.
     # A page passes over empty fields and the parameters of other pages, but refuses nothing more.
     if reply.status_code == 200 or not any(text.strip() for _, text in query):
         assert shown.status_code == plain.status_code
