@@ -3,6 +3,7 @@
 import re
 import threading
 from contextlib import contextmanager
+from itertools import permutations
 from urllib.parse import quote
 
 import httpx
@@ -105,6 +106,17 @@ def test_a_cohorts_past_follows_its_pages(browse, connect):
         assert drawn(page) == 2
 
 
+def test_what_changed_lately_follows_the_domain_under_a_cohort(browse, connect):
+    import_rows(board("GSM8K", SATURATED) + board("HumanEval", SATURATED))
+    with browse(connect()) as page:
+        page.goto("/?own=true&as_of=2025-09-01")
+        expect(page.locator(".turns a", has_text="HumanEval").first).to_be_attached()
+        page.get_by_label("Domain").select_option("math")
+        expect(page.locator("#view")).to_contain_text("Domain: math")
+        expect(page.locator(".turns a", has_text="GSM8K").first).to_be_attached()
+        assert set(page.locator(".turns a").all_inner_texts()) == {"GSM8K"}
+
+
 def test_a_reader_goes_from_the_overview_to_a_scores_source(browse, client):
     with browse(client) as page:
         page.goto("/")
@@ -146,6 +158,57 @@ def test_filters_and_sorting_apply_at_once_and_have_their_own_address(browse, cl
             "benchmark",
             "abacus",
         ]
+
+
+CHOICES = {
+    "clear": lambda page: page.get_by_label("Search").fill(""),
+    "domain": lambda page: page.get_by_label("Domain").select_option("math"),
+    "sort": lambda page: page.locator("#sort-frontier").click(),
+}
+
+
+def hold_replies(page):
+    """Keeps back what the page's script asks for, until the function that this returns is called."""
+    page.evaluate("""() => {
+        const gate = new Promise((open) => (window.release = open)), ask = fetch;
+        window.fetch = (address) => gate.then(() => ask(address));
+    }""")
+    return lambda: page.evaluate("release()")
+
+
+@pytest.mark.parametrize("order", list(permutations(CHOICES)), ids="-".join)
+def test_choices_made_before_a_reply_arrives_all_count(browse, client, order):
+    with browse(client) as page:
+        page.goto("/?q=penman")
+        release = hold_replies(page)
+        for choice in order:
+            CHOICES[choice](page)
+        release()
+        expect(page.locator(NAMES)).to_have_text(["Abacus", "Ledger"])
+        expect(page.locator("[aria-sort=descending]")).to_have_text("Best score")
+        page.reload()
+        expect(page.locator(NAMES)).to_have_text(["Abacus", "Ledger"])
+
+
+@pytest.mark.parametrize("button", ["Show", "Filter"])
+def test_a_forms_button_takes_along_the_choices_that_await_a_reply(browse, client, button):
+    with browse(client) as page:
+        page.goto("/?q=penman")
+        hold_replies(page)
+        for choose in CHOICES.values():
+            choose(page)
+        page.get_by_role("button", name=button).click()
+        expect(page.locator(NAMES)).to_have_text(["Abacus", "Ledger"])
+        expect(page.locator("[aria-sort=descending]")).to_have_text("Best score")
+
+
+def test_showing_the_same_view_again_does_not_leave_the_page_dimmed(browse, client):
+    with browse(client) as page:
+        page.goto("/#all")
+        with page.expect_event("load"):
+            page.get_by_role("button", name="Show").click()
+        page.get_by_role("button", name="Show").click()
+        expect(page.locator("main")).to_have_attribute("aria-busy", "false")
 
 
 @pytest.mark.parametrize("scripts", [True, False])

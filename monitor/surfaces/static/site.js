@@ -5,6 +5,7 @@ const root = document.documentElement;
 const { plotly: plotlyAddress, mapStyles } = document.currentScript.dataset;
 const systemDark = matchMedia("(prefers-color-scheme: dark)");
 const charts = () => document.querySelectorAll("[data-figure]");
+const partsAsServed = new Map([...document.querySelectorAll("[data-part]")].map((part) => [part.id, part.outerHTML]));
 
 if (matchMedia("(max-width: 760px)").matches && !document.querySelector("[role=alert]")) {
   document.querySelector(".picker")?.removeAttribute("open");
@@ -112,23 +113,42 @@ fitTables();
 
 function replaceParts(page) {
   for (const part of page.querySelectorAll("[data-part]")) {
-    const old = document.getElementById(part.id);
-    if (!old.isEqualNode(part)) old.replaceWith(part);
+    if (partsAsServed.get(part.id) === part.outerHTML) continue;
+    partsAsServed.set(part.id, part.outerHTML);
+    document.getElementById(part.id).replaceWith(part);
+    includeWhenSeen(part);
   }
   fitTables();
+}
+
+// What the reader has chosen since the last reply. The page's links and hidden fields do not hold it yet.
+const unanswered = new Map();
+
+// Takes these names' values as chosen, and adds the earlier choices that still await their reply.
+function choose(parameters, names) {
+  for (const name of names) unanswered.set(name, parameters.get(name));
+  for (const [name, value] of unanswered) {
+    if (value === null) parameters.delete(name);
+    else parameters.set(name, value);
+  }
 }
 
 let newestSwap;
 
 // Replaces the marked parts with those of another address. If that fails, goes there to show why.
-async function swap(address) {
+async function swap(address, pause = 0) {
   newestSwap = address;
-  document.getElementById("results").ariaBusy = "true";
+  await new Promise((resume) => setTimeout(resume, pause));
+  if (address !== newestSwap) return;
+  const results = document.getElementById("results");
+  results.ariaBusy = "true";
   try {
     const page = await fetchPage(address);
     if (address !== newestSwap) return;
     const focused = document.activeElement.id;
     replaceParts(page);
+    unanswered.clear();
+    results.ariaBusy = "false";
     if (focused) document.getElementById(focused)?.focus();
     history.replaceState(null, "", address);
   } catch {
@@ -148,22 +168,24 @@ if (document.querySelector("[data-playing]")) {
 // A form, or one field of a form, that applies without its button.
 for (const live of document.querySelectorAll("[data-live]")) {
   const form = live.closest("form");
-  let pause;
+  const names = [...form.querySelectorAll("select, input:not([type=hidden])")].map((field) => field.name);
+  // This runs for its button too.
+  form.addEventListener("formdata", ({ formData }) => choose(formData, names));
   live.addEventListener("input", () => {
-    clearTimeout(pause);
-    pause = setTimeout(() => {
-      const address = new URL(form.action);
-      address.search = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
-      swap(address);
-    }, 150);
+    const address = new URL(form.action);
+    address.search = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
+    swap(address, 150);
   });
 }
 
+// `data-swap` names the parameters that the link changes.
 document.addEventListener("click", (event) => {
   const link = event.target.closest("a[data-swap]");
   if (link && !event.ctrlKey && !event.metaKey && !event.shiftKey) {
     event.preventDefault();
-    swap(new URL(link.href));
+    const address = new URL(link.href);
+    choose(address.searchParams, link.dataset.swap.split(" "));
+    swap(address);
   }
 });
 
@@ -173,7 +195,7 @@ document.addEventListener("submit", ({ target }) => {
   // A form that only leads to a place on this page may load nothing.
   if (!target.getAttribute("action")) main.ariaBusy = "true";
 });
-for (const arrival of ["pageshow", "hashchange"]) addEventListener(arrival, () => (main.ariaBusy = "false"));
+for (const arrival of ["pageshow", "popstate"]) addEventListener(arrival, () => (main.ariaBusy = "false"));
 
 const whenSeen = new IntersectionObserver(async (entries) => {
   for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
@@ -189,4 +211,5 @@ const whenSeen = new IntersectionObserver(async (entries) => {
     target.ariaBusy = "false";
   }
 });
-document.querySelectorAll("[data-include]").forEach((part) => whenSeen.observe(part));
+const includeWhenSeen = (within) => within.querySelectorAll("[data-include]").forEach((part) => whenSeen.observe(part));
+includeWhenSeen(document);
