@@ -210,6 +210,14 @@ def test_results_wait_for_the_home_that_has_them(tmp_path, monkeypatch):
     assert [one["name"] for one in bhi("items", "suites")] == ["old run"]
 
 
+def test_an_upgrade_is_not_taken_for_a_change_of_settings(schema, tmp_path):
+    with next_morning(schema, tmp_path):
+        unpack(schema, "bhi.sqlite", tmp_path)
+        with closing((service := open_service()).store):
+            assert rebuildable(service.state(), service.state().refresh) == ["benchmark", "cohort"]
+            assert "differs from you in the version of bhi-monitor." in state_for_reading(service).notes[0]
+
+
 @pytest.mark.slow
 def test_old_days_of_a_cohort_are_its_own_until_it_is_edited(tmp_path):
     def days(*options):
@@ -222,8 +230,6 @@ def test_old_days_of_a_cohort_are_its_own_until_it_is_edited(tmp_path):
 
     with next_morning("0010", tmp_path):
         unpack("0010", "bhi.sqlite", tmp_path)
-        with closing((service := open_service()).store):
-            assert rebuildable(service.state(), service.state().refresh) == ["benchmark", "cohort"]
         settings = tmp_path / "bhi.toml"
         settings.write_text(written := settings.read_text() + '\n[cohorts.big]\nparams = "50.."\n')
         succeed("refresh")
