@@ -1,6 +1,7 @@
 """Figures in plain words, the same on the command line, in pages and in messages."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -14,6 +15,10 @@ NO_SCORES = "No scores yet. Run `bhi collect`, or add your own with `bhi import 
 def points(fraction: float | None) -> str:
     """A fraction on the scale of 0 to 100."""
     return "–" if fraction is None else f"{100 * fraction:.1f}"
+
+
+def minute(moment: datetime | str | None) -> str:
+    return str(moment)[:16].replace("T", " ") if moment else "never"
 
 
 def words(identifier: str) -> str:

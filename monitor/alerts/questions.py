@@ -1,7 +1,7 @@
 """Listing events and alerts, muting, and sending messages."""
 
 from datetime import UTC, date, datetime, time
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
@@ -12,7 +12,7 @@ from monitor.alerts.messages import explain
 from monitor.alerts.notifier import send_now, send_test
 from monitor.alerts.source_events import judge_sources_for_reading
 from monitor.catalog import normalise_domain
-from monitor.conditions import ALERTS
+from monitor.conditions import ALERTS, CONDITIONS
 from monitor.errors import NotFoundError, UserError
 from monitor.ingest.sources import configured_sources
 from monitor.population import FIELD_NAME, Population
@@ -22,8 +22,10 @@ from monitor.state.views import find_standing
 from monitor.store import deliveries
 from monitor.surfaces.parameters import Day, InDomain, Moment, Name, Request, argument
 from monitor.surfaces.question import Answer, Context, question
-from monitor.surfaces.terminal import Column, columns, minute
+from monitor.surfaces.terminal import Column, columns
+from monitor.wording import minute
 
+_Condition = Literal[*CONDITIONS]  # type: ignore[valid-type]
 _ALERT_NAMES = {alert.name.lower(): condition for condition, alert in ALERTS.items()}
 
 
@@ -43,7 +45,7 @@ class EventRow(BaseModel):
 
 class Events(InDomain):
     benchmark: Name | None = Field(None, description="Any of its names.")
-    condition: Name | None = Field(None, description="Such as `saturated` or `ranked`.")
+    condition: _Condition | None = Field(None, description="Only its starts and ends.")
     since: Day | Moment | None = Field(None, description="A time, or a day from its start.")
     as_of: Day | None = Field(None, description="Only up to the end of this day.")
     cohort: Name | None = Field(None, description="A saved cohort, or `field`: no other's verdicts.")

@@ -21,7 +21,7 @@ from monitor.state.current import State
 from monitor.state.loading import find_benchmark
 from monitor.state.sentences import verdict_sentence
 from monitor.state.standings import Standing
-from monitor.state.views import View, dataset_of, rank
+from monitor.state.views import NOW, View, dataset_of, no_such_domain, rank
 from monitor.store import Refresh, snapshots
 from monitor.store.snapshots import Basis
 from monitor.surfaces.parameters import Day, InDomain, Moment, NameOrBlank, argument
@@ -126,10 +126,8 @@ def _in_words(state: State, request: ChangesRequest, rows: list[Change]) -> Iter
         was = f"{words(row.verdict_before or '')}, with a best score of {points(row.frontier_before)}"
         yield f"- {row.rule} Before: {was}.{models}"
     shown = rows[: max(_ROWS_PRINTED, len(turns))]
-    yield from (
-        "",
-        TextTable(shown, _COLUMNS, "Nothing moved in that period. --since DAY looks further back."),
-    )
+    still = "Nothing moved in that period. --since DAY looks further back."
+    yield from ("", TextTable(shown, _COLUMNS, no_such_domain(state, NOW, request.domain) or still))
     if len(shown) < len(rows):
         yield Hint(f"\n{len(rows) - len(shown)} smaller changes are left out; --format csv has them all.")
 
@@ -219,7 +217,7 @@ def _setting_causes(before: _PeriodEnd, after: _PeriodEnd) -> dict[str, Record]:
     if before.refresh is None or after.refresh is None:
         return {}
     groups = [
-        name for name, was in before.refresh.settings.items() if after.refresh.settings.get(name) != was
+        name for name, was in before.refresh.settings.items() if after.refresh.settings.get(name, was) != was
     ]
     kind = "changed aliases or settings"
     text = (

@@ -71,9 +71,8 @@ def ranking(context: Context, request: Rank) -> Answer[FiguresWithNotices]:
         return rank_table(dataset_of_file(context, request, *need_the_store), request)
     state, view = context.state_about(request.view), request.view
     everything, rows = rank(state, view), chosen_standings(state, request)
-    empty = "No benchmark matches." if everything else NO_SCORES
-    if request.domain and everything and not rank(state, view, request.domain):
-        empty = no_such_domain(state, view, request.domain)
+    unmatched = no_such_domain(state, view, request.domain) or "No benchmark matches."
+    empty = unmatched if everything else NO_SCORES
     stale = stale_warning(everything)
     return Answer(
         Standing,

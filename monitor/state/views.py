@@ -101,13 +101,15 @@ def rank(state: State, view: View = NOW, domain: str | None = None) -> list[Stan
 
 def in_domain(state: State, view: View, domain: str | None) -> list[Standing]:
     """`rank`, with an error that lists the domains if this one has no benchmark."""
-    rows = rank(state, view, domain)
-    if domain and not rows:
-        raise NotFoundError(no_such_domain(state, view, domain), "domain")
-    return rows
+    if why := no_such_domain(state, view, domain):
+        raise NotFoundError(why, "domain")
+    return rank(state, view, domain)
 
 
-def no_such_domain(state: State, view: View, domain: str) -> str:
+def no_such_domain(state: State, view: View, domain: str | None) -> str | None:
+    """What to say if a domain is given and has no benchmark."""
+    if not domain or rank(state, view, domain):
+        return None
     domains = ", ".join(sorted({row.domain for row in rank(state, view) if row.domain})) or "none"
     return f"No benchmark is in the domain {domain!r}. The domains are: {domains}."
 

@@ -9,7 +9,7 @@ import scipy
 from monitor.analysis.table import MIN_SHARED, Table, fit_matrix
 from monitor.catalog import Facts
 from monitor.scoring import Bools, Floats
-from monitor.validity.finding import Candidate, CitedScore, Finding, screen
+from monitor.validity.finding import Candidate, CitedScore, Finding, Signal, screen
 
 _EXPECTED = 0.5  # A lead is a rank correlation that is surely below this.
 _MIN_PEERS = 2
@@ -48,7 +48,7 @@ def arena_agreement(table: Table, arena: str, ratings: Mapping[str, float], fact
 
 
 def _candidate(
-    signal: str, table: Table, column: int, standing: Floats, against: str, words: str, facts: Facts
+    signal: Signal, table: Table, column: int, standing: Floats, against: str, words: str, facts: Facts
 ) -> list[Candidate]:
     both = table.known[:, column] & ~np.isnan(standing)
     own, other, count = table.progress[both, column], standing[both], int(both.sum())

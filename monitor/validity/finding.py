@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,16 @@ from monitor.scoring import Floats
 
 FALSE_DISCOVERY_RATE = 0.05
 MIN_MODELS = 5
+
+Signal = Literal[
+    "contamination",
+    "narrow_tuning",
+    "self_reported",
+    "selective_reporting",
+    "domain_agreement",
+    "arena_agreement",
+    "drift",
+]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -27,7 +38,7 @@ class CitedScore:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Measurement:
-    signal: str
+    signal: Signal
     benchmark: str | None  # None for a publisher across benchmarks.
     against: str | None = None  # The twin, relative, domain or rating that it was compared with.
     model: str | None = None

@@ -17,6 +17,7 @@ from monitor.validity.finding import (
     Candidate,
     CitedScore,
     Finding,
+    Signal,
     comparable,
     discoveries,
     joined_names,
@@ -107,7 +108,7 @@ def _is_the_newer(name: str, kin: str, facts: Facts, kinship: str) -> bool:
 
 
 def _standouts(
-    signal: str, name: str, kin: str, paired: pd.DataFrame, facts: Facts, advice: str
+    signal: Signal, name: str, kin: str, paired: pd.DataFrame, facts: Facts, advice: str
 ) -> Iterator[Candidate]:
     """Each model against the line through the others, on a scale that evens out sampling noise."""
     own, other = (np.arcsin(np.sqrt(paired[side].to_numpy())) for side in ("own", "other"))

@@ -1,13 +1,15 @@
 """The pages of validity leads, and of one benchmark's signals."""
 
 from functools import partial
+from typing import get_args
 
 from fastapi import Response
 
 from monitor.state.views import rank
 from monitor.surfaces.links import api_address
 from monitor.surfaces.pages import Pages, Visit
-from monitor.validity.questions import LeadsRequest, ValidityRequest, findings, leads, validity
+from monitor.validity.finding import Signal
+from monitor.validity.questions import LeadsRequest, ValidityRequest, leads, validity
 
 router = Pages()
 
@@ -18,7 +20,7 @@ def leads_page(visit: Visit[LeadsRequest]) -> Response:
     return visit.render_answer(
         leads,
         "validity/validity.html",
-        signals=sorted({finding.signal for finding in findings(visit.context, query)}),
+        signals=list(get_args(Signal)),
         rows_csv=api_address("/validity", query, rows=True, format="csv"),
     )
 

@@ -10,11 +10,11 @@ from monitor.catalog.facts import ChecklistAnswer
 from monitor.errors import UserError, errors_about
 from monitor.state.current import State, per_state
 from monitor.state.loading import find_benchmark
-from monitor.state.views import View, dataset_of, rank, scores_by_then
+from monitor.state.views import View, dataset_of, no_such_domain, rank, scores_by_then
 from monitor.surfaces.parameters import Benchmark, InCommand, InDomain, Name, OfDayAndEvidence
 from monitor.surfaces.question import Answer, Context, question
 from monitor.surfaces.terminal import Block, Column, Hint, TextTable, columns, signed_points
-from monitor.validity.finding import CitedScore, Finding, Measurement
+from monitor.validity.finding import CitedScore, Finding, Measurement, Signal
 from monitor.validity.survey import survey
 from monitor.wording import points, words
 
@@ -37,7 +37,7 @@ class FindingRow(CitedScore):
     """A row, with the finding that it belongs to."""
 
     finding: int  # Its place in the list, from 1.
-    signal: str
+    signal: Signal
     lead: bool
     compared_with: str | None
 
@@ -54,7 +54,7 @@ class LeadsRequest(_WithRows, InDomain):
     benchmark: Annotated[Name | None, InCommand(metavar="[BENCHMARK]", argument=True, only=True)] = Field(
         None, description="Any of its names. Default: the leads of all."
     )
-    signal: Name | None = Field(None, description="Such as `contamination` or `narrow_tuning`.")
+    signal: Signal | None = Field(None, description="Only the findings of this kind.")
     all: bool = Field(False, description="Also the measurements that do not stand out.")
 
 
@@ -73,7 +73,8 @@ def leads(context: Context, request: LeadsRequest) -> Answer[Measurement | Findi
     if request.domain:
         ids = {row.benchmark for row in rank(context.state, request.view, request.domain)}
         found = [one for one in found if one.benchmark in ids]
-    display = _in_words(found, with_others=request.all, with_rows=request.rows, empty="No leads.")
+    empty = no_such_domain(context.state, request.view, request.domain) or "No leads."
+    display = _in_words(found, with_others=request.all, with_rows=request.rows, empty=empty)
     return _answer(context, request, found, display)
 
 

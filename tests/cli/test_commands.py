@@ -119,6 +119,12 @@ def test_a_mistake_gets_a_message(field, command, message):
     assert message in result.err
 
 
+@pytest.mark.parametrize("command", ["rank", "changes", "validity"])
+def test_a_misspelt_domain_is_not_called_quiet(field, command):
+    result = run_bhi(command, "--domain", "codng")
+    assert "No benchmark is in the domain 'codng'" in result.out + result.err
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -162,6 +162,8 @@ def test_events_are_filtered_by_any_name_and_from_the_start_of_a_day(client):
         ("scores?benchmark=nothing", 404, "benchmark"),
         ("models/nobody", 404, "model"),
         ("events?benchmark=%00", 422, "benchmark"),
+        ("events?condition=saturted", 422, "condition"),
+        ("validity?signal=contaminated", 422, "signal"),
         ("changes?since=2025-02-01&until=2025-01-01", 422, "since"),
         ("suites/select?coverage=nan", 422, "coverage"),
         ("suites/select?method=luck", 422, "method"),
