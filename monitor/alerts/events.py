@@ -8,7 +8,7 @@ from monitor.records import Record
 from monitor.service import Service
 from monitor.state.current import State
 from monitor.store import Event, events
-from monitor.wording import place_of
+from monitor.wording import place_of, words
 
 
 def list_events(
@@ -28,7 +28,7 @@ def list_events(
 def title_of(event: Event) -> str:
     name = f"The source {event.source}" if event.source else event.evidence["name"]
     if EDITED in event.evidence:
-        condition_name = event.condition.replace("_", " ")
+        condition_name = words(event.condition)
         return (
             f"The cohort {event.cohort} was edited, so '{condition_name}' is withdrawn for {event.benchmark}"
         )

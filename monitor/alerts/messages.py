@@ -28,7 +28,7 @@ from monitor.records import Record
 from monitor.state.sentences import successor_name, verdict_sentence
 from monitor.state.standings import Standing
 from monitor.store import Event
-from monitor.wording import level_range, median_of, notice_line, odds, points
+from monitor.wording import level_range, median_of, minute, notice_line, odds, points
 
 DEFAULT_ADDRESS = "http://localhost:8642"
 
@@ -237,17 +237,15 @@ def _operations_line(event: Event) -> str:
         return f"Its earlier scores stand meanwhile. {found['reason'] or 'Decide with `bhi review`.'}"
     if event.condition == STALE:
         success = (
-            f"Last success: {_minute(found['last_success'])}" if found["last_success"] else "No success yet"
+            f"Last success: {minute(found['last_success'])} UTC"
+            if found["last_success"]
+            else "No success yet"
         )
         failures = f"Schedule: {found['schedule']}. Failures in a row: {found['failures_in_a_row']}"
         return f"{success}. {failures}. {found['reason']}".strip()
     if event.condition == EVIDENCE_STALE:
-        return f"Fetches succeed, but no source has changed since {_minute(found['last_change'])}."
-    return f"The last refresh ended at {_minute(found['last_refresh'])}. The log says why."
-
-
-def _minute(moment: str) -> str:
-    return f"{moment[:16].replace('T', ' ')} UTC"
+        return f"Fetches succeed, but no source has changed since {minute(found['last_change'])} UTC."
+    return f"The last refresh ended at {minute(found['last_refresh'])} UTC. The log says why."
 
 
 def _some(count: int, noun: str) -> str:

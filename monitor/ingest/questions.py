@@ -31,7 +31,8 @@ from monitor.surfaces.parameters import (
     argument,
 )
 from monitor.surfaces.question import Answer, Context, question
-from monitor.surfaces.terminal import Block, Column, Hint, TextTable, columns, minute, say
+from monitor.surfaces.terminal import Block, Column, Hint, TextTable, columns, say
+from monitor.wording import minute
 
 _ATTEMPT_COLUMNS = (
     *columns("source", "outcome", "rows", "added", "corrected", "removed", "held", "rejected"),

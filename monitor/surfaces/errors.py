@@ -7,6 +7,7 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
+from collectors.text import printable
 from monitor.errors import NotFoundError, NotInstalledError, TooLargeError, UserError
 from monitor.store import StoreError
 from monitor.surfaces.parameters import InvalidRequestError
@@ -32,7 +33,7 @@ def problem_of(request: Request, error: Exception) -> Problem:
         log.error("%s", error)
         status, detail = 503, "The database cannot be used just now. The service's log says why."
     elif isinstance(error, InvalidRequestError):
-        status, detail, parameter = 422, str(error), _printable(next(iter(error.complaints)))
+        status, detail, parameter = 422, str(error), _shown(next(iter(error.complaints)))
     elif isinstance(error, UserError):
         status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 422)
         parameter = error.parameter
@@ -40,8 +41,8 @@ def problem_of(request: Request, error: Exception) -> Problem:
     elif isinstance(error, HTTPException):
         status = error.status_code
         detail = f"Nothing is at {request.url.path}." if status == 404 else error.detail
-    return Problem(status=status, detail=_printable(detail), parameter=parameter)
+    return Problem(status=status, detail=_shown(detail), parameter=parameter)
 
 
-def _printable(text: str) -> str:
-    return text[:_LONGEST_DETAIL].encode(errors="replace").decode()
+def _shown(text: str) -> str:
+    return printable(text[:_LONGEST_DETAIL])

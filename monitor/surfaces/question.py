@@ -110,12 +110,12 @@ class Question(Generic[R, A]):
     def __call__(self, context: Context, request: R) -> A:
         return self.ask(context, request)
 
-    @property
+    @cached_property
     def request(self) -> type[R]:
         request: type[R] = list(get_type_hints(self.ask).values())[1]
         return request
 
-    @property
+    @cached_property
     def has_data(self) -> bool:
         return get_type_hints(self.ask)["return"] is not type(None)
 

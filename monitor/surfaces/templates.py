@@ -1,6 +1,5 @@
 """The templates, and the words that they share. Everything that they print is escaped."""
 
-from datetime import datetime
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -9,7 +8,7 @@ from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PrefixLoader, St
 from monitor.conditions import ADVICE
 from monitor.features import FEATURES
 from monitor.state.sentences import verdict_sentence
-from monitor.wording import listed, odds, points, saturation_odds, words
+from monitor.wording import listed, minute, odds, points, saturation_odds, words
 
 _HERE = Path(__file__).parent
 
@@ -21,10 +20,6 @@ def _web_link(address: str | None) -> str | None:
         return address if parts.scheme in ("http", "https") and parts.hostname else None
     except ValueError:
         return None
-
-
-def _minute(moment: datetime | str | None) -> str:
-    return str(moment)[:16].replace("T", " ") if moment else "never"
 
 
 def _score(value: float | None, bounded: bool = True) -> str:
@@ -45,7 +40,7 @@ templates.filters.update(
     points=points,
     score=_score,
     words=words,
-    minute=_minute,
+    minute=minute,
     web_link=_web_link,
     host=lambda address: (urlsplit(address).hostname or "").removeprefix("www."),
     odds=odds,

@@ -8,6 +8,8 @@ from itertools import zip_longest
 from textwrap import wrap
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from monitor.wording import words
+
 if TYPE_CHECKING:
     from rich.status import Status
 
@@ -48,10 +50,6 @@ def columns(*keys: str, show: Callable[[Any], str] = _text) -> list[Column]:
     return [Column(key, show=show) for key in keys]
 
 
-def minute(moment: str) -> str:
-    return moment[:16].replace("T", " ")
-
-
 def excerpt(text: str) -> str:
     text = " ".join(text.split())
     return text if len(text) <= 110 else f"{text[:109]}…"
@@ -80,7 +78,7 @@ def _lines(records: Sequence[Mapping[str, Any]], shown: Sequence[Column]) -> Ite
     from rich.cells import cell_len
 
     numeric = [any(type(record.get(one.key)) in (int, float) for record in records) for one in shown]
-    rows = [[one.title or one.key.replace("_", " ") for one in shown]]
+    rows = [[one.title or words(one.key) for one in shown]]
     rows += (
         ["–" if (value := record.get(one.key)) is None else _inert(one.show(value)) for one in shown]
         for record in records

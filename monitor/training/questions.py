@@ -7,12 +7,12 @@ from pydantic import BaseModel, Field
 from monitor.catalog import hyphenate
 from monitor.dataset import Dataset
 from monitor.errors import NotFoundError, UserError, errors_about
-from monitor.state.current import State, per_state
+from monitor.state.current import State
 from monitor.surfaces.parameters import Name, Request, argument
 from monitor.surfaces.question import Answer, Context, question
 from monitor.surfaces.terminal import Block, Column, TextTable, columns, signed_points
-from monitor.training.curves import Curve, Signal, follow_runs
-from monitor.training.standings import RunStanding, run_standings
+from monitor.training.curves import Curve, Signal
+from monitor.training.standings import RunStanding, all_curves, run_standings
 from monitor.wording import points
 
 NO_RUNS = (
@@ -93,12 +93,7 @@ def signals(context: Context, request: OfRun) -> Answer[RunStanding]:
 def curves_of(state: State, name: str | None) -> list[Curve]:
     """One run's or all, the one that was added to last first."""
     family = name and _find_run(state.dataset, name)
-    return [one for one in _curves(state) if family in (None, one.family)]
-
-
-@per_state()
-def _curves(state: State) -> list[Curve]:
-    return follow_runs(state.dataset)
+    return [one for one in all_curves(state) if family in (None, one.family)]
 
 
 @errors_about("family")

@@ -5,7 +5,7 @@ from datetime import date
 
 from pydantic import BaseModel, Field
 
-from monitor.state.current import State
+from monitor.state.current import State, per_state
 from monitor.store import notes
 from monitor.training.curves import Curve, Point, Signal, follow_runs
 from monitor.wording import place_of, points
@@ -43,6 +43,11 @@ class RunStanding(BaseModel):
     first_regressed: str | None = Field(description="The checkpoint with which the fall began.")
     updated: date = Field(description="When the run's newest score came in.")
     summary: str
+
+
+@per_state()
+def all_curves(state: State) -> list[Curve]:
+    return follow_runs(state.dataset)
 
 
 def run_standings(state: State, curves: Iterable[Curve]) -> list[RunStanding]:
@@ -101,7 +106,7 @@ def _fall(point: Point) -> float:
 
 def active_run_standings(state: State) -> list[RunStanding]:
     """Those of the runs that still get checkpoints. An abandoned run must not alarm for ever."""
-    rows = run_standings(state, follow_runs(state.dataset))
+    rows = run_standings(state, all_curves(state))
     return [row for row in rows if (state.day - row.updated).days <= state.settings.watch.run_days]
 
 
