@@ -89,6 +89,7 @@ class Proxy:
 
 
 def drawn(page):
+    page.wait_for_load_state()
     charts = page.locator(".chart").all()
     for chart in charts:
         expect(chart.locator(".scatterlayer .trace").first).to_be_attached()
@@ -110,9 +111,11 @@ def test_what_changed_lately_follows_the_domain_under_a_cohort(browse, connect):
     import_rows(board("GSM8K", SATURATED) + board("HumanEval", SATURATED))
     with browse(connect()) as page:
         page.goto("/?own=true&as_of=2025-09-01")
+        page.locator("[data-include]").scroll_into_view_if_needed()
         expect(page.locator(".turns a", has_text="HumanEval").first).to_be_attached()
         page.get_by_label("Domain").select_option("math")
         expect(page.locator("#view")).to_contain_text("Domain: math")
+        page.locator("[data-include]").scroll_into_view_if_needed()
         expect(page.locator(".turns a", has_text="GSM8K").first).to_be_attached()
         assert set(page.locator(".turns a").all_inner_texts()) == {"GSM8K"}
 
@@ -323,6 +326,7 @@ def test_a_domain_a_day_and_a_cohort_stay_chosen_in_any_order(browse, client):
         page.get_by_label("Our own").check()
         page.get_by_role("button", name="Show").click()
         expect(page.locator("#view")).to_contain_text("For your own models")
+        page.wait_for_load_state()  # The search applies by itself only once the script has run.
         page.get_by_label("Search").fill("abacus")
         expect(page.locator(NAMES)).to_have_text(["Abacus"])
         page.get_by_role("link", name="Sources").click()
