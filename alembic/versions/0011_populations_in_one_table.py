@@ -130,13 +130,10 @@ def upgrade() -> None:
 def leave_notes() -> None:
     connection, refresh, note = op.get_bind(), table("refresh"), table("note")
     last = connection.execute(sa.select(refresh).order_by(refresh.c.id.desc()).limit(1)).first()
-    files, digests = ["items/results.json.gz"], last.settings if last else {}
+    files = ["items/results.json.gz"]
     # The release of schema 0010, whose refreshes were the first to name cohorts, renamed the file.
-    if last and "cohorts" not in digests:
+    if last and "cohorts" not in last.settings:
         files.append("items/results.json.gz.moved")
-        # These groups gained keys since, so their digests would differ although the user changed nothing.
-        digests = {group: one for group, one in digests.items() if group not in ("thresholds", "watch")}
-        change(refresh, [{"row": last.id, "settings": digests}])
     notes: dict[str, Any] = {"files to move in": files}
     if last:
         old = {one.name: one.value for one in connection.execute(sa.select(note))}
@@ -145,7 +142,7 @@ def leave_notes() -> None:
         # Nothing says how the evidence has changed since the last refresh, if it has.
         notes["overwritten"] = {"all": old.get("revision", 0)}
         if connection.scalar(sa.text("SELECT count(*) FROM recipient")):
-            notes["service digests"] = digests
+            notes["service digests"] = last.settings
     op.execute(sa.delete(note).where(note.c.name.in_(notes)))
     op.bulk_insert(note, [{"name": name, "value": value} for name, value in notes.items()])
 

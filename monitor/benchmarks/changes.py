@@ -217,7 +217,7 @@ def _setting_causes(before: _PeriodEnd, after: _PeriodEnd) -> dict[str, Record]:
     if before.refresh is None or after.refresh is None:
         return {}
     groups = [
-        name for name, was in before.refresh.settings.items() if after.refresh.settings.get(name, was) != was
+        name for name, was in before.refresh.settings.items() if after.refresh.settings.get(name) != was
     ]
     kind = "changed aliases or settings"
     text = (

@@ -48,7 +48,7 @@ def rebuildable(state: State, last: Refresh) -> list[About]:
     """The kinds of subject whose evidence and settings at the last refresh are still known."""
     with state.store.read() as transaction:
         changed = notes.overwritten_since(transaction, last.revision)
-    changed |= {group for group, own in state.scoring_digests.items() if last.settings.get(group, own) != own}
+    changed |= set(state.groups_changed_from(last.settings))
     if changed - {"release", "cohorts", "models"}:
         return []
     return ["benchmark"] if changed - {"release"} else ["benchmark", "cohort"]

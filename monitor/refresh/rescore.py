@@ -68,9 +68,7 @@ def ensure_fresh(
 
 def _differences_from_service(state: State) -> str:
     """The groups of settings, in words. Empty if there are none, or no service has worked on the store."""
-    own = state.scoring_digests
-    theirs = notes.service_digests(state.store) or own
-    groups = [group for group in own if own[group] != theirs.get(group, own[group])]
+    groups = state.groups_changed_from(notes.service_digests(state.store) or state.scoring_digests)
     return listed(["the version of bhi-monitor" if one == "release" else f"[{one}]" for one in groups])
 
 

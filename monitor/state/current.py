@@ -3,7 +3,7 @@
 import hashlib
 import json
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cache, cached_property, wraps
@@ -121,6 +121,13 @@ class State:
         written = self.settings.model_dump(mode="json", include=set(_SCORING_SETTINGS))
         digests = {group: digest(json.dumps(written[group], sort_keys=True)) for group in _SCORING_SETTINGS}
         return digests | {"release": release_digest()}
+
+    def groups_changed_from(self, digests: Mapping[str, str]) -> list[str]:
+        """A release with other groups had other keys in them too, so its settings cannot be compared."""
+        own = self.scoring_digests
+        if digests.keys() != own.keys():
+            return ["release"]
+        return [group for group in own if own[group] != digests[group]]
 
     def has_scored(self, revision: int) -> bool:
         """Whether the figures take in the evidence up to this revision."""
