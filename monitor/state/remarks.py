@@ -17,7 +17,7 @@ def remarks(row: Figures, facts: BenchmarkFacts, cells: pd.DataFrame | None) -> 
         source = f"according to {facts.ceiling_by}" if facts.ceiling_by else "by your settings"
         found.append(f"Its ceiling is {points(facts.ceiling)}, {source}.")
     if cells is not None and row.saturation_score is not None:
-        found += _self_reported(cells.dropna(subset="score"), min(row.saturation_score, row.frontier or 0))
+        found += _self_reported(cells, min(row.saturation_score, row.frontier or 0))
     return found
 
 

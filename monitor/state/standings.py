@@ -132,16 +132,14 @@ def standings(dataset: Dataset, table: pd.DataFrame, day: date, watch: WatchList
     sources = counted.groupby("benchmark")["source"].unique()
     leaders = _leaders(dataset, panel)
     saturated = np.isin(panel.benchmarks, [row.benchmark for row in rows if "saturated" in row.conditions])
-    deciding = dict(
-        list(cells_with_sources(dataset, panel.keep(saturated[panel.benchmark])).groupby("benchmark"))
-    )
+    cells = cells_with_sources(dataset, panel.keep(saturated[panel.benchmark])).dropna(subset="score")
+    deciding = dict(list(cells.groupby("benchmark")))
     twins = twin_remarks(rows, panel.twins, dataset.benchmarks.facts)
     unobserved = _unobserved_days(dataset.panel, day)
     own, found = own_benchmarks(dataset, day), []
     for row in rows:
         facts = dataset.benchmarks.facts(row.benchmark)
         newer = dataset.benchmarks.facts(row.successor) if row.successor else None
-        limits = asdict(dataset.method.thresholds_of(row.benchmark)).items()
         background = Background(
             leaders=leaders[row.benchmark],
             sources=sorted(sources[row.benchmark]),
@@ -150,7 +148,7 @@ def standings(dataset: Dataset, table: pd.DataFrame, day: date, watch: WatchList
             newer=NewerEdition(name=newer.name, verdict=verdicts.get(newer.id)) if newer else None,
             twin=twins.get(row.benchmark),
             unobserved_days=unobserved,
-            thresholds=dict(sorted(limits - asdict(Thresholds()).items())),
+            thresholds=_changed(dataset.method.thresholds_of(row.benchmark)),
             population=dataset.cohort,
         )
         found.append(
@@ -165,6 +163,12 @@ def standings(dataset: Dataset, table: pd.DataFrame, day: date, watch: WatchList
             )
         )
     return found
+
+
+def _changed(thresholds: Thresholds) -> dict[str, float]:
+    if thresholds == Thresholds():
+        return {}
+    return dict(sorted(asdict(thresholds).items() - asdict(Thresholds()).items()))
 
 
 def _unobserved_days(panel: Panel, day: date) -> int:
