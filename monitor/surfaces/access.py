@@ -95,14 +95,16 @@ def refuse_other_sites(request: Request) -> None:
         raise HTTPException(403, "This form was sent from another site, so nothing was changed.")
 
 
+def may_read(headers: Headers, settings: Settings) -> bool:
+    return settings.read_token is None or _presents(headers, settings.read_token, or_password=True)
+
+
 def _may_enter(scope: Scope, settings: Settings) -> bool:
-    if settings.read_token is None or route_path(scope) in _HEALTH_CHECKS:
-        return True
     headers = Headers(scope=scope)
-    # A request has room for one token, so a write goes by its own. Its reply holds nothing that is stored.
-    if _is_write(scope) and settings.token and _presents(headers, settings.token):
+    if route_path(scope) in _HEALTH_CHECKS or may_read(headers, settings):
         return True
-    return _presents(headers, settings.read_token, or_password=True)
+    # A request has room for one token, so a write goes by its own. Its reply holds nothing that is stored.
+    return _is_write(scope) and settings.token is not None and _presents(headers, settings.token)
 
 
 def _presents(headers: Headers, token: SecretStr, *, or_password: bool = False) -> bool:
