@@ -64,14 +64,14 @@ class StoredScores:
         return [old for old in self.rows if old.key in rows or not (cells and is_spared(old))]
 
     def in_known_units(
-        self, rows: dict[str, ScoreRow], assumed: Collection[str], notes: list[str]
+        self, rows: dict[str, ScoreRow], assumed: Collection[str], notes: list[str], *, may_read: bool
     ) -> dict[str, ScoreRow]:
         """The rows, where their unit was only assumed, in the unit that this source has for the benchmark."""
         held: dict[Any, list[Current]] = defaultdict(list)
         for old in self._current.values() if assumed else ():
             held[self._benchmark_key(old.benchmark)].append(old)
         fractions = [row for row in rows.values() if row.unit is Unit.FRACTION and row.value]
-        if any(map(self._is_stored_as_percent, fractions)):
+        if may_read and any(map(self._is_stored_as_percent, fractions)):
             fractions = []
         known = {}
         for name in sorted(assumed):

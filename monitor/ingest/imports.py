@@ -4,11 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from shlex import quote
 
 import pandas as pd
 from pydantic import Field
 
-from collectors.rows import Batch, Reject, ScoreRow
+from collectors.rows import Batch, Reject, ScoreRow, Tier
 from monitor import clock
 from monitor.catalog import BenchmarkCatalog, parse
 from monitor.dataset import inferred_families
@@ -54,24 +55,38 @@ def import_batch(
     replace: bool = False,
     seen_at: datetime | None = None,
     dry_run: bool = False,
+    may_read: bool = True,
 ) -> Receipt:
-    """`public` marks the whole source as other people's scores, and `replace` withdraws its other rows."""
+    """`public` says that the rows are other people's scores. `replace` withdraws the source's other rows.
+
+    Without `may_read`, no refusal depends on whether a row equals a stored score, as that would test a guess.
+    """
     started, notes = clock.now(), list(batch.notes)
-    name = (DEFAULT_PUBLIC_SOURCE if public else DEFAULT_SOURCE) if source is None else source
-    _check_source(service, name)
+    name = source_name(source, public=public)
+    check_source_name(service, name)
     with service.store.write() as transaction:
+        _check_same_kind(transaction, name, public=public)
         catalog = Names.read(transaction).benchmark_catalog(service.settings)
         models = _unknown_models(transaction, service.settings, batch.rows, public=public)
         benchmarks = _unknown_benchmarks(transaction, catalog, batch.rows)
         stored = StoredScores(transaction, name, catalog)
         stored, keyed = _compare(
-            transaction, stored, batch, notes, is_named=source is not None, public=public, replace=replace
+            transaction,
+            stored,
+            batch,
+            notes,
+            is_named=source is not None,
+            public=public,
+            replace=replace,
+            may_read=may_read,
         )
         before = stored.replaced_by(keyed, batch.unread) if replace else stored.rows
         if spared := len(stored.rows) - len(before):
             notes.append(f"Not withdrawn, since an unreadable row may be theirs: {spared} of the scores.")
 
         state = sources.state_of(transaction, stored.source)
+        if not may_read and seen_at and seen_at < (state.last_change or seen_at):
+            raise UserError("The source has changed since then.", "seen_at")
         state.imported = True
         if public:
             sources.set_public(transaction, stored.source, True)
@@ -106,12 +121,12 @@ def _compare(
     is_named: bool,
     public: bool,
     replace: bool,
+    may_read: bool,
 ) -> tuple[StoredScores, dict[str, ScoreRow]]:
     """The source that the rows go to, and the rows by key, completed from the scores that they correct."""
     scores = keep_last(row for row in batch.rows if not row.document)
     notes += notes_on_rows(batch.rows, len(scores))
     imports = sources.imports(transaction)
-    public = public or imports.get(stored.source, False)
     # The sources whose scores would be pooled with these: the public ones, or the user's own.
     names = [name for name, is_public in imports.items() if name != stored.source and is_public == public]
     is_small = len(scores) <= _LARGEST_CORRECTION
@@ -124,8 +139,8 @@ def _compare(
     for other in others if may_move else ():
         # Some rows may be meant as its corrections, and are pooled with its scores either way.
         if any(map(other.has_cell, scores.values())):
-            scores = other.in_known_units(scores, batch.unit_assumed, notes)
-    scores = stored.in_known_units(scores, batch.unit_assumed, notes)
+            scores = other.in_known_units(scores, batch.unit_assumed, notes, may_read=may_read)
+    scores = stored.in_known_units(scores, batch.unit_assumed, notes, may_read=may_read)
     if not replace:
         scores = stored.as_corrections(scores, batch.columns, notes)
         notes += stored.describe_neighbours(scores, is_target=True)
@@ -134,7 +149,11 @@ def _compare(
     return stored, scores | keep_all(row for row in batch.rows if row.document)
 
 
-def _check_source(service: Service, source: str) -> None:
+def source_name(given: str | None, *, public: bool) -> str:
+    return (DEFAULT_PUBLIC_SOURCE if public else DEFAULT_SOURCE) if given is None else given
+
+
+def check_source_name(service: Service, source: str) -> None:
     if not (_SOURCE_NAME.fullmatch(source) and source.isprintable()):
         raise UserError(
             "A source's name is 1 to 80 printable characters, with no space at either end.", "source"
@@ -143,6 +162,31 @@ def _check_source(service: Service, source: str) -> None:
         raise UserError(
             f"{source} is a collector, whose next run would withdraw these rows. Choose another name.",
             "source",
+        )
+
+
+def _check_same_kind(transaction: Transaction, source: str, *, public: bool) -> None:
+    """A source is public or the user's own as a whole, and only `mark_import` changes which."""
+    is_public = sources.imports(transaction).get(source)
+    another = f"another name with {option('source', 'NAME')}"
+    if is_public is None:
+        # A collector that is no longer configured left rows that are public or not by their tier.
+        if any((tier == Tier.OWN) == public for tier in observations.tiers(transaction, source)):
+            held = "your own" if public else "public"
+            raise UserError(f"{source} was a collector, and holds {held} scores. Choose {another}.", "public")
+    elif public and not is_public:
+        raise UserError(
+            f"The source {source} holds your own scores, and these rows would make them public. Choose "
+            f"{another}. If all of its scores are published, mark it first: "
+            f"`bhi sources --public {quote(source)}`.",
+            "public",
+        )
+    elif is_public and not public:
+        raise UserError(
+            f"The source {source} is public, and these rows would be too. If they are other people's "
+            f"published scores, give {option('public')}. If they are your own, choose {another}, "
+            f"or mark the whole source first: `bhi sources --own {quote(source)}`.",
+            "public",
         )
 
 
@@ -159,20 +203,23 @@ def _receipt(
     attempt: Attempt, notes: list[str], models: list[str], benchmarks: list[str], *, dry_run: bool
 ) -> Receipt:
     models, benchmarks = [*map(storable, models)], [*map(storable, benchmarks)]
-    notes = list(dict.fromkeys(notes))
-    if len(notes) > _MOST_NOTES:  # A folder gives a few for each file; those on the whole come last.
-        half = _MOST_NOTES // 2
-        notes[half:-half] = [f"{len(notes) - _MOST_NOTES:,} more notes on files are not shown."]
     for kind, names in (("models", models), ("benchmarks", benchmarks)):
         if names:
             more = f", and {len(names) - _MOST_NAMES:,} more" if names[_MOST_NAMES:] else ""
             notes.append(f"Not recognised, so taken as new {kind}: {', '.join(names[:_MOST_NAMES])}{more}.")
     if dry_run:
         notes.append("This was a dry run: nothing was stored.")
-    notes = [storable(note[:_LONGEST_NOTE]) for note in notes]
     return Receipt.of(
-        attempt, notes=notes, unknown_models=models, unknown_benchmarks=benchmarks, dry_run=dry_run
+        attempt, notes=shortened(notes), unknown_models=models, unknown_benchmarks=benchmarks, dry_run=dry_run
     )
+
+
+def shortened(notes: Sequence[str]) -> list[str]:
+    notes = list(dict.fromkeys(notes))
+    if len(notes) > _MOST_NOTES:  # A folder gives a few for each file; those on the whole come last.
+        half = _MOST_NOTES // 2
+        notes[half:-half] = [f"{len(notes) - _MOST_NOTES:,} more notes on files are not shown."]
+    return [storable(note[:_LONGEST_NOTE]) for note in notes]
 
 
 def notes_on_rows(rows: Sequence[ScoreRow], distinct: int) -> Iterator[str]:

@@ -16,9 +16,10 @@ from monitor.errors import TooLargeError, UserError, errors_about
 from monitor.ingest.imports import Receipt
 from monitor.ingest.inputs import read_uploads
 from monitor.ingest.questions import Import
+from monitor.ingest.write_only import WriteOnlyReceipt, import_without_reading
 from monitor.refresh.rescore import ensure_fresh
 from monitor.service import Service
-from monitor.surfaces.access import require_write_token
+from monitor.surfaces.access import may_read, require_write_token
 from monitor.surfaces.api import described
 from monitor.surfaces.errors import Problem
 from monitor.surfaces.replies import API, values_in
@@ -43,7 +44,10 @@ class Upload(Import):
 
 
 class UploadReceipt(Receipt):
-    scored: bool = Field(description="Whether the figures include these rows yet.")
+    scored: bool = Field(False, description="Whether the figures include these rows yet.")
+
+
+_Reply = UploadReceipt | WriteOnlyReceipt
 
 
 @router.post(
@@ -52,16 +56,17 @@ class UploadReceipt(Receipt):
         Depends(HTTPBearer(auto_error=False, description="BHI_TOKEN")),
         Depends(require_write_token),
     ],
-    responses={202: {"model": UploadReceipt, "description": "Stored, and still being scored."}},
+    responses={202: {"model": _Reply, "description": "Stored, and still being scored."}},
     openapi_extra={"requestBody": _BODY, "parameters": described(Upload.parameters())},
 )
-async def add_scores(request: Request, response: Response) -> UploadReceipt:
+async def add_scores(request: Request, response: Response) -> _Reply:
     """What `bhi import` does, for a table or harness results. Sending the same again changes nothing."""
     service, upload = request.app.state.service, Upload.read(values_in(request, Upload.parameters()))
-    receipt = await run_in_threadpool(_store, service, await _files(request), upload)
-    scored = not upload.dry_run and await _wait_until_scored(request, service, upload.wait)
-    response.status_code = 200 if scored or upload.dry_run else 202
-    return UploadReceipt(**dict(receipt), scored=scored)
+    is_reader = may_read(request.headers, service.settings)
+    receipt = await run_in_threadpool(_store, service, await _files(request), upload, is_reader=is_reader)
+    receipt.scored = not upload.dry_run and await _wait_until_scored(request, service, upload.wait)
+    response.status_code = 200 if receipt.scored or upload.dry_run else 202
+    return receipt
 
 
 async def _files(request: Request) -> list[tuple[str, bytes]]:
@@ -101,11 +106,13 @@ async def limited_body(
         raise HTTPException(400, "The upload broke off, and nothing was stored.") from None
 
 
-def _store(service: Service, files: list[tuple[str, bytes]], upload: Upload) -> Receipt:
+def _store(service: Service, files: list[tuple[str, bytes]], upload: Upload, *, is_reader: bool) -> _Reply:
     """If one file cannot be read, nothing is stored."""
     with errors_about("body"):
         batch = read_uploads(files, upload.read_options(service.settings))
-    return upload.store(service, batch)
+    if is_reader:
+        return UploadReceipt(**dict(upload.store(service, batch)))
+    return import_without_reading(service, batch, upload)
 
 
 async def _wait_until_scored(request: Request, service: Service, wait: float) -> bool:

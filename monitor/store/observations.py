@@ -48,6 +48,12 @@ def count_current(transaction: Transaction, source: str) -> int:
     return transaction.connection().execute(query).scalar_one()
 
 
+def tiers(transaction: Transaction, source: str) -> list[str]:
+    """Of every score that the source ever showed."""
+    query = select(_C.tier).where(_C.source == source).distinct()
+    return list(transaction.connection().execute(query).scalars())
+
+
 def rows_of(transaction: Transaction, ids: Collection[int]) -> list[dict[str, Any]]:
     """The `ScoreRow` fields of these observations, current or not."""
     query = select(*(_C[name] for name in ROW_FIELDS)).order_by(_C.id)

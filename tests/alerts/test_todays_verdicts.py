@@ -247,7 +247,8 @@ def test_what_was_changed_in_place_is_not_put_down_to_an_upgrade(hook, monkeypat
     if change == "settings":
         write_settings(hook.settings())
     elif change == "public mark":
-        import_rows(best, "--source", "lab", "--public")
+        bhi("sources", "--public", "lab")
+        assert run_bhi("refresh").code == 0
     else:
         assert run_bhi("review", change, *ids).code == 0
     assert told(hook) == [("warning", "quiz is saturated")]

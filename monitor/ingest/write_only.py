@@ -1,0 +1,80 @@
+"""Importing for a caller who may write and not read.
+
+No text that was made with the store open reaches that caller: the receipt is written from the upload, and a
+refusal is one of the sentences here.
+"""
+
+from dataclasses import replace
+
+from pydantic import BaseModel, Field
+
+from collectors.rows import Batch, Reject
+from monitor import clock
+from monitor.dataset import impossible_dates
+from monitor.errors import UserError, option
+from monitor.ingest.imports import check_source_name, import_batch, notes_on_rows, shortened, source_name
+from monitor.ingest.questions import Import
+from monitor.ingest.reconcile import keep_last, storable
+from monitor.service import Service
+
+_MOST_REJECTS = 200
+_OF_THE_WRITE = ("outcome", "added", "corrected", "removed")
+
+
+class WriteOnlyReceipt(BaseModel):
+    """For a caller without BHI_READ_TOKEN. A dry run only reads the upload, so it has no outcome."""
+
+    source: str | None = Field(description="Null if the rows went to another source, which they correct.")
+    outcome: str | None = None
+    rows: int
+    added: int | None = None
+    corrected: int | None = None
+    removed: int | None = None
+    rejected: int
+    rejects: list[Reject]
+    notes: list[str]
+    unknown_models: None = None
+    unknown_benchmarks: None = None
+    dry_run: bool
+    scored: bool = False
+
+
+def import_without_reading(service: Service, batch: Batch, request: Import) -> WriteOnlyReceipt:
+    name = source_name(request.source, public=request.public)
+    check_source_name(service, name)
+    rejects = [*batch.rejects, *impossible_dates(batch.rows, (request.seen_at or clock.now()).date())]
+    distinct = len(keep_last(row for row in batch.rows if not row.document))
+    notes = [*batch.notes, *notes_on_rows(batch.rows, distinct)]
+    notes.append("How the rows compare with stored scores is left out, since this token may not read.")
+    if request.dry_run:
+        notes.append("This was a dry run: nothing was stored.")
+    receipt = WriteOnlyReceipt(
+        source=name,
+        rows=len(batch.rows),
+        rejected=len(rejects),
+        rejects=[Reject(storable(one.where), storable(one.reason)) for one in rejects[:_MOST_REJECTS]],
+        notes=shortened(notes),
+        dry_run=request.dry_run,
+    )
+    if request.dry_run:  # Even its counts would tell a right guess at a stored score from a wrong one.
+        return receipt
+    if request.family:
+        batch.rows = [replace(row, family=row.family or request.family) for row in batch.rows]
+    try:
+        options = request.model_dump(include={"source", "public", "replace", "seen_at"})
+        stored = import_batch(service, batch, **options, may_read=False)
+    except UserError as error:
+        raise _refusal(error.parameter) from None
+    written = stored.model_dump(include=set(_OF_THE_WRITE))
+    return receipt.model_copy(update=written | {"source": name if stored.source == name else None})
+
+
+def _refusal(parameter: str | None) -> UserError:
+    remedies = {
+        "scale": f"State the unit of these scores with {option('scale')}.",
+        "seen_at": "Add revisions oldest first.",
+        "public": "An import never makes your own scores public, nor public ones your own. Choose another "
+        f"{option('source')}, or mark the whole source with `bhi sources --public NAME` or `--own NAME`.",
+    }
+    remedy = remedies.get(parameter or "", "`bhi import --dry-run` on the service's machine says why.")
+    return UserError(f"Nothing was stored. {remedy}", parameter if parameter in remedies else None)
