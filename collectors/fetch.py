@@ -15,6 +15,7 @@ from urllib.parse import unquote
 import httpx
 import tenacity
 
+from collectors.addresses import Address, without_user
 from collectors.rows import SourceError
 from collectors.text import decode
 from collectors.transfer import Limits, Transfer, TransferError, web_address, without_credentials
@@ -70,7 +71,7 @@ class Fetcher:
         limits: Limits = _DEFAULT_LIMITS,
         stop: threading.Event | None = None,
     ) -> None:
-        self.replies: list[Reply] = []
+        self.replies: list[Reply] = []  # Without secrets, as `earlier` has to give them back.
         self.mirrored = bool(mirror)
         self._mirror = mirror or ""
         self._earlier = earlier
@@ -89,7 +90,7 @@ class Fetcher:
 
     def get(
         self,
-        url: str,
+        url: str | Address,
         *,
         headers: Mapping[str, str] | None = None,
         keep: bool = True,
@@ -97,22 +98,26 @@ class Fetcher:
         min_interval: float = 0.0,
     ) -> Reply:
         """The reply. `public_only` refuses private hosts; `min_interval` spaces calls to one host."""
+        address = Address.of(url) if isinstance(url, str) else url
         try:
             self._pause(0)
-            address = web_address(url)
             if self._kept:
-                reply = self._kept(url)
+                reply = _revealed(self._kept(address.name), address)
+            elif address.unset:
+                raise TransferError(f"it needs the environment variable {address.unset}, which is not set")
             elif self._mirror and not self._mirror.lower().startswith(("http://", "https://")):
-                reply = self._read_folder(url, address)
+                reply = self._read_folder(address)
             else:
-                reply = self._download(url, address, headers or {}, public_only, min_interval)
+                reply = self._download(address, headers or {}, public_only, min_interval)
         except (TransferError, httpx.InvalidURL, UnicodeError, OSError) as error:
-            raise FetchError(f"cannot read {_shown(url)}: {error}") from None
+            raise FetchError(f"cannot read {_shown(address.name)}: {_cause(error, address)}") from None
         if reply is None:
-            raise NotMirrored(f"{_shown(url)} is not {'a kept reply' if self._kept else 'in the mirror'}")
+            raise NotMirrored(
+                f"{_shown(address.name)} is not {'a kept reply' if self._kept else 'in the mirror'}"
+            )
         if keep:
-            self.replies.append(reply)
-        return reply
+            self.replies.append(_hidden(reply, address))
+        return replace(reply, url=url) if isinstance(url, str) else reply
 
     def get_optional(self, url: str, **request: Any) -> Reply | None:
         """Like `get`, but None if the address does not exist. Other failures must not pass for a removal."""
@@ -125,45 +130,46 @@ class Fetcher:
                 return None
             raise
 
-    def _read_folder(self, url: str, address: httpx.URL) -> Reply | None:
+    def _read_folder(self, address: Address) -> Reply | None:
         folder = Path(self._mirror.removeprefix("file://")).expanduser()
         if not folder.is_dir():
             raise TransferError(
                 f"the mirror {_shown(self._mirror)} is neither a folder nor an http(s) address"
             )
-        file = _mirror_file(folder, address)
+        file = _mirror_file(folder, web_address(address.sent))
         if file and file.stat().st_size > self._limits.max_bytes:
             raise TransferError(f"the file is larger than the limit of {self._limits.max_bytes:,} bytes")
-        return Reply(url, file.read_bytes()) if file else None
+        return Reply(address.name, file.read_bytes()) if file else None
 
     def _download(
-        self, url: str, address: httpx.URL, headers: Mapping[str, str], public_only: bool, gap: float
+        self, address: Address, headers: Mapping[str, str], public_only: bool, gap: float
     ) -> Reply | None:
-        target = _mirror_url(self._mirror, address) if self._mirror else address
+        url = web_address(address.sent)
+        target = _mirror_url(self._mirror, url) if self._mirror else url
         if target is None:
             return None
         if self._mirror:
             headers, public_only, gap = without_credentials(headers), False, 0
         if not all(re.fullmatch(r"([!-~]+( +[!-~]+)*)?", value) for value in headers.values()):
             raise TransferError("a key or header holds a line break, an outer space or a non-ASCII letter")
-        earlier = self._earlier(url) if self._earlier else None
+        earlier = _revealed(self._earlier(address.name), address) if self._earlier else None
         headers = {**headers, **_conditions(earlier)}
         transfer = Transfer(target, headers, self._limits, public_only, self.mirrored)
-        response, body = self._retry(url, transfer, gap)
+        response, body = self._retry(address.name, transfer, gap)
         if response.status_code == 304 and earlier:
             return replace(earlier, not_modified=True)
         if self._mirror and response.status_code in (404, 410):
             return None
         if not response.is_success or response.status_code == 206:
-            raise _refusal(url, response)
+            raise _refusal(address.name, response)
         link = response.links.get("next", {}).get("url")
         return Reply(
-            url,
+            address.name,
             body,
             etag=response.headers.get("ETag", ""),
             last_modified=response.headers.get("Last-Modified", ""),
             content_type=response.headers.get("Content-Type", ""),
-            next_url=str(address.join(link)) if link else "",
+            next_url=str(url.join(link)) if link else "",
         )
 
     def _retry(self, url: str, transfer: Transfer, gap: float) -> tuple[httpx.Response, bytes]:
@@ -226,7 +232,7 @@ def _refusal(url: str, response: httpx.Response) -> FetchError:
     message = f"cannot read {_shown(url)}: HTTP {status} {httpx.codes.get_reason_phrase(status)}".strip()
     if pause:
         message += f", asking for a pause of {pause:.0f} seconds"
-    if status == 429 or (status == 406 and f".{httpx.URL(url).host}".endswith(".arxiv.org")):
+    if status == 429 or (status == 406 and re.match(r"https?://([^/]*\.)?arxiv\.org/", url)):
         pause = pause or 0
     return FetchError(message, status, pause)
 
@@ -237,13 +243,38 @@ def _pause_of(error: object) -> float:
 
 def _shown(url: str) -> str:
     """An address without the parts that can hold a secret."""
-    return re.split(r"[?#]", re.sub(r"//[^/]*@", "//", url, count=1))[0][:300]
+    return re.split(r"[?#]", without_user(url))[0][:300]
+
+
+def _cause(error: Exception, address: Address) -> str:
+    """The words of a library can quote the address, or a mirror's file that is named for it."""
+    if isinstance(error, httpx.InvalidURL | UnicodeError):
+        return "it is not a valid address, or leads to one that is not"
+    return address.hide_text(getattr(error, "strerror", None) or str(error))
+
+
+def _hidden(reply: Reply, address: Address) -> Reply:
+    reply = replace(reply, url=address.name, body=address.hide(reply.body))
+    if (link := address.hide_link(reply.next_url)) is not None:
+        return replace(reply, next_url=link)
+    # The link no longer works without its key, so the next run has to ask for a new one.
+    return replace(reply, next_url=address.follow(reply.next_url).name, etag="", last_modified="")
+
+
+def _revealed(kept: Reply | None, address: Address) -> Reply | None:
+    if kept is None:
+        return None
+    return replace(
+        kept, body=address.reveal(kept.body), next_url=address.reveal(kept.next_url.encode()).decode()
+    )
 
 
 def _conditions(earlier: Reply | None) -> dict[str, str]:
     if earlier is None:
         return {}
     conditions = {"If-None-Match": earlier.etag, "If-Modified-Since": earlier.last_modified}
+    if "${" in _shown(earlier.url):  # The variable may name another file now, which a date would not show.
+        del conditions["If-Modified-Since"]
     return {name: value for name, value in conditions.items() if value and value.isascii()}
 
 

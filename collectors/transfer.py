@@ -2,6 +2,7 @@
 
 import contextlib
 import ipaddress
+import logging
 import socket
 import threading
 import zlib
@@ -23,6 +24,11 @@ _HEADERS = {
     "Accept-Encoding": "gzip",
 }
 _tls = cache(httpx.create_ssl_context)  # Loading the certificates takes longer than a small download.
+_THREAD = "download"
+
+# They log whole addresses and headers, to whatever program has its log at that level.
+for _library in ("httpx", "httpcore.connection", "httpcore.http11"):
+    logging.getLogger(_library).addFilter(lambda record: record.threadName != _THREAD)
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +83,7 @@ class Transfer:
 
     def run(self, stop: threading.Event) -> tuple[httpx.Response, bytes]:
         """The last response and its body. Asynchronous inside, as only that can be cancelled at any point."""
-        with start_blocking_portal(name="download") as portal:
+        with start_blocking_portal(name=_THREAD) as portal:
             download = portal.start_task_soon(self._download)
             while not wait([download], timeout=0.05).done:
                 if stop.is_set():

@@ -5,10 +5,11 @@ import re
 import time
 from collections.abc import Iterator, Mapping
 from typing import Any
-from urllib.parse import urlencode, urljoin
+from urllib.parse import urlencode
 
 import feedparser
 
+from collectors.addresses import ADDRESS_PATTERN, Address
 from collectors.fields import objects_at, text_at
 from collectors.reports.announcements import announced_name
 from collectors.reports.discovery import LICENCE, Discovery, Link
@@ -49,7 +50,7 @@ def _updated(entry: Mapping[str, Any]) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", moment) if moment else ""
 
 
-def _linked(visit: Visit, url: str, min_interval: float) -> bytes:
+def _linked(visit: Visit, url: str | Address, min_interval: float) -> bytes:
     """A document that a feed links to. The user did not choose its address, so that must be public."""
     return visit.fetcher.get(url, keep=False, public_only=True, min_interval=min_interval).body
 
@@ -135,40 +136,48 @@ def collect_pages(visit: Visit) -> Batch:
         raise SourceError(
             'no page is listed: set the option urls, as in urls = ["https://example.org/feed.xml"]'
         )
-    subjects = dict(map(_listed_page, listed))
-    return Discovery(visit, documents=40).run(list(subjects), lambda url: _pages(visit, url, subjects[url]))
+    pages: dict[str, tuple[Address, Subject]] = {}
+    for address, subject in map(_listed_page, listed):
+        if address.name in pages and pages[address.name][0] != address:
+            raise SourceError(
+                f"the option urls has {address.name} twice, with different keys. "
+                "If they are different pages, end one with #2"
+            )
+        pages[address.name] = address, subject
+    return Discovery(visit, documents=40).run(list(pages), lambda name: _pages(visit, *pages[name]))
 
 
-def _listed_page(item: Any) -> tuple[str, Subject]:
+def _listed_page(item: Any) -> tuple[Address, Subject]:
     page = item if isinstance(item, dict) else {"url": item}
     url, released = text_at(page, "url"), parse_date(page.get("released"))
-    if not re.match(r"https?://[^/@\s]+(/|$)", url):
-        raise SourceError("each of the option urls must be an http or https address with no password in it")
+    if not re.match(ADDRESS_PATTERN, url):
+        raise SourceError("each of the option urls must be an http or https address")
     if unknown := set(page) - {"url", "publisher", "model", "released"}:
         raise SourceError(f"a listed page has the unknown key {min(unknown)!r}")
     if "released" in page and not (released and "model" in page):
         raise SourceError("a listed page's released must be a full date, and needs its model")
-    return url, Subject(publisher=text_at(page, "publisher"), model=text_at(page, "model"), released=released)
+    subject = Subject(publisher=text_at(page, "publisher"), model=text_at(page, "model"), released=released)
+    return Address.from_settings(url), subject
 
 
-def _pages(visit: Visit, url: str, subject: Subject) -> Iterator[Link]:
-    body = visit.fetcher.get(url).body
+def _pages(visit: Visit, address: Address, subject: Subject) -> Iterator[Link]:
+    body = visit.fetcher.get(address).body
     if not _FEED.search(body[:2000]):
-        yield Link(address=url, subject=subject, fetch=lambda: body)
+        yield Link(address=address.name, subject=subject, fetch=lambda: body)
         return
     for entry in _parse_feed(body).entries:
         if link := text_at(entry, "link"):
-            yield from _post(visit, url, link, _updated(entry), subject)
+            yield from _post(visit, address, link, _updated(entry), subject)
 
 
-def _post(visit: Visit, feed: str, link: str, updated: str, subject: Subject) -> Iterator[Link]:
+def _post(visit: Visit, feed: Address, link: str, updated: str, subject: Subject) -> Iterator[Link]:
     try:
-        address = urljoin(feed, link).partition("#")[0]
+        address = feed.follow(link.partition("#")[0])
     except ValueError:
         return
-    if re.match(r"https?://", address):
+    if re.match(r"https?://", address.sent):
         yield Link(
-            address=address,
+            address=address.name,
             stamp=updated,
             updated=updated,
             subject=Subject(publisher=subject.publisher),

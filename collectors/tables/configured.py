@@ -10,6 +10,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
+from collectors.addresses import ADDRESS_PATTERN, Address
 from collectors.rows import Batch, Document, Reject, SourceError, Tier
 from collectors.source import Source, Visit
 from collectors.tables.columns import HEADINGS, field_of, is_qualifier
@@ -38,7 +39,7 @@ _Text = Annotated[str, Field(min_length=1)]
 class _Options(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    url: Annotated[str, Field(pattern=r"^https?://\S+$")] = ""
+    url: Annotated[str, Field(pattern=f"^{ADDRESS_PATTERN}$")] = ""
     folder: _Text = ""
     columns: dict[str, _Text] = {}
     rows: str = ""
@@ -121,7 +122,22 @@ def _collect(options: _Options, visit: Visit) -> Batch:
 def _collect_address(options: _Options, visit: Visit) -> Batch:
     # A mirror needs no key, so an air-gapped site need not have one.
     headers = {} if visit.fetcher.mirrored else {k: _expanded(k, v) for k, v in options.headers.items()}
-    body = visit.fetcher.get(options.url, headers=headers).body
+    address = Address.from_settings(options.url)
+    body = visit.fetcher.get(address, headers=headers).body
+    # A reply can repeat the key, in its links or in an error that it gives in place of a table.
+    try:
+        batch = _read_reply(body, options, visit)
+    except SourceError as error:
+        raise SourceError(address.hide_text(str(error))) from None
+    batch.rejects = [Reject(one.where, address.hide_text(one.reason)) for one in batch.rejects]
+    links = {url: address.safe_link(url) for url in {row.url for row in batch.rows}}
+    batch.rows = [
+        row if links[row.url] == row.url else replace(row, url=links[row.url]) for row in batch.rows
+    ]
+    return batch
+
+
+def _read_reply(body: bytes, options: _Options, visit: Visit) -> Batch:
     content = read_text(body, score_schema(options.columns), options.encoding)
     grid = _mapped(
         content.grids[0] if content.grids else _json_grid(content.document, options), options.columns

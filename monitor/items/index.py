@@ -21,6 +21,7 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from collectors.tables.items import Item, digest
+from monitor import private_files
 from monitor.errors import UserError
 from monitor.items.embedder import Embedder, Vectors
 from monitor.scoring import Bools
@@ -48,7 +49,7 @@ class Index:
     def writing(self) -> Iterator[None]:
         """The lock to hold around every change. Readers need none."""
         try:
-            self.folder.mkdir(parents=True, exist_ok=True)
+            private_files.create_folder(self.folder)
             with FileLock(self.folder / "lock", timeout=0):
                 self._save("format.json", {"format": FORMAT})
                 yield

@@ -1,10 +1,11 @@
 """Opening the store, its transactions, and what to do when it cannot be used."""
 
+import logging
 import re
 import sqlite3
 import weakref
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +15,19 @@ from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from sqlmodel import Session
 from tenacity import retry, retry_if_exception, stop_after_delay, wait_random
 
+from monitor import private_files
 from monitor.errors import UserError
 from monitor.store import migrations
+
+log = logging.getLogger(__name__)
 
 Transaction = Session
 
 _WRITER_LOCK = 0x6268_6901
 _SETUP_STATES = (None, "42501", "3F000")  # A bad option in the URL; no privilege; no such schema.
 _BUSY_SECONDS = 60
+_FIRST_PRIVATE_SCHEMA = "0012"
+_REBUILD_NOTE = "'rebuild due'"  # Committed with a migration, so that a kill cannot skip the rebuild.
 _WAL_BYTES_KEPT = 32 * 2**20  # Without a limit the log stays as large as the largest transaction.
 # Each side notices within half a minute that the other's host has vanished, and so no lock outlives it.
 _POSTGRES_DEFAULTS = {
@@ -74,15 +80,45 @@ class Store:
     def migrate(self) -> None:
         if self.sqlite_file:
             try:
-                self.sqlite_file.parent.mkdir(parents=True, exist_ok=True)
+                private_files.create_folder(self.sqlite_file.parent)
             except OSError as error:
                 raise StoreError(f"Cannot create {self.sqlite_file.parent}: {error.strerror}.") from None
         with self._session() as transaction:
-            if migrations.is_current(transaction.connection()):
+            is_current = migrations.is_current(transaction.connection())
+        if not is_current:
+            with self._write() as transaction:
+                if not migrations.is_current(
+                    transaction.connection()
+                ):  # Another replica may have been first.
+                    self._upgrade(transaction.connection())
+        if self.sqlite_file:
+            self._rebuild_if_due()
+
+    def _upgrade(self, connection: Connection) -> None:
+        schema = migrations.schema_of(connection)
+        if self.sqlite_file and (schema or "") < _FIRST_PRIVATE_SCHEMA:
+            for ending in ("", "-wal", "-shm", ".leader", ".scoring"):
+                private_files.make_private_unless_chosen(Path(f"{self.sqlite_file.resolve()}{ending}"))
+        migrations.upgrade(connection)
+        if self.sqlite_file and schema:
+            connection.execute(text(f"INSERT OR IGNORE INTO note VALUES ({_REBUILD_NOTE}, 'true')"))
+
+    def _rebuild_if_due(self) -> None:
+        """What a migration removed stays in the file's free space and log until they are written anew."""
+        with self._session() as transaction:
+            if not transaction.scalar(text(f"SELECT 1 FROM note WHERE name = {_REBUILD_NOTE}")):
                 return
-        with self._write() as transaction:
-            if not migrations.is_current(transaction.connection()):  # Another replica may have been first.
-                migrations.upgrade(transaction.connection())
+        try:
+            with closing(self._engine.raw_connection()) as connection:  # Outside any transaction.
+                cursor = connection.cursor()
+                cursor.execute("VACUUM")
+                cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+                if not cursor.fetchall()[0][0]:  # Otherwise a reader still needs the old pages.
+                    cursor.execute(f"DELETE FROM note WHERE name = {_REBUILD_NOTE}")
+        except sqlite3.Error as error:
+            log.warning(
+                "Cannot clear old data out of %s: %s. The next start tries again.", self.address, error
+            )
 
     @contextmanager
     def read(self) -> Iterator[Transaction]:
@@ -179,6 +215,12 @@ def postgres_engine(url: URL, **options: Any) -> Engine:
 
 def _sqlite_engine(url: URL) -> Engine:
     engine = create_engine(url, connect_args={"timeout": _BUSY_SECONDS})
+
+    # SQLite would let everybody read a new file. Its -wal and -shm files get the mode that this one has.
+    @event.listens_for(engine, "do_connect")
+    def create(*_: object) -> None:
+        with suppress(OSError):  # SQLite meets the same error next, and reports it.
+            private_files.create_file(Path(url.database or ""))
 
     # Switching to WAL ignores the busy timeout, which two processes opening a new store would hit.
     @event.listens_for(engine, "connect")

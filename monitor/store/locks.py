@@ -1,5 +1,6 @@
 """Locks between the processes on one store. Each dies with its holder, and `claim` never waits."""
 
+import stat
 from contextlib import suppress
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from filelock import FileLock, Timeout
 from sqlalchemy import Connection, NullPool, text
 from sqlalchemy.exc import DBAPIError
 
+from monitor.private_files import PRIVATE_FILE
 from monitor.store.database import Store, postgres_engine
 
 _LEADER_LOCK, _SCORING_LOCK = 0x6268_6902, 0x6268_6903
@@ -14,7 +16,9 @@ _LEADER_LOCK, _SCORING_LOCK = 0x6268_6902, 0x6268_6903
 
 class _FileLock:
     def __init__(self, file: Path, ending: str, *, if_unusable: bool) -> None:
-        self._lock = FileLock(f"{file.resolve()}.{ending}", thread_local=False)
+        # Whoever may use the store may take its locks.
+        mode = stat.S_IMODE(file.stat().st_mode) if file.exists() else PRIVATE_FILE
+        self._lock = FileLock(f"{file.resolve()}.{ending}", mode=mode, thread_local=False)
         self._if_unusable = if_unusable
 
     def claim(self) -> bool:
