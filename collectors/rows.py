@@ -106,6 +106,16 @@ class ScoreRow:
         if self.step is not None and not (isinstance(self.step, int) and 0 <= self.step <= MAX_STEP):
             raise ValueError(f"the step {self.step} is not a whole number from 0 to {MAX_STEP:.0e}")
 
+    def identity(self) -> tuple[str | int, ...]:
+        """Equal for rows that are runs of one thing in one file, and for a row and its later correction."""
+        step = () if self.step is None else (self.step,)
+        names = map(folded, (self.model, self.benchmark, self.setting))
+        return (*names, str(self.evaluated), self.run, self.document, self.location, *step)
+
+
+def folded(name: str) -> str:
+    return " ".join(name.casefold().split())
+
 
 @dataclass(frozen=True, slots=True)
 class Reject:

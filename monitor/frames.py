@@ -23,7 +23,7 @@ from monitor.records import plain
 from monitor.scoring import COLUMNS, HORIZONS, QUANTILES, Method, field_at
 from monitor.settings import load_settings
 from monitor.state.views import Window, in_domain
-from monitor.surfaces.parameters import ForCohort
+from monitor.surfaces.parameters import ForCohort, column_mapping
 from monitor.surfaces.question import Answer, Context, Question, question
 from monitor.surfaces.table_file import dataset_of_batch, left_out
 
@@ -49,6 +49,7 @@ def rank(
     window: Window | None = None,
     as_of: _Day = None,
     scale: Scale | None = None,
+    column: Sequence[str] = (),
     **cohort: Unpack[Cohort],
 ) -> pd.DataFrame:
     """BHI, verdict and forecast of each benchmark in a long or wide table, as `bhi rank --file` gives them.
@@ -56,8 +57,11 @@ def rank(
     Rows that are left out raise a warning. It uses no store, and the settings only to look up a `cohort`.
     """
     ForCohort.read(_as_written(cohort))  # The other parameters of `ranking` need the store.
-    request = ranking_.Rank.read(_as_written({"window": window, "as_of": as_of, "scale": scale, **cohort}))
-    batch = read_frame(scores, ReadOptions(scale=request.scale))
+    pairs = [column] if isinstance(column, str) else list(column)
+    request = ranking_.Rank.read(
+        _as_written({"window": window, "as_of": as_of, "scale": scale, "column": pairs, **cohort})
+    )
+    batch = read_frame(scores, ReadOptions(scale=request.scale, columns=column_mapping(request.column)))
     if lost := left_out(batch):
         warnings.warn("\n".join(lost), stacklevel=3)
     population = load_settings().population(request.population) if request.cohort else request.population
@@ -67,10 +71,15 @@ def rank(
 
 
 def forecast(
-    scores: pd.DataFrame, *, as_of: _Day = None, scale: Scale | None = None, **cohort: Unpack[Cohort]
+    scores: pd.DataFrame,
+    *,
+    as_of: _Day = None,
+    scale: Scale | None = None,
+    column: Sequence[str] = (),
+    **cohort: Unpack[Cohort],
 ) -> pd.DataFrame:
     """One row per benchmark and horizon. Where the figures are NaN, `declined` says why."""
-    ranked = rank(scores, as_of=as_of, scale=scale, **cohort)
+    ranked = rank(scores, as_of=as_of, scale=scale, column=column, **cohort)
     rows = [
         (
             row["benchmark"],

@@ -1,16 +1,14 @@
-"""Reading cells as numbers, dates and sizes. A whole column decides its decimal mark, date order and unit."""
+"""Reading cells as numbers, dates and sizes. A whole column decides its decimal mark and date order."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from datetime import date, timedelta
 from typing import TypeVar
 
 from collectors.fields import day_at
-from collectors.rows import MAX_PARAMS, MAX_STEP, SourceError, Unit
+from collectors.rows import MAX_PARAMS, MAX_STEP, SourceError
 from collectors.text import is_missing, parse_date, parse_number
-from monitor.errors import option
 
 _T = TypeVar("_T")
 NUMBER_LIKE = re.compile(r"[\W_]*+\d[\d\W]*+([eE][+-]?\d+)?")
@@ -28,11 +26,6 @@ _QUANTISED = re.compile(
 UNSET = ("", "false", "none", "null", "no", "0")
 _FACTORS = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "t": 10**12}
 _EXCEL_EPOCH, _EXCEL_SERIAL = date(1899, 12, 30), re.compile(r"[3-6]\d{4}([.,]\d+)?")
-
-# How the unit is judged; docs/importing.md gives the rules in words.
-_TYPO_SHARE = 0.05
-_STRAY_SHARE = 0.10
-_HARD_BENCHMARK = 10
 
 
 def read_each(cells: Iterable[str], read: Callable[[str], _T]) -> dict[str, _T | ValueError]:
@@ -135,41 +128,3 @@ def read_dates(column: list[str], where: Callable[[int], str]) -> dict[str, date
         return day
 
     return read_each(cells, read)
-
-
-def judge_unit(scores: Iterable[tuple[int, str, str, float, bool]], where: Callable[[int], str]) -> Unit:
-    """The unit of a table, from each score's row, model, benchmark, value and whether it has a % sign."""
-    low: list[tuple[int, str, str, float]] = []
-    high, first_high = 0, (0, 0.0)
-    hard: set[str] = set()
-    high_models, high_benchmarks = set(), set()
-    for row, model, benchmark, value, signed in scores:
-        if signed or 1 < value <= 100:
-            first_high = first_high if high else (row, value)
-            high += 1
-            high_models.add(model)
-            high_benchmarks.add(benchmark)
-            if value <= _HARD_BENCHMARK:
-                hard.add(benchmark)
-        elif 0 < value <= 1:
-            low.append((row, model, benchmark, value))
-    total = high + len(low)
-    if high <= _TYPO_SHARE * total:
-        return Unit.FRACTION
-    # Under 1% is an ordinary score where others score a few percent. Elsewhere it may be a fraction.
-    stray = [score for score in low if score[2] not in hard]
-    models = Counter(model for _, model, _, _ in stray if model not in high_models)
-    benchmarks = Counter(benchmark for _, _, benchmark, _ in stray if benchmark not in high_benchmarks)
-    if (
-        len(low) <= high
-        and len(stray) <= _STRAY_SHARE * total
-        and max(models.values(), default=0) < 3
-        and max(benchmarks.values(), default=0) < 2
-    ):
-        return Unit.PERCENT
-    row, _, _, value = (stray or low)[0]
-    raise SourceError(
-        f"the scores seem to mix fractions ({value:g} on {where(row)}) and percentages ({first_high[1]:g} on "
-        f"{where(first_high[0])}); give them one unit, or declare the scale as fraction or percent "
-        f"({option('scale')})"
-    )

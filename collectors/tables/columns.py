@@ -50,27 +50,6 @@ _SETUP = re.compile(
     r"(has)?chattemplate|sha|revision|shot|fewshot|cot|sc|temperature|split"
     r"|prompt|mode|filter|harness|agent|backend|language|epoch|trial|run(id)?"
 )
-_DESCRIPTIVE = re.compile(
-    r"|unnamed\d*|level\d|column\d+|(row)?(index|idx|id|no|nr|number)|row|n|rank(ing)?|position|place|year|fold"
-    r"|notes?|comments?|remarks?|source|licen[cs]e|type|version|votes|epochs?|temperature|batchsize|run(id)?"
-    r"|(n|num|total|active|model)?(param(eter)?s?|size)(count|[bm]|billions?)?|context(window|length|size)?k?"
-    r"|(total|avg|input|output|training)?(cost|price|latency|tokens|flops?)(usd|ms|s|per.*)?"
-    r"|speed|throughput|time|duration|.+(stderr|stdev|stddev)"
-    r"|hub|generation|sha|correct|passed|failed|errors|attempts|tests|tasks|questions|items|examples|problems|rows"
-)
-_DESCRIPTIVE_WORDS = frozenset(
-    {"count", "num", "records", "samples", "instances", "runs", "trials", "size", "params", "parameters"}
-    | {"likes", "hearts", "stars", "downloads", "votes", "rank", "cost", "price", "usd", "co2", "latency"}
-    | {"tokens", "seconds", "runtime", "duration", "throughput", "flop", "flops", "mb", "gb", "vram"}
-    | {"std", "stdev", "stddev", "stderr", "ci", "layers", "cutoff", "steps"}
-    | {"ttft", "tps", "kwh", "mib", "gib", "bpw", "ctx", "percentile"}
-)
-# Prices, margins of error, changes, counts such as "gsm8k/n", and headings that end in a unit.
-_DESCRIPTIVE_MARKS = re.compile(
-    r"^(#|n_|number of|no\. of|z.?score)|[$€£±δ]|\+/-|[/_(][sn]\)?$"
-    r"|(^|[\W_])(ms|secs?|minutes|hours|days|kg|ram|disk|bits|delta)\)?$"
-)
-_PLURAL = re.compile(r"[^\W\d_]{2,}(?<![isu])(?<!ic|th)s(?![^\W_])")
 _AVERAGE = re.compile(
     r"(global|overall|weighted|macro|micro)?(average|avg|mean|median|overall|total)(scores?|winrate|acc(uracy)?|all)?"
     r"|score"
@@ -124,22 +103,6 @@ def is_precision(heading: str) -> bool:
 def is_weights(heading: str) -> bool:
     """Whether a column names an adapter or a file of weights, which makes another model."""
     return key_of(heading) in _WEIGHTS
-
-
-def describes_model(heading: str) -> bool:
-    """Whether a heading names a count, size, cost or other number that is not a score."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z]+s\b)", " ", unicodedata.normalize("NFKC", heading))
-    words = re.findall(r"[^\W_]+", spaced.casefold())
-    return (
-        bool(_DESCRIPTIVE.fullmatch(key_of(heading)) or _DESCRIPTIVE.fullmatch(inner_key_of(heading)))
-        or not _DESCRIPTIVE_WORDS.isdisjoint(words)
-        or bool(_DESCRIPTIVE_MARKS.search(heading.casefold()))
-    )
-
-
-def names_countable_things(heading: str) -> bool:
-    """Whether a heading has a plural, as those of counts do."""
-    return bool(_PLURAL.search(heading.casefold()))
 
 
 def is_average(heading: str) -> bool:

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
+from shlex import quote
 from statistics import median_low
 from typing import NamedTuple
 
@@ -11,20 +12,24 @@ from collectors.rows import SourceError
 from collectors.tables.cells import holds_numbers, read_numbers
 from collectors.tables.columns import (
     HEADINGS,
-    describes_model,
     field_of,
     is_average,
     is_qualifier,
     is_setup,
     key_of,
-    names_countable_things,
     ranked_field_of,
     without_percent,
 )
 from collectors.tables.grid import Grid, NotResultsError, column_headed, missing_column
-from collectors.tables.metrics import is_usual_metric
+from collectors.tables.metrics import best_metric, is_accuracy, is_usual_metric
+from collectors.tables.non_scores import (
+    is_non_score,
+    may_be_non_score,
+    measures_another,
+    names_countable_things,
+)
 from collectors.tables.options import ReadOptions
-from monitor.catalog import attempts_in
+from monitor.catalog import attempts_in, parse
 from monitor.errors import option
 
 _RAW = re.compile(r"(?:evaluations_)?(.+?)[ _.](?:raw|value|\(raw\))", re.IGNORECASE)
@@ -46,6 +51,7 @@ class ScoreColumn(NamedTuple):
 class Layout:
     fields: dict[str, int]
     scores: list[ScoreColumn]
+    unclear: Collection[int] = ()  # The columns that may hold scores, or else counts or costs.
 
 
 def renamed(grid: Grid, mapping: Mapping[str, str]) -> Grid:
@@ -77,7 +83,7 @@ def find_layout(grid: Grid, options: ReadOptions) -> Layout:
     fields = _find_fields(grid)
     if (labels := _benchmarks_down_the_side(grid, fields, options)) is not None:
         fields = {field: column for field, column in fields.items() if field != "model"}
-        return Layout({**fields, "benchmark": labels}, _model_columns(grid, labels, options))
+        return _model_columns(grid, {**fields, "benchmark": labels}, options)
     if "model" not in fields and (index := _index_of_names(grid)) is not None:
         fields["model"] = index
     models = _models(grid, fields, options)
@@ -87,7 +93,7 @@ def find_layout(grid: Grid, options: ReadOptions) -> Layout:
         )
     if "benchmark" in fields or options.benchmark:
         return Layout(fields, _long_columns(grid, fields, models, options))
-    return Layout(fields, _benchmark_columns(grid, fields, models, options))
+    return _benchmark_columns(grid, fields, models, options)
 
 
 def may_hold_scores(heading: str, options: ReadOptions) -> bool:
@@ -96,7 +102,18 @@ def may_hold_scores(heading: str, options: ReadOptions) -> bool:
     if field_of(heading) not in (None, "score") or is_qualifier(heading):
         return False
     is_listed = heading and "±" not in heading and options.catalog.look_up(heading).id
-    return not describes_model(heading) or bool(is_listed)
+    return not is_non_score(heading) or bool(is_listed)
+
+
+def as_benchmark(heading: str) -> str:
+    """The option that has a column read as scores."""
+    return option("column", quote(f"{heading}={heading}"))
+
+
+def ask_for_column(heading: str) -> str:
+    return (
+        f"it may hold counts or amounts, so it is not read; if it holds scores, give {as_benchmark(heading)}"
+    )
 
 
 def _find_fields(grid: Grid) -> dict[str, int]:
@@ -168,14 +185,34 @@ def _benchmarks_down_the_side(grid: Grid, fields: dict[str, int], options: ReadO
     )
 
 
-def _model_columns(grid: Grid, labels: int, options: ReadOptions) -> list[ScoreColumn]:
-    columns = [
-        ScoreColumn(column, grid.columns[labels], [name] * len(grid.numbers), name)
+def _model_columns(grid: Grid, fields: dict[str, int], options: ReadOptions) -> Layout:
+    labels = fields["benchmark"]
+    names = {
+        column: name
         for column, heading in enumerate(grid.headings)
         if column != labels and may_hold_scores(heading, options) and holds_numbers(grid.columns[column])
         if (name := without_percent(heading))
+    }
+    unclear = {
+        column
+        for column, name in names.items()
+        if name not in options.columns
+        and not parse(name).family
+        and may_be_non_score(name, is_whole=_is_whole(_values(grid, column)))
+    }
+    columns = [
+        ScoreColumn(column, grid.columns[labels], [name] * len(grid.numbers), name)
+        for column, name in names.items()
+        if column not in unclear
     ]
-    return _with_errors(grid, columns)
+    return _wide(grid, fields, columns, unclear)
+
+
+def _wide(grid: Grid, fields: dict[str, int], columns: list[ScoreColumn], unclear: set[int]) -> Layout:
+    if not columns:
+        heading = grid.headings[min(unclear)]
+        raise SourceError(f"column {heading}: {ask_for_column(heading)}")
+    return Layout(fields, _with_errors(grid, columns), unclear)
 
 
 def _long_columns(
@@ -184,12 +221,20 @@ def _long_columns(
     names = grid.columns[fields["benchmark"]] if "benchmark" in fields else [options.benchmark] * len(models)
     if "score" in fields:
         return [ScoreColumn(fields["score"], names, models, stderr=fields.get("stderr"))]
-    metrics = {
+    found = {
         column: metric
         for column, heading in enumerate(grid.headings)
-        if is_usual_metric(metric := without_percent(heading)) or attempts_in(metric)
-        if not describes_model(heading) and holds_numbers(grid.columns[column])
+        if is_usual_metric(metric := without_percent(heading)) or attempts_in(metric) or is_accuracy(metric)
+        if not (is_non_score(heading) or may_be_non_score(heading, is_whole=_is_whole(_values(grid, column))))
+        and holds_numbers(grid.columns[column])
     }
+    metrics = {
+        column: metric for column, metric in found.items() if is_usual_metric(metric) or attempts_in(metric)
+    }
+    if (best := best_metric(found.values())) and best not in metrics.values():
+        # Several accuracies of unknown names may be several benchmarks, so the user has to choose.
+        metrics = {column: metric for column, metric in found.items() if column not in metrics}
+        metrics = metrics if len(metrics) == 1 else {}
     if not metrics:
         raise SourceError(
             f"{missing_column(grid, 'score')}; name it with {option('column', 'score=HEADING')}"
@@ -199,15 +244,17 @@ def _long_columns(
     return _with_errors(grid, [ScoreColumn(column, names, models, metric=m) for column, m in metrics.items()])
 
 
-def _benchmark_columns(
-    grid: Grid, fields: dict[str, int], models: list[str], options: ReadOptions
-) -> list[ScoreColumn]:
+def _benchmark_columns(grid: Grid, fields: dict[str, int], models: list[str], options: ReadOptions) -> Layout:
     others = [c for c, heading in enumerate(grid.headings) if may_hold_scores(heading, options)]
     names = _without_rescaled(grid, [c for c in others if holds_numbers(grid.columns[c])])
-    counts = _counts(grid, list(names), options)
+    left_out, unclear = _not_plainly_scores(grid, list(names), options)
     columns = [
-        ScoreColumn(c, [name] * len(models), models, name) for c, name in names.items() if c not in counts
+        ScoreColumn(c, [name] * len(models), models, name)
+        for c, name in names.items()
+        if c not in left_out | unclear
     ]
+    if unclear and not columns:
+        return _wide(grid, fields, columns, unclear)
     # Models that repeat beside a column of text are a long table whose benchmark heading is unknown.
     repeats = len(set(models)) <= 0.75 * len(models) and any(
         not (holds_numbers(grid.columns[column]) or is_setup(grid.headings[column])) for column in others
@@ -224,7 +271,7 @@ def _benchmark_columns(
             f"name it with {option('column', 'benchmark=HEADING')}, "
             f"or the one benchmark with {option('benchmark')}"
         )
-    return _with_errors(grid, columns)
+    return _wide(grid, fields, columns, unclear)
 
 
 def _without_rescaled(grid: Grid, columns: list[int]) -> dict[int, str]:
@@ -244,32 +291,46 @@ def _without_rescaled(grid: Grid, columns: list[int]) -> dict[int, str]:
     return names
 
 
-def _counts(grid: Grid, columns: list[int], options: ReadOptions) -> set[int]:
-    """The columns of counts or ratings: too large for the others' unit, or whole numbers of things."""
-    if options.scale == "unbounded" or "unit" in map(field_of, grid.headings):
-        return set()
-    medians, whole = {}, set()
+def _values(grid: Grid, column: int) -> list[float]:
+    numbers = read_numbers(set(grid.columns[column]), grid.delimiter)
+    return [value for cell in grid.columns[column] if isinstance(value := numbers[cell], float)]
+
+
+def _is_whole(values: list[float]) -> bool:
+    return max(values, default=0) > 1 and all(map(float.is_integer, values))
+
+
+def _not_plainly_scores(grid: Grid, columns: list[int], options: ReadOptions) -> tuple[set[int], set[int]]:
+    """The columns that are no scores in the others' unit, and those of which it is unclear."""
+    keys = {key_of(grid.headings[column]) for column in columns}
+    medians, unnamed, whole = {}, {}, set()
     for column in columns:
-        numbers = read_numbers(set(grid.columns[column]), grid.delimiter)
-        values = [value for cell in grid.columns[column] if isinstance(value := numbers[cell], float)]
+        heading, values = grid.headings[column], _values(grid, column)
         medians[column] = median_low(values) if values else 0
-        heading = grid.headings[column]
-        is_named = heading in options.columns or options.catalog.look_up(heading).id or is_average(heading)
-        if not is_named and max(values, default=0) > 1 and all(map(float.is_integer, values)):
-            whole.add(column)
+        is_signed = without_percent(heading) != heading or any(
+            cell[-1:] == "%" for cell in grid.columns[column]
+        )
+        if not (heading in options.columns or options.catalog.look_up(heading).id or is_average(heading)):
+            unnamed[column] = heading
+            whole |= {column} if _is_whole(values) and not is_signed else set()
+    left_out = {column for column, heading in unnamed.items() if measures_another(heading, keys)}
+    unclear = {c for c, heading in unnamed.items() if may_be_non_score(heading, is_whole=c in whole)}
+    if options.scale == "unbounded" or "unit" in map(field_of, grid.headings):
+        return left_out, unclear - left_out
     large = {column for column in columns if medians[column] > 100}
-    if columns and len(large) == len(columns):
+    if (plain := set(columns) - left_out - unclear) and plain <= large:
         raise SourceError(
             f"the scores are over 100; for ratings or amounts, give {option('scale', 'unbounded')}"
         )
-    others = [medians[column] for column in columns if column not in whole | large]
+    left_out |= large
+    others = [medians[column] for column in set(columns) - whole - left_out - unclear]
     beside_fractions = bool(others) and max(others) <= 1 and options.scale != "percent"
-    return large | {
+    unclear |= {
         column
         for column in whole
-        if (beside_fractions and medians[column] > 1)
-        or (others and names_countable_things(grid.headings[column]))
+        if (beside_fractions and medians[column] > 1) or (others and names_countable_things(unnamed[column]))
     }
+    return left_out, unclear - left_out
 
 
 def _with_errors(grid: Grid, columns: list[ScoreColumn]) -> list[ScoreColumn]:

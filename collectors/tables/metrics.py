@@ -12,11 +12,11 @@ from collectors.tables.columns import key_of
 from monitor.catalog import attempts_in
 
 # After the catalogue's choice for the benchmark and the tool's own. docs/importing.md states both orders.
-METRIC_ORDER = (
+_BEFORE_OTHER_ACCURACIES = (
     *("math_verify", "exact_match", "pass@1", "prompt_level_strict_acc", "acc", "acc_norm", "correct"),
-    *("extractive_match", "quasi_exact_match", "pass_rate", "score", "mc2", "f1", "mcc", "pct_stereotype"),
-    "word_perplexity",
+    *("extractive_match", "quasi_exact_match", "pass_rate", "score", "mc2"),
 )
+METRIC_ORDER = (*_BEFORE_OTHER_ACCURACIES, "f1", "mcc", "pct_stereotype", "word_perplexity")
 _FIRST_FILTER, _LAST_FILTER = "flexible-extract", "strict-match"
 
 _SPELLINGS = {"em": "exactmatch", "accuracy": "acc", "iscorrect": "correct", "f1score": "f1"}
@@ -31,6 +31,10 @@ _NEVER_A_SCORE = re.compile(
     r"(^|[\W_])(incorrect|wrong|(not|un)[\W_]?(attempted|answered)|no[\W_]?answer|invalid|latency|cost|tokens"
     r"|length|count|num|n|samples|instances|time|runtime|seconds)($|[\W_])",
     re.IGNORECASE,
+)
+_ACCURACY = re.compile(r"accuracy|exact[\W_]?match|(^|[\W_])(acc|em|exact|mc1)($|[\W_])", re.IGNORECASE)
+_OVERLAP = re.compile(
+    r"bleu|rouge|chrf|meteor|bert[\W_]?score|cider|(^|[\W_])(ter|f1)($|[\W_])", re.IGNORECASE
 )
 _SOMETIMES_PERCENT = re.compile(r"^(f1|exact|em)$|win_?rate")
 
@@ -51,6 +55,15 @@ def is_usual_metric(name: str) -> bool:
     return metric_key(name) in _DEFAULT_RANKS
 
 
+def is_accuracy(name: str) -> bool:
+    return bool(_ACCURACY.search(name)) and not is_spread(name)
+
+
+def is_raw_overlap(name: str) -> bool:
+    """Whether it measures likeness to a reference text, as `bleu_max` does and `bleu_acc` does not."""
+    return bool(_OVERLAP.search(name)) and not is_accuracy(name)
+
+
 def is_loss(name: str) -> bool:
     return bool(_LOSS.search(name))
 
@@ -66,12 +79,12 @@ def is_lower_better(metric: str) -> bool:
 def best_metric(names: Iterable[str], preferred: Sequence[str] = ()) -> str | None:
     """The metric to take as the score. None if all are spreads, counts or shares of failures."""
 
-    def rank(name: str) -> tuple[bool, int, int, int]:
+    def rank(name: str) -> tuple[bool, int, float, int]:
         metric, _, answer_filter = name.partition(",")
         return (
             bool(attempts_in(name)),
             next((place for place, wanted in enumerate(preferred) if _matches(name, wanted)), len(preferred)),
-            _DEFAULT_RANKS.get(metric_key(metric), len(_DEFAULT_RANKS)),
+            _default_rank(metric),
             {_FIRST_FILTER: 0, _LAST_FILTER: 2}.get(answer_filter, 1),
         )
 
@@ -82,6 +95,14 @@ def best_metric(names: Iterable[str], preferred: Sequence[str] = ()) -> str | No
         return bool(attempts_in(metric)) or not (is_spread(metric) or _NEVER_A_SCORE.search(metric))
 
     return min(filter(may_count, names), key=rank, default=None)
+
+
+def _default_rank(metric: str) -> float:
+    if is_usual_metric(metric):
+        return _DEFAULT_RANKS[metric_key(metric)]
+    if is_accuracy(metric):  # One that is judged by overlap comes after one that is not.
+        return len(_BEFORE_OTHER_ACCURACIES) - (0.25 if _OVERLAP.search(metric) else 0.5)
+    return len(METRIC_ORDER)
 
 
 def _matches(name: str, wanted: str) -> bool:

@@ -65,20 +65,19 @@ def read_file(path: Path, options: ReadOptions = DEFAULTS) -> Batch:
             return _read_path(path, options)
         except SourceError as error:
             raise type(error)(f"{path}: {error}") from error
-    batch = Batch()
-    passed_over = []
+    batches, passed_over = [], []
     for file in candidate_files(path):
         name = file.relative_to(path).as_posix()
         try:
-            batch.extend(_read_path(file, options), name)
+            batches.append((name, _read_path(file, options)))
         except NotResultsError:
             passed_over.append(name)
         except SourceError as error:
-            batch.reject(name, str(error))
+            batches.append(("", Batch(rejects=[Reject(name, str(error))], unread={("", "")})))
+    batch = _in_order(batches, options)
     if passed_over:
         more = f" and {len(passed_over) - 10} more" if passed_over[10:] else ""
         batch.notes.append(f"Passed over, as they hold no results: {', '.join(passed_over[:10])}{more}.")
-    batch.rows += list(totals_across_files(batch.rows, options.catalog))
     return with_rows(batch, f"{path}: the folder holds no readable results")
 
 
@@ -100,21 +99,45 @@ def read_bytes(
         location = FileLocation(PurePath(name), sibling) if sibling else FileLocation(PurePath(name))
         batch = _read_json(content.document, options, location)
     batch.notes += content.notes
-    return with_rows(batch)
+    return _with_repeats_noted(with_rows(batch))
 
 
 def read_frame(frame: "pd.DataFrame", options: ReadOptions = DEFAULTS) -> Batch:
     """Read a data frame as the same table in a file would be."""
-    return with_rows(_read_grid(grid_of_frame(frame, score_schema(options.columns)), options))
+    batch = _read_grid(grid_of_frame(frame, score_schema(options.columns)), options)
+    return _with_repeats_noted(with_rows(batch))
+
+
+def _with_repeats_noted(batch: Batch) -> Batch:
+    counted = [row for row in batch.rows if not row.exclusion]
+    if repeats := len(counted) - len({row.identity() for row in counted}):
+        batch.notes.append(
+            f"Rows that repeat a model, benchmark, setting and date: {repeats:,}. They are taken for "
+            "repeated runs, whose median counts. If a column tells them apart, name it with "
+            f"{option('column', 'setting=HEADING')}."
+        )
+    return batch
 
 
 def combine(batches: Sequence[tuple[str, Batch]], options: ReadOptions) -> Batch:
     """The named inputs of one import as one batch, under the model's name if one was given."""
-    batch = Batch()
-    for name, more in batches:
-        batch.extend(more, name if len(batches) > 1 else "")
-    batch.rows += list(totals_across_files(batch.rows, options.catalog))
+    batch = _in_order([(name if len(batches) > 1 else "", more) for name, more in batches], options)
     return _with_model_name(batch, options.model) if options.model else batch
+
+
+def _in_order(batches: Sequence[tuple[str, Batch]], options: ReadOptions) -> Batch:
+    """Several files as one batch. A later file corrects an earlier one, as if it were imported afterwards."""
+    files = enumerate(more for _, more in batches) if len(batches) > 1 else ()
+    last = {row.identity(): place for place, more in files for row in more.rows}
+    batch, corrected = Batch(), 0
+    for place, (name, more) in enumerate(batches):
+        rows = [row for row in more.rows if last[row.identity()] == place] if last else more.rows
+        corrected += len(more.rows) - len(rows)
+        batch.extend(replace(more, rows=rows), name)
+    if corrected:
+        batch.notes.append(f"Rows that a later file corrects: {corrected:,}.")
+    batch.rows += list(totals_across_files(batch.rows, options.catalog))
+    return batch
 
 
 def _with_model_name(batch: Batch, name: str) -> Batch:

@@ -5,19 +5,29 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import chain
 from typing import Any
 
 from collectors.fields import setting_of
 from collectors.rows import FULL_MARKS, Batch, Exclusion, Reject, ScoreRow, Tier, Unit
-from collectors.tables.cells import NUMBER_LIKE, holds_numbers, is_quantised, is_set, judge_unit, read_numbers
+from collectors.tables.cells import NUMBER_LIKE, holds_numbers, is_quantised, is_set, read_numbers
 from collectors.tables.columns import is_average, is_precision, is_weights, without_percent
 from collectors.tables.details import ESSENTIAL, Detail, read_details
 from collectors.tables.grid import Grid, column_keyed, is_summary
-from collectors.tables.layout import Layout, ScoreColumn, find_layout, may_hold_scores, renamed
+from collectors.tables.layout import (
+    Layout,
+    ScoreColumn,
+    as_benchmark,
+    ask_for_column,
+    find_layout,
+    may_hold_scores,
+    renamed,
+)
 from collectors.tables.metrics import best_metric
 from collectors.tables.options import ReadOptions
+from collectors.tables.units import Figure, judge_unit
 from collectors.text import is_missing
 from monitor.catalog import attempts_in
 from monitor.errors import option
@@ -36,7 +46,7 @@ def read_table(grid: Grid, options: ReadOptions, tier: Tier = Tier.OWN) -> Batch
     layout = find_layout(grid, options)
     details = read_details(grid, layout)
     columns, naming = _with_full_names(grid, layout.scores)
-    layout = Layout(layout.fields, columns)
+    layout = replace(layout, scores=columns)
     numeric = [
         column for scores in columns for column in (scores.column, scores.stderr) if column is not None
     ]
@@ -49,13 +59,18 @@ def read_table(grid: Grid, options: ReadOptions, tier: Tier = Tier.OWN) -> Batch
         batch.reject(reject.where, reject.reason)
     used = {*layout.fields.values(), *numeric, *naming, *chain(*(detail.columns for detail in details))}
     _report_columns(batch, grid, layout, used, options)
-    unit = options.unit or _assume_unit(batch, grid, layout, rows, numbers, uncounted)
+    unit, doubts = (
+        (options.unit, {}) if options.unit else _assume_unit(batch, grid, layout, rows, numbers, uncounted)
+    )
     for row in rows:
         shared = {"unit": unit, "tier": tier}
         if _add_details(shared, details, row, grid, columns, batch):
             for scores in columns:
                 reason = uncounted and uncounted.get((row, scores.column))
-                _add_score(batch, grid, {**shared, **reason} if reason else shared, scores, row, numbers)
+                doubt = doubts.get((row, scores.column)) if doubts else None
+                _add_score(
+                    batch, grid, {**shared, **reason} if reason else shared, scores, row, numbers, doubt
+                )
     return batch
 
 
@@ -167,15 +182,15 @@ def _assume_unit(
     rows: Sequence[int],
     numbers: _Numbers,
     uncounted: Mapping[_Cell, Mapping[str, Any]],
-) -> Unit:
-    """The unit of the scores that state none. The batch is told that it was assumed."""
+) -> tuple[Unit, dict[_Cell, ValueError]]:
+    """The unit of the scores that state none, and the cells in doubt. The batch is told it was assumed."""
     units = grid.columns[layout.fields["unit"]] if "unit" in layout.fields else None
     undeclared = [row for row in rows if is_missing(units[row]) and units[row] != "%"] if units else rows
     others = {cell for cell, fields in uncounted.items() if fields.get("exclusion") is Exclusion.OTHER_METRIC}
     # Beside raw fractions, a board may give their average in percent.
     deciding = [scores for scores in layout.scores if not is_average(scores.name)] or layout.scores
 
-    def cells() -> Iterator[tuple[int, str, str, float, bool]]:
+    def cells() -> Iterator[Figure]:
         for scores in deciding:
             column, headed = grid.columns[scores.column], _says_percent(grid.headings[scores.column])
             for row in undeclared:
@@ -183,12 +198,14 @@ def _assume_unit(
                 if isinstance(value, float) and not (others and (row, scores.column) in others):
                     if not (signed := headed or column[row][-1] == "%"):
                         batch.unit_assumed.add(scores.benchmarks[row])
-                    yield row, scores.models[row], scores.benchmarks[row], value, signed
+                    yield Figure(
+                        row, scores.column, scores.models[row], scores.benchmarks[row], value, signed
+                    )
 
-    unit = judge_unit(cells(), grid.where)
+    unit, doubts = judge_unit(cells(), grid.where)
     if batch.unit_assumed:
         batch.notes.append(f"Unit assumed from the values: {_UNIT_NAMES[unit]}. {option('scale')} states it.")
-    return unit
+    return unit, doubts
 
 
 def _report_columns(batch: Batch, grid: Grid, layout: Layout, used: set[int], options: ReadOptions) -> None:
@@ -211,20 +228,21 @@ def _report_columns(batch: Batch, grid: Grid, layout: Layout, used: set[int], op
         heading, cells = grid.headings[column], set(grid.columns[column])
         if not may_hold_scores(heading, options):
             continue
-        if holds_numbers(cells):
+        names = (heading, "") if "benchmark" in layout.fields else ("", heading)
+        if column in layout.unclear:
+            batch.reject(f"column {heading}", ask_for_column(heading), *names)
+        elif holds_numbers(cells):
             doubtful.append(heading)
         else:
-            names = (heading, "") if "benchmark" in layout.fields else ("", heading)
             batch.unread.add(names)
             if any(NUMBER_LIKE.fullmatch(cell) or _SPREADSHEET_ERROR.fullmatch(cell) for cell in cells):
                 batch.reject(
                     f"column {heading}", "most of its cells are text, so it is not read as scores", *names
                 )
     if doubtful:
-        mapping = option("column", f'"{doubtful[0]}={doubtful[0]}"')
         batch.notes.append(
-            f"Taken for counts, ratings or rescaled copies: {', '.join(doubtful)}. "
-            f"To read one as a benchmark, give {mapping}."
+            f"Taken for ratings, amounts over 100 or rescaled copies: {', '.join(doubtful)}. "
+            f"To read one as a benchmark, give {as_benchmark(doubtful[0])}."
         )
 
 
@@ -253,10 +271,16 @@ def _add_details(
 
 
 def _add_score(
-    batch: Batch, grid: Grid, shared: dict[str, Any], scores: ScoreColumn, row: int, numbers: _Numbers
+    batch: Batch,
+    grid: Grid,
+    shared: dict[str, Any],
+    scores: ScoreColumn,
+    row: int,
+    numbers: _Numbers,
+    doubt: ValueError | None,
 ) -> None:
     model, benchmark, cell = scores.models[row], scores.benchmarks[row], grid.columns[scores.column][row]
-    value, where = numbers[cell], scores.name or scores.metric
+    value, where = doubt or numbers[cell], scores.name or scores.metric
     if value is None and where:
         if cell.startswith("#"):
             batch.unread.add((model, benchmark))

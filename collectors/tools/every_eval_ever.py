@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from collectors.fields import day_at, field_at, list_at, number_at, object_at, setting_of, text_at
 from collectors.rows import FULL_MARKS, MAX_NAME_LENGTH, Batch, Exclusion, Tier, Unit
+from collectors.tables.metrics import is_accuracy, is_raw_overlap
 from collectors.text import is_missing, letters, parse_number
 from monitor.catalog import attempts_in
 
@@ -41,20 +42,24 @@ def read_record(record: dict[str, Any], batch: Batch, where: str, tier: Tier | N
     third_party = source.get("evaluator_relationship") == "third_party"
     developer = text_at(record, "model_info", "developer")
     board = text_at(source, "source_name")
-    first_metric: dict[str, str] = {}
+    scored, counted = [], dict[str, str]()
     for result, meaning in zip(results, _meanings(results, board), strict=True):
-        place = f"{where}, {meaning.benchmark}"
         try:
             score = parse_number(field_at(result, "score_details", "score"))
         except ValueError as error:
-            batch.reject(place, str(error))
+            batch.reject(f"{where}, {meaning.benchmark}", str(error))
             continue
         if score is None or score == _MISSING_SCORE:
             continue
         metric = text_at(result, "metric_config", "metric_name")
-        other_metric = first_metric.setdefault(meaning.benchmark, metric) != metric
+        scored.append((result, meaning, metric, score))
+        first = counted.setdefault(meaning.benchmark, metric)
+        if is_raw_overlap(first) and is_accuracy(metric) and not attempts_in(metric):
+            counted[meaning.benchmark] = metric
+    for result, meaning, metric, score in scored:
+        other_metric = counted[meaning.benchmark] != metric
         batch.add(
-            place,
+            f"{where}, {meaning.benchmark}",
             model=model,
             benchmark=meaning.benchmark,
             value=score,

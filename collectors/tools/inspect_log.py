@@ -6,7 +6,7 @@ from typing import Any
 
 from collectors.fields import day_at, field_at, list_at, number_at, object_at, setting_of, text_at
 from collectors.rows import LEAST_COMPLETED, Batch, SourceError, Unit
-from collectors.tables.metrics import is_spread
+from collectors.tables.metrics import is_accuracy, is_raw_overlap, is_spread
 from collectors.tables.options import FileLocation, ReadOptions
 from collectors.tools.builds import build_name, configuration_id, reasoning_in
 from collectors.tools.tasks import Measure, Run, Task, read_run
@@ -24,12 +24,14 @@ def is_log(document: object) -> bool:
 def read_log(log: dict[str, Any], options: ReadOptions, _: FileLocation | None = None) -> Batch:
     if (status := text_at(log, "status") or "started") != "success":
         raise SourceError(f"the Inspect run did not finish (its status is {status!r})")
+    spec = object_at(log, "eval")
+    name = benchmark_of(spec, options.catalog)
     scores = sorted(list_at(log, "results", "scores"), key=_preference)
+    if scores and is_raw_overlap(_headline(scores[0])) and not options.catalog.look_up(name).id:
+        scores.sort(key=lambda score: bool(_reducer(score)) or not is_accuracy(_headline(score)))
     measures = [measure for place, score in enumerate(scores) for measure in _measures(score, place)]
     if not measures:
         raise SourceError("the Inspect log holds no scores; run `inspect score` on it first")
-    spec = object_at(log, "eval")
-    name = benchmark_of(spec, options.catalog)
     # `task_args` includes defaults in newer logs, which would make the same run look different.
     arguments = object_at(spec, "task_args_passed" if "task_args_passed" in spec else "task_args")
     partial = _is_cut_short(log, scores[0]) or _is_subset(spec, arguments, options.catalog.look_up(name))
@@ -69,7 +71,12 @@ def _metric_names(score: Any) -> list[str]:
     names = [
         name for name in metrics if not is_spread(name) and number_at(metrics, name, "value") is not None
     ]
-    return sorted(names, key=lambda name: (*_HEADLINES, name).index(name))
+    return sorted(names, key=lambda name: ((*_HEADLINES, name).index(name), not is_accuracy(name)))
+
+
+def _headline(score: Any) -> str:
+    """The scorer's name with that of its first metric, such as `f1 mean`. Empty if it has none."""
+    return next((f"{text_at(score, 'name')} {metric}" for metric in _metric_names(score)), "")
 
 
 def _reducer(score: Any) -> str:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from statistics import fmean
+from statistics import fmean, median
 from typing import Any
 
 from collectors.fields import number_at, setting_of
@@ -131,10 +131,12 @@ def read_run(
 
 def totals_across_files(rows: Sequence[ScoreRow], catalog: BenchmarkCatalog) -> Iterator[ScoreRow]:
     """The mean of all the subtasks of a benchmark, where they came one by one and nothing totals them."""
-    parts: dict[tuple[Any, ...], dict[str, ScoreRow]] = defaultdict(dict)
+    parts: dict[tuple[Any, ...], dict[str, list[ScoreRow]]] = defaultdict(dict)
     for row in rows:
         if row.exclusion is Exclusion.PART and row.part_of:
-            parts[row.model, row.part_of, row.setting, row.run, row.unit][row.benchmark] = row
+            parts[row.model, row.part_of, row.setting, row.run, row.unit].setdefault(
+                row.benchmark, []
+            ).append(row)
     if not parts:
         return
     totalled = {
@@ -143,11 +145,11 @@ def totals_across_files(rows: Sequence[ScoreRow], catalog: BenchmarkCatalog) -> 
     for (model, whole, *_), by_name in parts.items():
         listing = catalog.look_up(whole)
         if len(by_name) >= (listing.subtasks or math.inf) and (model, listing.id) not in totalled:
-            *_, last = by_name.values()
+            *_, (*_, last) = by_name.values()
             yield replace(
                 last,
                 benchmark=whole,
-                value=fmean(row.value for row in by_name.values()),
+                value=fmean(median(row.value for row in runs) for runs in by_name.values()),
                 stderr=None,
                 setting=setting_of(last.setting, _MEAN_OF_PARTS),
                 exclusion=None,

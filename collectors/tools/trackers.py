@@ -9,11 +9,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from collectors.rows import Batch, SourceError, Unit
-from collectors.tables.cells import judge_unit, read_dates, read_numbers, read_step
-from collectors.tables.columns import describes_model, is_average, key_of
+from collectors.tables.cells import read_dates, read_numbers, read_step
+from collectors.tables.columns import is_average, key_of
 from collectors.tables.grid import Grid, NotResultsError, column_headed, column_keyed, missing_column
 from collectors.tables.metrics import best_metric
+from collectors.tables.non_scores import is_non_score, may_be_non_score
 from collectors.tables.options import ReadOptions
+from collectors.tables.units import Figure, judge_unit
 from collectors.tools.tasks import Measure, Run, Task, read_run
 from monitor.errors import option
 
@@ -146,27 +148,30 @@ def _each_series(
             benchmark = (options.benchmark or name) if given == "score" else given
         elif options.catalog.look_up(bare).id:
             benchmark = bare
-        elif _TRAINING.search(stem.casefold()) or is_average(bare) or (bare and describes_model(bare)):
+        elif (
+            _TRAINING.search(stem.casefold())
+            or is_average(bare)
+            or (bare and is_non_score(bare))
+            or may_be_non_score(bare, is_whole=not found)
+        ):
             continue
         elif found or is_share:
             benchmark = stem if bare else options.benchmark or stem or name
         else:
             continue
         values = [meanings[cell] for cell in cells]
-        unit = options.unit or judge_unit(
-            (
-                (row, str(row), benchmark, value, cells[row].endswith("%"))
-                for row, value in enumerate(values)
-                if isinstance(value, float)
-            ),
-            grid.where,
+        figures = (
+            Figure(row, 0, str(row), benchmark, value, cells[row].endswith("%"))
+            for row, value in enumerate(values)
+            if isinstance(value, float)
         )
+        unit, doubts = (options.unit, {}) if options.unit else judge_unit(figures, grid.where)
         yield _Series(
             heading,
             name,
             benchmark,
             metric or "score",
-            values,
+            [doubts.get((row, 0), value) for row, value in enumerate(values)],
             unit,
             not (bare or given or options.benchmark),
         )

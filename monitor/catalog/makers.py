@@ -105,6 +105,11 @@ def _hosts() -> frozenset[str]:
     return frozenset(map(_letters, shipped.rules("models")["hosts"]))
 
 
+@cache
+def hosts_own_names() -> dict[str, str]:
+    return dict(shipped.rules("models")["hosts_own_names"])
+
+
 def is_system(id: str) -> bool:
     return any(re.match(pattern, id) for pattern in shipped.rules("models")["systems"])
 

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from monitor.catalog.makers import Family, family_of, is_provider, serves
+from monitor.catalog.makers import Family, family_of, hosts_own_names, is_provider, serves
 from monitor.catalog.settings import SCAFFOLD, read_setting
 from monitor.catalog.stamps import Stamp, take_stamp
 
@@ -32,6 +32,10 @@ _RESOURCE = re.compile(
     r"arn:aws[\w:-]*/|[a-z]{2}(?:-gov)?-[a-z]+-\d/|(?:projects/[^/]+/locations/[^/]+/)?publishers/"
 )
 _PREFIX = re.compile(r"([^/:]+)[/:](.+)")
+# What is no name without the family's word before it: a version, or a word for a size or use.
+_ONLY_AN_EDITION = re.compile(
+    r"[a-z]?\d|(?:chat|reasoner|coder|large|medium|small|max|plus|turbo|flash|pro)(?![a-z])"
+)
 _OLLAMA = re.compile(r"^ollama(?:_chat)?[/:]|[a-z\d]:e?(?:\d+x)?[\d.]+[bm](?:-|$)")
 # These serve only tuned checkpoints, some under a name that does not say so.
 _TUNED_ONLY = re.compile(r"(?:cerebras|groq)[/:].*\db$")
@@ -116,6 +120,7 @@ def parse(name: str, listed: bool = False) -> Parsed:
 def _as_served(text: str) -> str:
     """The name without its gateway. Ollama's builds get a mark: they are tuned and quantised by default."""
     name = _without_path(_ADDRESS.sub("", text))
+    name = hosts_own_names().get(name, name)
     if _TUNED_ONLY.match(text) and (family := family_of(slug := _number(hyphenate(name)))):
         return f"{name}-instruct" if family.bare_is_base.search(slug) else name
     is_unmarked_build = _OLLAMA.search(text) and not _QUANTISATION_OR_LATEST.search(text)
@@ -134,13 +139,22 @@ def _without_prefix(text: str) -> str:
     if resource := _RESOURCE.match(text):
         return text[resource.end() :]
     if (dotted := _DOTTED_PREFIX.match(text)) and is_provider(dotted[1]):
-        return text[dotted.end() :]
+        return _after_provider(dotted[1], text[dotted.end() :])
     if not (prefixed := _PREFIX.fullmatch(text)):
         return ""
     owner, rest = prefixed.groups()
     if text[len(owner)] == ":":  # "groq:llama-4", but not Ollama's "mistral:7b".
         return rest if is_provider(owner) and family_of(hyphenate(_without_path(rest))) else ""
-    return rest if is_provider(owner) or (len(owner) > 3 and rest.startswith(owner)) else ""
+    if is_provider(owner):
+        return _after_provider(owner, rest)
+    return rest if len(owner) > 3 and rest.startswith(owner) else ""
+
+
+def _after_provider(provider: str, rest: str) -> str:
+    """In "deepseek.v3.2" the maker is also the first word of the model's name, and stays."""
+    whole = f"{provider.removesuffix('-ai')}-{rest}"
+    is_part = _ONLY_AN_EDITION.match(rest) and not family_of(hyphenate(rest)) and family_of(hyphenate(whole))
+    return whole if is_part else rest
 
 
 def _without_maker(slug: str) -> str:

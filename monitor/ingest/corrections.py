@@ -14,7 +14,7 @@ from monitor import clock
 from monitor.catalog import BenchmarkCatalog, hyphenate
 from monitor.dataset import is_possible
 from monitor.errors import UserError, option
-from monitor.ingest.reconcile import content_digest, key_of
+from monitor.ingest.reconcile import content_digest, first_key, key_of
 from monitor.store import Current, Transaction, observations
 
 # What a correction keeps from the row that it corrects, unless it says otherwise.
@@ -48,7 +48,7 @@ class StoredScores:
         return self._cell(row) in self._by_cell
 
     def is_corrected_by(self, rows: Mapping[str, ScoreRow]) -> bool:
-        return len(self._matches(rows)) == len(rows)
+        return self._matches(rows).keys() == set(map(first_key, rows))
 
     def replaced_by(self, rows: Mapping[str, ScoreRow], unread: Collection[tuple[str, str]]) -> list[Current]:
         """The stored scores, less the missing ones that an unreadable row may stand for."""
@@ -61,7 +61,7 @@ class StoredScores:
                 return cell in cells
             return not cells.isdisjoint(product((model, ""), (benchmark, "")))
 
-        return [old for old in self.rows if old.key in rows or not (cells and is_spared(old))]
+        return [old for old in self.rows if first_key(old.key) in rows or not (cells and is_spared(old))]
 
     def in_known_units(
         self, rows: dict[str, ScoreRow], assumed: Collection[str], notes: list[str], *, may_read: bool
@@ -90,19 +90,25 @@ class StoredScores:
         self, rows: dict[str, ScoreRow], columns: Collection[str], notes: list[str]
     ) -> dict[str, ScoreRow]:
         """The rows, each completed from the score that it corrects. `columns` are the fields they state."""
-        matches = self._matches(rows)
-        changed = {
-            k: old for k, old in matches.items() if k != old.key or content_digest(rows[k]) != old.digest
-        }
+        matches, changed = self._matches(rows), {}
+        for key, row in rows.items():
+            if first := matches.get(first_key(key)):
+                old = self._current.get(key.replace(first_key(key), first.key), first)
+                if key != old.key or content_digest(row) != old.digest:
+                    changed[key] = old
         self._load(changed.values())
-        corrected, undated = dict(rows), []
+        corrected, undated, moved = dict(rows), [], dict[str, str]()
         for key, old in changed.items():
             row = _completed(corrected.pop(key), self._fields[old.id], columns)
-            corrected[new_key := key_of(row)] = row
-            if new_key != old.key:
-                self._current[new_key] = self._current.pop(old.key)._replace(key=new_key, digest="")
+            new_key = moved.setdefault(first_key(old.key), key_of(row))
+            corrected[key.replace(first_key(key), new_key)] = row
             if row.evaluated != rows[key].evaluated and row.value != old.value:
                 undated.append(f"{row.model} on {row.benchmark} ({old.value:g} of {row.evaluated})")
+        for key in [
+            key for key in self._current if moved.get(first_key(key), first_key(key)) != first_key(key)
+        ]:
+            new_key = key.replace(first_key(key), moved[first_key(key)])
+            self._current[new_key] = self._current.pop(key)._replace(key=new_key, digest="")
         if undated:
             notes.append(f"Rows without a date corrected the only run that there was: {_listed(undated)}.")
         return corrected
@@ -112,9 +118,9 @@ class StoredScores:
         pairs = [
             (row, old)
             for key, row in rows.items()
-            if not (row.exclusion or (is_target and key in self._current))
+            if not (row.exclusion or (is_target and first_key(key) in self._current))
             for old in self._by_cell.get(self._cell(row), ())
-            if old.key in self._current and not (is_target and old.key in rows)
+            if old.key in self._current and not (is_target and first_key(old.key) in rows)
         ]
         self._load(old for _, old in pairs)
         beside = [
@@ -134,18 +140,25 @@ class StoredScores:
     def _cell(self, row: ScoreRow | Current) -> tuple[Any, ...]:
         return self._model_key(row.model), self._benchmark_key(row.benchmark)
 
+    def _first_runs(self, row: ScoreRow) -> list[Current]:
+        return [old for old in self._by_cell.get(self._cell(row), ()) if old.key == first_key(old.key)]
+
     def _load(self, olds: Iterable[Current]) -> None:
         ids = sorted({old.id for old in olds} - self._fields.keys())
         self._fields |= zip(ids, observations.rows_of(self._transaction, ids), strict=True)
 
     def _matches(self, rows: Mapping[str, ScoreRow]) -> dict[str, Current]:
-        """For each row, the score with its key, or else the only one that agrees with all that it states."""
+        """For each row, the score with its key, or else the only one that agrees with all that it states.
+
+        Repeated runs are matched as one, by the first of them.
+        """
+        rows = {key: row for key, row in rows.items() if key == first_key(key)}
         matches = {key: self._current[key] for key in rows if key in self._current}
         candidates = {
             key: free
             for key, row in rows.items()
             if key not in matches and self._by_cell
-            if (free := [old for old in self._by_cell.get(self._cell(row), ()) if old.key not in rows])
+            if (free := [old for old in self._first_runs(row) if old.key not in rows])
         }
         self._load(old for free in candidates.values() for old in free)
         taken: set[int] = set()

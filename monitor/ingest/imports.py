@@ -23,7 +23,7 @@ from monitor.ingest.attempts import (
     store_all_but_scores,
 )
 from monitor.ingest.corrections import StoredScores
-from monitor.ingest.reconcile import Origin, keep_all, keep_last, reconcile, storable
+from monitor.ingest.reconcile import Origin, first_key, keep_all, reconcile, storable
 from monitor.ingest.sources import configured_sources
 from monitor.service import Service
 from monitor.settings import Settings
@@ -80,9 +80,13 @@ def import_batch(
             replace=replace,
             may_read=may_read,
         )
-        before = stored.replaced_by(keyed, batch.unread) if replace else stored.rows
-        if spared := len(stored.rows) - len(before):
-            notes.append(f"Not withdrawn, since an unreadable row may be theirs: {spared} of the scores.")
+        if replace:
+            before = stored.replaced_by(keyed, batch.unread)
+            if spared := len(stored.rows) - len(before):
+                notes.append(f"Not withdrawn, since an unreadable row may be theirs: {spared} of the scores.")
+        else:  # A row replaces all the repeated runs of its key, and a report all of its earlier rows.
+            reports = replaced_documents(batch)
+            before = [old for old in stored.rows if first_key(old.key) in keyed or old.document in reports]
 
         state = sources.state_of(transaction, stored.source)
         if not may_read and seen_at and seen_at < (state.last_change or seen_at):
@@ -91,8 +95,7 @@ def import_batch(
         if public:
             sources.set_public(transaction, stored.source, True)
         attempt = start_attempt(stored.source, started, seen_moment(state, seen_at), batch)
-        withdrawable = None if replace else replaced_documents(batch)
-        changes = reconcile(transaction, Origin(attempt.source, attempt.seen_at), before, keyed, withdrawable)
+        changes = reconcile(transaction, Origin(attempt.source, attempt.seen_at), before, keyed)
         store_all_but_scores(transaction, attempt, batch)
         finish_attempt(transaction, state, attempt, changes, succeeded=True)
         if dry_run:
@@ -124,8 +127,8 @@ def _compare(
     may_read: bool,
 ) -> tuple[StoredScores, dict[str, ScoreRow]]:
     """The source that the rows go to, and the rows by key, completed from the scores that they correct."""
-    scores = keep_last(row for row in batch.rows if not row.document)
-    notes += notes_on_rows(batch.rows, len(scores))
+    scores = keep_all(row for row in batch.rows if not row.document)
+    notes += notes_on_rows(batch.rows)
     imports = sources.imports(transaction)
     # The sources whose scores would be pooled with these: the public ones, or the user's own.
     names = [name for name, is_public in imports.items() if name != stored.source and is_public == public]
@@ -222,17 +225,10 @@ def shortened(notes: Sequence[str]) -> list[str]:
     return [storable(note[:_LONGEST_NOTE]) for note in notes]
 
 
-def notes_on_rows(rows: Sequence[ScoreRow], distinct: int) -> Iterator[str]:
-    """`distinct` is how many of the rows that come from no report have a key of their own."""
+def notes_on_rows(rows: Sequence[ScoreRow]) -> Iterator[str]:
     if reasons := Counter(row.exclusion for row in rows if row.exclusion):
         yield (
             "Kept but not counted: " + ", ".join(f"{count:,} ({why})" for why, count in reasons.items()) + "."
-        )
-    if repeats := sum(not row.document for row in rows) - distinct:
-        yield (
-            f"Rows that replace an earlier row of the same model, benchmark, setting and date: {repeats:,}. "
-            "If they are other runs, name the column that tells them apart with "
-            f"{option('column', 'setting=HEADING')}."
         )
 
 

@@ -9,7 +9,7 @@ from itertools import product
 from operator import attrgetter
 from typing import Any
 
-from collectors.rows import ScoreRow, Tier
+from collectors.rows import ScoreRow, Tier, folded
 from monitor.errors import UserError, option
 from monitor.records import digest
 from monitor.store import ROW_FIELDS, Current, Transaction, notes, observations
@@ -47,14 +47,13 @@ def storable(text: str) -> str:
     return _UNSTORABLE.sub("\ufffd", text)
 
 
-def _folded(name: str) -> str:
-    return " ".join(name.casefold().split())
-
-
 def key_of(row: ScoreRow) -> str:
-    names = map(_folded, (row.model, row.benchmark, row.setting))
-    step = () if row.step is None else (row.step,)
-    return digest(*names, str(row.evaluated), row.run, row.document, row.location, *step)
+    return digest(*row.identity())
+
+
+def first_key(key: str) -> str:
+    """The key of the first of the repeated runs that `keep_all` numbered."""
+    return key.partition(".")[0]
 
 
 def content_digest(row: ScoreRow) -> str:
@@ -76,21 +75,16 @@ def keep_all(rows: Iterable[ScoreRow]) -> dict[str, ScoreRow]:
     return keyed
 
 
-def keep_last(rows: Iterable[ScoreRow]) -> dict[str, ScoreRow]:
-    """The rows by key. Of rows with the same key the last stays, as a correction."""
-    return {key_of(row): row for row in rows}
-
-
 def without_unread(
     before: Iterable[Current], keys: Collection[str], unread: Collection[tuple[str, str]]
 ) -> list[Current]:
     """`before` less the missing scores that an unreadable row may stand for. Those are not withdrawn."""
-    names = {(_folded(model), _folded(benchmark)) for model, benchmark in unread}
+    names = {(folded(model), folded(benchmark)) for model, benchmark in unread}
 
     def may_be_unread(old: Current) -> bool:
-        return not names.isdisjoint(product((_folded(old.model), ""), (_folded(old.benchmark), "")))
+        return not names.isdisjoint(product((folded(old.model), ""), (folded(old.benchmark), "")))
 
-    return [old for old in before if old.key in keys or not (names and may_be_unread(old))]
+    return [old for old in before if first_key(old.key) in keys or not (names and may_be_unread(old))]
 
 
 def reconcile(

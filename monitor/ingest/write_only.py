@@ -14,7 +14,7 @@ from monitor.dataset import impossible_dates
 from monitor.errors import UserError, option
 from monitor.ingest.imports import check_source_name, import_batch, notes_on_rows, shortened, source_name
 from monitor.ingest.questions import Import
-from monitor.ingest.reconcile import keep_last, storable
+from monitor.ingest.reconcile import storable
 from monitor.service import Service
 
 _MOST_REJECTS = 200
@@ -43,8 +43,7 @@ def import_without_reading(service: Service, batch: Batch, request: Import) -> W
     name = source_name(request.source, public=request.public)
     check_source_name(service, name)
     rejects = [*batch.rejects, *impossible_dates(batch.rows, (request.seen_at or clock.now()).date())]
-    distinct = len(keep_last(row for row in batch.rows if not row.document))
-    notes = [*batch.notes, *notes_on_rows(batch.rows, distinct)]
+    notes = [*batch.notes, *notes_on_rows(batch.rows)]
     notes.append("How the rows compare with stored scores is left out, since this token may not read.")
     if request.dry_run:
         notes.append("This was a dry run: nothing was stored.")

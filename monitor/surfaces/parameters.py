@@ -241,12 +241,28 @@ class InDomain(Request):
     domain: NameOrBlank = Field(None, description="Only the benchmarks of this domain, such as coding.")
 
 
+def _checked_column(pair: str) -> str:
+    if not all(part.strip() for part in pair.partition("=")):
+        raise ValueError(f"it takes OURS=THEIRS, such as score=acc, and not {pair!r}")
+    return pair
+
+
+ColumnPairs = list[Annotated[Name, AfterValidator(_checked_column)]]
+
+
+def column_mapping(pairs: ColumnPairs) -> dict[str, str]:
+    return {ours.strip(): theirs.strip() for ours, _, theirs in (pair.partition("=") for pair in pairs)}
+
+
 class FromFile(Request):
     file: Annotated[Path | None, InCommand(metavar="TABLE", only=True)] = Field(
         None, description="Use this table instead of the store."
     )
     scale: Annotated[Scale | None, COMMAND_ONLY] = Field(
         None, description="The file's unit. Default: judged from the file."
+    )
+    column: Annotated[ColumnPairs, InCommand(metavar="OURS=THEIRS", only=True)] = Field(
+        [], description="The heading of a column of the file, such as `score=acc`."
     )
     encoding: Annotated[NameOrBlank, COMMAND_ONLY] = Field(
         None, description="The file's encoding, such as cp1250. Default: detected."

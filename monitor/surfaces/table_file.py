@@ -1,16 +1,17 @@
 """A table on its own: no store and no catalogue, names as written, chance 0 and ceiling 1."""
 
-from collectors.rows import Batch
+from dataclasses import replace
+
+from collectors.rows import Batch, ScoreRow
 from collectors.tables.options import ReadOptions
 from collectors.tables.scores import read_file
 from monitor import clock
 from monitor.dataset import Dataset, build_from_rows, impossible_dates, of_population
 from monitor.errors import UserError, option
 from monitor.ingest.imports import notes_on_rejects, notes_on_rows
-from monitor.ingest.reconcile import keep_last
 from monitor.population import DEFAULT, FIELD, Population
 from monitor.scoring import Method
-from monitor.surfaces.parameters import FromFile
+from monitor.surfaces.parameters import FromFile, column_mapping
 from monitor.surfaces.question import Context
 from monitor.wording import listed
 
@@ -22,7 +23,10 @@ def dataset_of_file(context: Context, request: FromFile, *need_the_store: str) -
     assert request.file
     settings = context.settings
     options = ReadOptions(
-        scale=request.scale, encoding=request.encoding, catalog=settings.benchmark_catalog()
+        scale=request.scale,
+        encoding=request.encoding,
+        columns=column_mapping(request.column),
+        catalog=settings.benchmark_catalog(),
     )
     batch = read_file(request.file, options)
     context.notes += [*batch.notes, *left_out(batch)]
@@ -33,11 +37,18 @@ def dataset_of_file(context: Context, request: FromFile, *need_the_store: str) -
 
 
 def dataset_of_batch(batch: Batch, method: Method, population: Population) -> Dataset:
-    return of_population(build_from_rows(keep_last(batch.rows).values(), method, clock.today()), population)
+    # Repeated runs count as one model's, though their names differ in letter case.
+    last: dict[object, ScoreRow] = {}
+    rows = [
+        row
+        if (one := last.setdefault(row.identity(), row)) is row
+        else replace(row, model=one.model, benchmark=one.benchmark)
+        for row in reversed(batch.rows)
+    ]
+    return of_population(build_from_rows(reversed(rows), method, clock.today()), population)
 
 
 def left_out(batch: Batch) -> list[str]:
     """What an import's receipt would say of the rows that do not count."""
     rejects = [*batch.rejects, *impossible_dates(batch.rows, clock.today())]
-    distinct = len(keep_last(row for row in batch.rows if not row.document))
-    return [*notes_on_rejects(rejects), *notes_on_rows(batch.rows, distinct)]
+    return [*notes_on_rejects(rejects), *notes_on_rows(batch.rows)]

@@ -27,7 +27,7 @@ ROWS = "a,MMLU,50\na,GSM8K,60\nb,MMLU,70\nb,GSM8K,80"
             "model,MMLU,GSM8K,Likes,n_samples,Size (GB),Questions\na,50,60,3,90,14,40\nb,70,80,9,90,28,40",
             {},
         ),
-        ("model,MMLU,GSM8K,Tickets,Elo\na,.5,.6,40,1200.5\nb,.7,.8,90,1300", {}),
+        ("model,MMLU,GSM8K,Elo\na,.5,.6,1200.5\nb,.7,.8,1300", {}),
         ("model,MMLU,GSM8K,Coding Average,Mean\na,50,60,1,55\nb,70,80,2,75", {}),
         ("model,MMLU Raw,MMLU,GSM8K Raw,GSM8K,Average\na,.5,33,.6,60,46\nb,.7,60,.8,80,70", {}),
         ("model,MMLU,count\n[a](https://a.example),50,60\n<a href='x'>b</a> 📑,70,80", {"GSM8K": "count"}),
@@ -156,10 +156,59 @@ def test_a_count_or_amount_under_100_is_no_benchmark(heading):
     assert counted(batch) == {("a", "MMLU"): 0.712, ("b", "MMLU"): 0.615}
 
 
+def beside_mmlu(heading, first="12.5", second="40.5"):
+    batch = read_text(f"model,MMLU,{heading}\na,71.2,{first}\nb,61.5,{second}\n")
+    return {row.benchmark for row in batch.rows}, [reject.where for reject in batch.rejects]
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        *("Medical Records", "CI Repair", "Letter Count", "Price Extraction", "Passage Rank", "n_queens"),
+        *("Cost Performance", "Time Reasoning", "Speed Test", "Size Estimation", "Code Samples", "Home Runs"),
+    ],
+)
+def test_one_word_of_a_heading_does_not_leave_a_benchmark_out(heading):
+    assert beside_mmlu(heading) == ({"MMLU", heading}, [])
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        *("Total Cost", "Cost per task", "costPerToken", "Latency p95", "Avg Output Tokens", "num_questions"),
+        *("MMLU cost", "MMLU std", "latency_mmlu", "Score 95% CI low", "Prefill (ms)", "Active Params (B)"),
+    ],
+)
+def test_a_known_non_score_is_left_out_without_a_question(heading):
+    assert beside_mmlu(heading) == ({"MMLU"}, [])
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells"),
+    [
+        *((heading, ()) for heading in ("Meeting Minutes", "Prefill Cost", "Latency Triage", "Avg Elo Rank")),
+        *((heading, ("12", "40")) for heading in ("Letter Count", "Passage Rank", "Tickets")),
+    ],
+)
+def test_an_unclear_column_is_asked_about(heading, cells):
+    assert beside_mmlu(heading, *cells) == ({"MMLU"}, [f"column {heading}"])
+
+
+def test_a_table_of_only_unclear_columns_asks_too():
+    with pytest.raises(SourceError, match="--column 'Letter Count=Letter Count'"):
+        read_text("model,Letter Count\na,12\nb,40")
+
+
+def test_a_model_is_not_left_out_for_a_word_in_its_name():
+    batch = read_text("benchmark,orion low cost mix,gpt-4o 128k ctx,orion latency\nMMLU,50.5,70.5,3.5")
+    assert [row.model for row in batch.rows] == ["orion low cost mix", "gpt-4o 128k ctx"]
+    assert [reject.where for reject in batch.rejects] == ["column orion latency"]
+
+
 def test_whole_scores_of_ones_own_count_and_a_plural_heading_can_be_asked_for():
     text = "model,MMLU,Physics,Refunds\na,71.2,50,12\nb,61.5,60,40\n"
     assert {row.benchmark for row in read_text(text).rows} == {"MMLU", "Physics"}
-    assert '--column "Refunds=Refunds"' in " ".join(read_text(text).notes)
+    assert "--column Refunds=Refunds" in read_text(text).rejects[0].reason
     assert counted(read_text(text, columns={"Refunds": "Refunds"}))["b", "Refunds"] == 0.4
 
 

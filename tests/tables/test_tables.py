@@ -121,22 +121,49 @@ def scores(benchmark, *values):
 
 @pytest.mark.parametrize(
     "rows",
-    [scores("Q", *range(70, 82), 0.9), scores("Q", 25, 4, 2.5, 0.3, 0.9), scores("Q", "0.5%", "0.9%")],
-    ids=["one among many", "a hard benchmark", "percent signs"],
+    [
+        scores("Q", 25, 4, 2.5, 0.3, 0.9),
+        scores("Q", 12, 14, 18, 25, 0.9),
+        scores("Q", 2, 5, 8, *range(50, 90), 0.9),
+        scores("Q", *range(70, 82), "0.9%"),
+        scores("Q", "0.5%", "0.9%"),
+    ],
+    ids=["a hard benchmark", "nobody nears 90", "several weak models", "one sign", "percent signs"],
 )
 def test_a_low_percentage_stays_low(rows):
     assert fractions(LONG + rows)[-1] == 0.009
 
 
 @pytest.mark.parametrize(
+    "others",
+    [(), (8,), (5, 8), (0, 0, 0), ("75%",)],
+    ids=["alone", "a weak model", "two", "crashed runs", "beside a sign"],
+)
+def test_a_lone_fraction_among_percentages_is_named_and_not_read(others):
+    batch = table(LONG + scores("Q", 0.93, *range(60, 80), *others))
+    [reject] = batch.rejects
+    assert (reject.where, "0.93% or 93%" in reject.reason, len(batch.rows)) == (
+        "line 2",
+        True,
+        20 + len(others),
+    )
+
+
+def test_a_benchmark_in_percent_among_many_in_fractions_gives_no_score():
+    batch = table(LONG + scores("Hard", 0.9, 1.4) + scores("Q", *[0.5] * 40))
+    assert ({row.benchmark for row in batch.rows}, len(batch.rejects)) == ({"Q"}, 2)
+
+
+@pytest.mark.parametrize(
     "rows",
     [
         scores("Q", 0.79, 79),
+        scores("Q", *[0.2, 0.5, 0.9] * 8, 1.4),
         scores("Q", 0.7, 0.8, 0.9, 1.2),
         scores("Q", *range(40, 80)) + scores("R", 0.8, 0.9),
         "".join(scores(name, *range(60, 80)) + f"pasted,{name},0.8\n" for name in "QRS"),
     ],
-    ids=["half and half", "mostly fractions", "one benchmark", "one model"],
+    ids=["half and half", "nearly all under 1%", "mostly fractions", "one benchmark", "one model"],
 )
 def test_mixed_units_get_a_message(rows):
     with pytest.raises(SourceError, match=r"mix fractions \(0\.\d+ on line \d+\).*--scale"):
