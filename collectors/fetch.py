@@ -99,12 +99,11 @@ class Fetcher:
     ) -> Reply:
         """The reply. `public_only` refuses private hosts; `min_interval` spaces calls to one host."""
         address = Address.of(url) if isinstance(url, str) else url
+        self.require_variables(address)
         try:
             self._pause(0)
             if self._kept:
                 reply = _revealed(self._kept(address.name), address)
-            elif address.unset:
-                raise TransferError(f"it needs the environment variable {address.unset}, which is not set")
             elif self._mirror and not self._mirror.lower().startswith(("http://", "https://")):
                 reply = self._read_folder(address)
             else:
@@ -118,6 +117,12 @@ class Fetcher:
         if keep:
             self.replies.append(_hidden(reply, address))
         return replace(reply, url=url) if isinstance(url, str) else reply
+
+    def require_variables(self, address: Address) -> None:
+        if address.unset and not self._kept:
+            raise SourceError(
+                f"{_shown(address.name)} needs the environment variable {address.unset}, which is not set"
+            )
 
     def get_optional(self, url: str, **request: Any) -> Reply | None:
         """Like `get`, but None if the address does not exist. Other failures must not pass for a removal."""

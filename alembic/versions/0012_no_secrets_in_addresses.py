@@ -30,7 +30,7 @@ KNOWN_HOST = re.compile(
     r"https://(export\.arxiv\.org|api\.github\.com|(datasets-server\.)?huggingface\.co|openrouter\.ai)/"
 )
 ALREADY_SAFE = re.compile(r"~[0-9a-f]{12}|\$\{\w+\}")
-ADDRESS_IN_TEXT = r"(?i:https?)://[^\s\"<>]*[^\s\"<>,.:;)']"
+REST_OF_ADDRESS = r"[^\s\"<>]*[^\s\"<>,.:;)']"
 ERRORS = {"run": ("error", "rejects"), "source": ("error",), "document": ("unread",)}
 COPIES = {
     "decision": ("summary",),
@@ -57,7 +57,9 @@ def upgrade() -> None:
     documents = rename_documents()
     known = {url: without_secrets(url) for urls in asked.values() for url in urls}
     known |= scrub_observations(documents, asked) | {old: new for (_, old), new in documents.items()}
-    addresses = re.compile("|".join([*map(re.escape, sorted(known, key=len, reverse=True)), ADDRESS_IN_TEXT]))
+    # A known one may hold a space, or end in punctuation.
+    exact = (f"{re.escape(url)}(?!{REST_OF_ADDRESS})" for url in sorted(known, key=len, reverse=True))
+    addresses = re.compile("|".join([*exact, f"(?i:https?)://{REST_OF_ADDRESS}"]))
 
     def in_error(text: str) -> str:
         return addresses.sub(lambda found: without_secrets(found[0]), text)

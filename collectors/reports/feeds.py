@@ -138,6 +138,7 @@ def collect_pages(visit: Visit) -> Batch:
         )
     pages: dict[str, tuple[Address, Subject]] = {}
     for address, subject in map(_listed_page, listed):
+        visit.fetcher.require_variables(address)  # Or the run would pass on its other pages.
         if address.name in pages and pages[address.name][0] != address:
             raise SourceError(
                 f"the option urls has {address.name} twice, with different keys. "

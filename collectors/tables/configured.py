@@ -100,7 +100,7 @@ def configured_source(name: str, options: Mapping[str, Any]) -> Source:
         collect=partial(_collect, checked),
         licence=checked.licence,
         credit=checked.credit,
-        homepage=checked.homepage,
+        homepage=Address.from_settings(checked.url).safe_link(checked.homepage),
         every_hours=24 if checked.url else 1,
     )
 

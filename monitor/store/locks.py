@@ -17,7 +17,7 @@ _LEADER_LOCK, _SCORING_LOCK = 0x6268_6902, 0x6268_6903
 class _FileLock:
     def __init__(self, file: Path, ending: str, *, if_unusable: bool) -> None:
         # Whoever may use the store may take its locks.
-        mode = stat.S_IMODE(file.stat().st_mode) if file.exists() else PRIVATE_FILE
+        mode = PRIVATE_FILE | (stat.S_IMODE(file.stat().st_mode) if file.exists() else 0)
         self._lock = FileLock(f"{file.resolve()}.{ending}", mode=mode, thread_local=False)
         self._if_unusable = if_unusable
 

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import sqlite3
 import zlib
 from contextlib import closing, contextmanager
@@ -92,6 +93,7 @@ def test_nothing_is_stored_or_logged_and_kept_replies_outlast_the_key(configure,
     assert ROTATED not in everything
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("query", ["door=KEY", "id=KEY", SECRET, f"{SECRET}==", "page=1;key=KEY"])
 def test_a_key_under_any_name_is_not_stored(configure, query):
     configure(f"http://HOST/board?{query}")
@@ -117,6 +119,13 @@ def test_an_unset_variable_is_named_and_is_not_needed_for_kept_replies(configure
     result = run_bhi("collect", "--format", "json")
     assert (result.code, len(site.requests)) == (1, 1)
     assert "the environment variable BOARD_KEY, which is not set" in result.out
+
+
+def test_an_unset_variable_in_one_listed_page_fails_the_source(configure, reports):
+    configure(WRITTEN["key"], pages=[*reports, "${LAB_PAGE}"])
+    result = run_bhi("collect", "pages", "--format", "json")
+    assert result.code == 1
+    assert "the environment variable LAB_PAGE, which is not set" in result.out
 
 
 @pytest.mark.parametrize("query", ["sheet={}", "team=applied-research-{}", "sheet=${{BOARD_KEY}}"])
@@ -212,6 +221,17 @@ def test_the_upgrade_keeps_both_of_two_reports_that_differed_in_a_key(configure,
     assert counts("collect", "pages") == counts("collect", "pages", "--from-kept") == [UNCHANGED]
     assert (len(before), judged()) == (8, before)
     assert SECRET not in stored()
+
+
+def test_the_upgrade_scrubs_old_errors(configure, site):
+    configure(WRITTEN["password"])
+    said = f"{site.url.replace('//', f'//reader:{SECRET}@')}/board?door={SECRET}, line 3: no score"
+    with as_schema_0011():
+        bhi("collect")
+        execute(f"UPDATE run SET error = '{said}', rejects = '{json.dumps([{'where': said, 'reason': ''}])}'")
+    bhi("sources")
+    assert SECRET not in stored()
+    assert re.fullmatch(rf"{site.url}/board\?door=~\w+, line 3: no score", dump()["run"][0]["error"])
 
 
 def test_free_pages_and_the_log_are_cleared_even_if_the_upgrade_was_cut_short(monkeypatch):
