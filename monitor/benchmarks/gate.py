@@ -1,14 +1,16 @@
 """For CI: are the benchmarks that we rely on still fit for use, and is the training run sound?"""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
-from monitor.conditions import FAILURES, RUN_REGRESSED
+from monitor.conditions import ADVICE, FAILURES, RUN_REGRESSED
 from monitor.errors import UserError
 from monitor.population import DEFAULT
 from monitor.state.loading import find_benchmark
 from monitor.state.sentences import verdict_sentence
+from monitor.state.standings import Standing
 from monitor.state.views import find_standing, rank
 from monitor.surfaces.parameters import ForCohort, InCommand, Name, argument
 from monitor.surfaces.question import Answer, Context, question
@@ -16,13 +18,18 @@ from monitor.surfaces.terminal import TextTable, columns
 from monitor.training.questions import OfRun, signals
 from monitor.training.standings import RunStanding, active_run_standings
 
+_MILDEST_TO_RETIRE = [name for name in FAILURES if ADVICE[name] == "retire"][-1]
+_UNJUDGED = [name for name, advice in ADVICE.items() if advice == "unjudged"]
+_CANNOT_TELL = "It fails because it cannot be judged."
+
 
 class Check(ForCohort):
     benchmark: Annotated[list[Name], argument("[BENCHMARK]...")] = Field(
         [], description="Default: the watched ones."
     )
     fail_on: Literal[RUN_REGRESSED, *FAILURES] = Field(  # type: ignore[valid-type]
-        "saturated", description="The mildest condition that fails."
+        _MILDEST_TO_RETIRE,
+        description="The mildest condition that fails. By default, all that say to retire.",
     )
     run: Annotated[Name | None, InCommand(metavar="FAMILY")] = Field(
         None, description="Only whether this training run has regressed."
@@ -40,15 +47,21 @@ class Checked(BaseModel):
 
 @question("check")
 def check(context: Context, request: Check) -> Answer[Checked]:
-    """Exit 1 when a named or watched benchmark is saturated, or a training run regressed on it. For CI."""
+    """For CI: exit 1 if a benchmark should be retired, a named one cannot be judged, or a run regressed."""
     if request.run and request.population != DEFAULT:
         raise UserError("--run compares a run with its own earlier checkpoints, and takes no cohort.")
     rows = _check_run(context, request) if request.run else _check_benchmarks(context, request)
+    if not rows:  # A gate that passes because it saw nothing is worse than none.
+        raise UserError(
+            "No benchmark is watched, so nothing was checked. Collect scores, or name benchmarks."
+        )
     failed = [row for row in rows if row.fails]
+    unjudged = sum(row.verdict in _UNJUDGED and not row.fails for row in rows)
+    left = f" Too little evidence to judge {unjudged} of them." if unjudged else ""
     return Answer(
         Checked,
         rows,
-        notes=[f"Checked {len(rows)}, failed {len(failed)}."],
+        notes=[f"Checked {len(rows)}, failed {len(failed)}.{left}"],
         display=[
             TextTable(
                 rows if request.benchmark else failed, columns("benchmark", "fails", "summary"), "All pass."
@@ -61,28 +74,36 @@ def check(context: Context, request: Check) -> Answer[Checked]:
 def _check_benchmarks(context: Context, request: Check) -> list[Checked]:
     """One fails at the condition or a worse one. A run that has regressed on it adds a row that fails."""
     state = context.state_about(request.view)
-    named = [find_standing(state, name, request.view) for name in request.benchmark]
-    rows = named or [row for row in rank(state, request.view) if row.watched]
-    if not rows:  # A gate that passes because it saw nothing is worse than none.
-        raise UserError(
-            "No benchmark is watched, so nothing was checked. Collect scores, or name benchmarks."
-        )
-    ids = {row.benchmark for row in named}
+    given = [find_standing(state, name, request.view) for name in request.benchmark]
+    rows = given or [row for row in rank(state, request.view) if row.watched]
+    ids = {row.benchmark for row in given}
     regressed = (one for one in active_run_standings(state) if one.regression)
-    fallen = [_of_run(one) for one in regressed if (one.benchmark in ids if ids else one.watched)]
-    failing = (
-        set() if request.fail_on == RUN_REGRESSED else set(FAILURES[: FAILURES.index(request.fail_on) + 1])
+    checked = [_of_run(one) for one in regressed if (one.benchmark in ids if ids else one.watched)]
+    if request.fail_on == RUN_REGRESSED:
+        return checked + [_of_benchmark(row, ()) for row in rows]
+    failing = FAILURES[: FAILURES.index(request.fail_on) + 1]
+    named = ids or state.watch_list(state.catalog).benchmarks
+    # Of the others, some always lack evidence. But a gate that can judge none of them knows nothing.
+    is_blind = all(set(row.conditions) & set(_UNJUDGED) for row in rows)
+    for row in rows:
+        must_be_judged = is_blind or row.benchmark in named
+        checked.append(_of_benchmark(row, (*failing, *_UNJUDGED) if must_be_judged else failing))
+    for name in sorted(named - {row.benchmark for row in rows}):
+        summary = f"{name} is watched by name, but has no counted score. {_CANNOT_TELL}"
+        checked.append(Checked(benchmark=name, verdict="insufficient", fails=True, summary=summary))
+    return checked
+
+
+def _of_benchmark(row: Standing, failing: Sequence[str]) -> Checked:
+    cause = next((condition for condition in failing if condition in row.conditions), None)
+    summary = verdict_sentence(row, cause)
+    return Checked(
+        benchmark=row.benchmark,
+        verdict=row.verdict,
+        fails=cause is not None,
+        summary=f"{summary} {_CANNOT_TELL}" if cause in _UNJUDGED else summary,
+        population=row.background.population,
     )
-    return fallen + [
-        Checked(
-            benchmark=row.benchmark,
-            verdict=row.verdict,
-            fails=not failing.isdisjoint(row.conditions),
-            summary=verdict_sentence(row),
-            population=row.background.population,
-        )
-        for row in rows
-    ]
 
 
 def _check_run(context: Context, request: Check) -> list[Checked]:

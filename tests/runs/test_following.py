@@ -99,7 +99,8 @@ def test_a_family_of_sizes_is_one_model_but_no_run():
 def test_the_gate_fails_on_a_regression_and_can_ignore_the_fields_verdicts():
     import_rows(board("sums", SATURATED), "--public")
     import_rows(checkpoints(RISING) + checkpoints(RISING, "private"))
-    gates = (["--run", "orion"], ["--fail-on", "run_regressed"], ["private"], ["sums", "--run", "orion"])
+    only_runs = ["--fail-on", "run_regressed"]
+    gates = (["--run", "orion"], only_runs, ["private", *only_runs], ["sums", "--run", "orion"])
     assert [run_bhi("check", *gate).code for gate in gates] == [0, 0, 0, 0]
     assert {row["benchmark"] for row in bhi("watched")} == {"sums", "private"}
     import_rows(checkpoints([*RISING, 0.04], "private"))
