@@ -27,7 +27,8 @@ def misplaced(written: Mapping[str, Any], schema: type[BaseModel]) -> Iterator[s
     """Top-level keys inside tables, some of which take any key. TOML puts every line after a table in it."""
     # pydantic-settings would take these as options of its own, such as a file to read.
     yield from (f"{key}: no such setting" for key in written if key.startswith("_"))
-    top = {name for name, table in _keys(schema) if not table}
+    keys = list(_keys(schema))
+    top = {name for name, table in keys if not table} - {name for name, table in keys if table}
     for *table, key in _written_keys(written):
         # A source has a token of its own, and a model or benchmark may be called by a plain word.
         allowed = table and {"sources": key == "token", "aliases": "_" not in key}.get(table[0])

@@ -133,6 +133,7 @@ class TargetSettings(_Table):
     domains: tuple[str, ...] = ()
     owners: tuple[str, ...] = ()
     weekly_digest: bool = False
+    private: bool = False  # It may hear the names and scores of the user's own models and runs.
 
 
 class NotifySettings(_Table):
@@ -202,6 +203,7 @@ class Settings(BaseSettings):
     mirror: str | None = None
     token: SecretStr | None = None
     read_token: SecretStr | None = None
+    open: bool = False  # Serve the user's own scores beyond loopback without a read token.
     public_url: Annotated[str, AfterValidator(plain_address)] | None = None
     log_format: Literal["text", "json"] = "text"
     simulated: bool = False  # Set by the demo, so that every page and message says so.

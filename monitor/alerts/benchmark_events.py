@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from monitor.alerts.health import REACH, OwnHealth
 from monitor.alerts.recording import BY_UPGRADE, Finding, Judgement, event_of
 from monitor.conditions import HEALTH_DROPPED, RANKED, SERVICE, UPGRADED, VERDICT_CONDITIONS
+from monitor.dataset import without_listed_names
 from monitor.population import FIELD_NAME
 from monitor.records import Record, plain
 from monitor.scoring import Figures
@@ -27,7 +28,9 @@ def event_figures(standing: Standing) -> Record:
     background = standing.background
     worded = background.model_dump(mode="json", exclude={"sources"}, exclude_defaults=True)
     best = {"leaders": plain(background.leaders[:2]), "replacements": plain(background.replacements[:1])}
-    return standing.model_dump(mode="json") | worded | best
+    if background.population:
+        worded["population"] = without_listed_names(background.population)
+    return standing.model_dump(mode="json") | worded | best | {"private": background.private}
 
 
 def thresholds_of(state: State, benchmark: str) -> ThresholdSettings:

@@ -7,7 +7,7 @@ from monitor.conditions import CONDITIONS, VERDICT_CONDITIONS, alerts_about, gav
 from monitor.records import Record
 from monitor.service import Service
 from monitor.state.current import State
-from monitor.store import Event, events
+from monitor.store import Event, Subject, events
 from monitor.wording import place_of, words
 
 
@@ -57,6 +57,18 @@ def describe_event(event: Event) -> Record:
         "benchmark": event.benchmark or None,
         "cohort": event.cohort or None,
     }
+
+
+def described_event(record: Record) -> Event:
+    """The event that `describe_event` gave."""
+    subject, benchmark = record["subject"], record["benchmark"] or ""
+    names = Subject(
+        benchmark,
+        record["cohort"] or "",
+        run=subject.removesuffix(f"/{benchmark}") if record["about"] == "run" else "",
+        source=subject if record["about"] == "source" else "",
+    )
+    return Event.model_validate(record | names._asdict() | {"id": None, "uid": record["id"]})
 
 
 def benchmark_alerts(state: State) -> dict[tuple[str, str], Record]:

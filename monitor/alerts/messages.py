@@ -8,7 +8,7 @@ from itertools import groupby
 from urllib.parse import quote
 
 from monitor.alerts.events import describe_event, title_of
-from monitor.alerts.recording import EDITED
+from monitor.alerts.recording import EDITED, WITHHELD
 from monitor.analysis.replacements import NONE_KNOWN, WORN
 from monitor.conditions import (
     ALERTS,
@@ -74,8 +74,8 @@ class Writer:
             return self.url("/")
         if event.condition == RISING:
             return self.url("/rising")
-        if event.run:
-            return self.url(f"/runs?family={quote(event.run, safe='')}")
+        if event.about == "run":
+            return self.url(f"/runs?family={quote(event.run, safe='')}" if event.run else "/runs")
         query = f"?cohort={event.cohort}" if event.cohort else ""
         return self.url(f"/benchmarks/{quote(event.benchmark, safe='')}{query}")
 
@@ -143,9 +143,11 @@ def explain(event: Event) -> list[str]:
             return ["Its scores were withdrawn, or now count under another name."]
         if event.about == "cohort":
             return ["The cohort was removed, or its models' scores were withdrawn."]
-        if event.run:
+        if event.about == "run":
             return ["The run has had no new score for a long time, or its scores were withdrawn."]
         return ["It is switched off, or no longer configured."]
+    if WITHHELD in found:
+        return ["This concerns one of your own models or runs, so names and scores are only on the page."]
     if event.condition == UPGRADED:
         return [_UPGRADE, *(f"{name}: from {was} to {now}" for name, was, now in found["changes"])]
     if event.run:
@@ -285,6 +287,8 @@ def _brief(event: Event) -> str:
     found = event.evidence
     if not event.started:
         return title_of(event)
+    if WITHHELD in found:
+        return _short_name(event) + ("" if event.about == "run" else ": one of your own models is concerned")
     if not event.benchmark or event.condition in (SCORE_DRIFTED, HEALTH_DROPPED, RUN_REGRESSED, RISING):
         return f"{found['name']}: {explain(event)[0]}"
     row = _standing(event)

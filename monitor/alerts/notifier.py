@@ -63,8 +63,8 @@ class Notifier:
             for attempt in _deliver(service, settings, target, queue):
                 if attempt["error"]:
                     log.warning("Not delivered to %s, and kept: %s.", target, attempt["error"])
-                else:
-                    log.info("Told %s: %s", target, attempt["title"])
+                else:  # Not by its title, which can name a private run.
+                    log.info("Told %s, in the message %s", target, attempt["id"])
 
 
 def send_now(service: Service) -> list[Record] | None:

@@ -1,12 +1,15 @@
 """Choosing each target's messages, and queueing them in the transaction that records the choice."""
 
 import uuid
+from collections.abc import Iterable
 from dataclasses import asdict
 from datetime import timedelta
 
 from monitor import clock
 from monitor.alerts.audience import Alerts, Key, is_for, is_recovery, key_of
+from monitor.alerts.events import described_event
 from monitor.alerts.messages import Message, Writer
+from monitor.alerts.privacy import Privacy
 from monitor.alerts.recording import BY_UPGRADE
 from monitor.conditions import ALERTS, RANKED
 from monitor.service import Service
@@ -18,19 +21,39 @@ def queue_messages(service: Service, writer: Writer) -> None:
     settings = service.settings.notify
     with service.store.write() as transaction:
         alerts, now = Alerts(transaction, service.settings), clock.now()
+        privacy = Privacy(transaction, service.settings)
         for name, target in settings.targets.items():
-            for message in _Outbox(transaction, alerts, writer, target).messages(name, settings.digest_above):
+            if not target.private:
+                _reword_waiting(transaction, name, privacy, writer)
+            outbox = _Outbox(transaction, alerts, privacy, writer, target)
+            for message in outbox.messages(name, settings.digest_above):
                 transaction.add(Delivery(**asdict(message), target=name, created=now, next_attempt=now))
                 transaction.flush()
+
+
+def _reword_waiting(transaction: Transaction, target: str, privacy: Privacy, writer: Writer) -> None:
+    """Messages that were queued while the target was allowed the details."""
+    for delivery in deliveries.pending(transaction, target):
+        told = [*map(described_event, delivery.events)]
+        if any(map(privacy.reveals, told)):
+            told = [*map(privacy.for_anyone, told)]
+            message = writer.event(*told) if delivery.kind == "event" else writer.digest(delivery.uid, told)
+            delivery.sqlmodel_update(asdict(message))
 
 
 class _Outbox:
     """The messages that one target is due."""
 
     def __init__(
-        self, transaction: Transaction, alerts: Alerts, writer: Writer, target: TargetSettings
+        self,
+        transaction: Transaction,
+        alerts: Alerts,
+        privacy: Privacy,
+        writer: Writer,
+        target: TargetSettings,
     ) -> None:
         self._transaction, self._alerts, self._writer, self._target = transaction, alerts, writer, target
+        self._privacy = privacy
         self._firing = [event for event in alerts.holding() if self._is_sent(event)]
         self._monday = clock.today() - timedelta(clock.today().weekday())
 
@@ -41,13 +64,16 @@ class _Outbox:
         since = events.after(self._transaction, recipient.last_event)
         changes = self._news(recipient, since)
         summed = _caused_by_upgrade(changes, since)
-        news = [one for one in changes if one not in summed]
-        messages = [self._writer.upgrade_digest(str(uuid.uuid4()), summed)] if summed else []
+        news = self._as_heard(one for one in changes if one not in summed)
+        messages = [self._writer.upgrade_digest(str(uuid.uuid4()), self._as_heard(summed))] if summed else []
         if len(news) > digest_above:
             messages.append(self._writer.digest(str(uuid.uuid4()), news))
         else:
             messages += map(self._writer.event, news)
         return [*messages, *self._weekly(recipient)]
+
+    def _as_heard(self, news: Iterable[Event]) -> list[Event]:
+        return [event if self._target.private else self._privacy.for_anyone(event) for event in news]
 
     def _is_sent(self, start: Event) -> bool:
         return not self._alerts.silence(start) and is_for(self._target, start)
@@ -60,7 +86,8 @@ class _Outbox:
         self._transaction.add(
             Recipient(target=name, last_event=last, told=told, week=self._monday, week_event=last)
         )
-        return [self._writer.first_digest(str(uuid.uuid4()), self._firing, sum(row.watched for row in rows))]
+        watched = sum(row.watched for row in rows)
+        return [self._writer.first_digest(str(uuid.uuid4()), self._as_heard(self._firing), watched)]
 
     def _news(self, recipient: Recipient, since: list[Event]) -> list[Event]:
         told: dict[Key, Event] = {
@@ -96,7 +123,7 @@ class _Outbox:
         recipient.week, recipient.week_event = self._monday, self._alerts.last_event
         if not self._target.weekly_digest:
             return []
-        news = [event for event in events.after(self._transaction, first) if self._is_weekly_news(event)]
+        news = self._as_heard(filter(self._is_weekly_news, events.after(self._transaction, first)))
         return [self._writer.weekly_digest(str(uuid.uuid4()), news, len(self._firing), since)]
 
     def _is_weekly_news(self, event: Event) -> bool:

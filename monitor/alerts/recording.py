@@ -13,6 +13,7 @@ from monitor.store import About, Event, Subject, Transaction, events, notes
 
 BY_UPGRADE = "by_upgrade"  # In the evidence of an event that a new release caused, and no new score.
 EDITED = "cohort_edited"  # In that of an end which only says that the cohort now means other models.
+WITHHELD = "withheld"  # In that of a copy, for a message, that lacks the names and figures.
 _FIGURES = "figures of alerts"
 
 

@@ -1,5 +1,6 @@
 """A dataset narrowed to the models of a cohort."""
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -33,6 +34,11 @@ class Membership:
         reasons = "; ".join(f"{count:,} {why}" for count, why in left_out if count)
         counted = f"For {self.population}: {self.size:,} model{'' if self.size == 1 else 's'}."
         return f"{counted} Left out: {reasons}." if reasons else counted
+
+
+def without_listed_names(described: str) -> str:
+    """A membership's words for a message. A listed model that has no score yet may be an unreleased one."""
+    return re.sub(r"(?<=with no counted score) \(.*\)", "", described, flags=re.DOTALL)
 
 
 def membership(dataset: Dataset, population: Population) -> Membership:

@@ -25,6 +25,7 @@ from monitor.scoring import (
     reconstruct,
     with_dates,
 )
+from monitor.state.own_scores import OwnScores
 from monitor.state.remarks import notices, remarks, twin_remarks
 from monitor.state.watching import WatchList, own_benchmarks
 from monitor.store import Transaction, snapshots
@@ -77,6 +78,7 @@ class Background(BaseModel):
     unobserved_days: int = 0
     thresholds: dict[str, Any] = {}  # Those that differ from the defaults.
     population: str | None = None  # For a cohort: its models, and how many were left out.
+    private: bool = True  # Whether a message on it would show a model or a score of the user's own.
 
 
 class Named(BaseModel):
@@ -136,20 +138,22 @@ def standings(dataset: Dataset, table: pd.DataFrame, day: date, watch: WatchList
     deciding = dict(list(cells.groupby("benchmark")))
     twins = twin_remarks(rows, panel.twins, dataset.benchmarks.facts)
     unobserved = _unobserved_days(dataset.panel, day)
-    own, found = own_benchmarks(dataset, day), []
+    own, own_scores, found = own_benchmarks(dataset, day), OwnScores(dataset, panel), []
     for row in rows:
         facts = dataset.benchmarks.facts(row.benchmark)
         newer = dataset.benchmarks.facts(row.successor) if row.successor else None
+        said = remarks(row, facts, deciding.get(row.benchmark))
         background = Background(
             leaders=leaders[row.benchmark],
             sources=sorted(sources[row.benchmark]),
             replacements=instead.get(row.benchmark, []),
-            remarks=remarks(row, facts, deciding.get(row.benchmark)),
+            remarks=said,
             newer=NewerEdition(name=newer.name, verdict=verdicts.get(newer.id)) if newer else None,
             twin=twins.get(row.benchmark),
             unobserved_days=unobserved,
             thresholds=_changed(dataset.method.thresholds_of(row.benchmark)),
             population=dataset.cohort,
+            private=own_scores.show_in(row, said, twins.get(row.benchmark)),
         )
         found.append(
             Standing(

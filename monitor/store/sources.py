@@ -5,9 +5,10 @@ from datetime import date, datetime
 from sqlalchemy import func
 from sqlmodel import col, select
 
+from collectors.rows import Tier
 from monitor.store import notes, observations
 from monitor.store.database import Transaction
-from monitor.store.tables import Attempt, KeptAnnouncement, ReadDocument, SourceState, Statement
+from monitor.store.tables import Attempt, KeptAnnouncement, Observation, ReadDocument, SourceState, Statement
 
 _PUBLIC_IMPORTS = "public imports"
 
@@ -24,6 +25,14 @@ def imports(transaction: Transaction) -> dict[str, bool]:
     """Each imported source, and whether it holds other people's published scores."""
     public = notes.read_note(transaction, _PUBLIC_IMPORTS, [])
     return {name: name in public for name, state in states(transaction).items() if state.imported}
+
+
+def with_own_scores(transaction: Transaction) -> set[str]:
+    """The sources that ever showed a score of the user's own. History keeps a withdrawn one."""
+    is_public = imports(transaction)
+    is_own = (col(Observation.tier) == Tier.OWN) | col(Observation.source).in_(is_public)
+    found = transaction.exec(select(Observation.source).where(is_own).distinct())
+    return {name for name in found if not is_public.get(name)}
 
 
 def set_public(transaction: Transaction, source: str, public: bool) -> None:

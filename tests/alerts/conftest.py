@@ -28,8 +28,10 @@ class Hook:
     def beside(self, name):
         return Hook(self._site, name)
 
-    def settings(self, extra=""):
-        return f'[notify.targets.{self.name}]\nurl = "{self.url}"\n{extra}\n'
+    def settings(self, extra="", *, private=True):
+        """Most tests import their scores, so it may hear them. Otherwise it has the default."""
+        allowed = "private = true\n" * private
+        return f'[notify.targets.{self.name}]\nurl = "{self.url}"\n{allowed}{extra}\n'
 
     def news(self):
         """What `bhi alerts send` brings it now."""
