@@ -25,6 +25,8 @@ services:
       BHI_TOKEN: ${BHI_TOKEN:-}
       BHI_MIRROR: ${BHI_MIRROR:-}
       BHI_READ_TOKEN: ${BHI_READ_TOKEN:-}
+      # Safe because the port below is published on loopback only. Remove it if you change that.
+      BHI_OPEN: "true"
       HF_TOKEN: ${HF_TOKEN:-}
       GITHUB_TOKEN: ${GITHUB_TOKEN:-}
       ARTIFICIAL_ANALYSIS_API_KEY: ${ARTIFICIAL_ANALYSIS_API_KEY:-}

@@ -27,6 +27,10 @@ class TooLargeError(UserError):
     """Input past a stated limit."""
 
 
+class RefusedError(UserError):
+    """What would show the user's own scores to anybody."""
+
+
 class NotFoundError(UserError):
     """A name that matches nothing."""
 

@@ -4,7 +4,7 @@ import logging
 import threading
 from pathlib import Path
 
-from monitor import clock
+from monitor import clock, private_files
 from monitor.errors import UserError
 from monitor.features import offered
 from monitor.settings import Settings, load_settings
@@ -20,8 +20,14 @@ class Service:
     def __init__(self, settings: Settings, store: Store) -> None:
         self.settings = settings  # Replaced when bhi.toml changes under a running service.
         self.store = store
+        self.listens_beyond_loopback = False
         self._state: State | None = None
         self._replacing = threading.Lock()
+
+    @property
+    def is_exposed(self) -> bool:
+        """Whether anybody on the network can read, and the user has not said that they may."""
+        return self.listens_beyond_loopback and not (self.settings.read_token or self.settings.open)
 
     def state(self) -> State:
         """The same object until the store, the settings or the day changes."""
@@ -39,6 +45,7 @@ def open_service(settings: Settings | None = None) -> Service:
     settings = settings or load_settings()
     store = Store(settings.store_url)
     store.migrate()
+    private_files.make_private_unless_chosen(settings.home.expanduser() / "items")
     service = Service(settings, store)
     with store.read() as transaction:
         files = [settings.home.expanduser() / name for name in notes.read_note(transaction, _OLD_FILES, [])]

@@ -14,6 +14,7 @@ from monitor import clock
 from monitor.catalog import BenchmarkCatalog, parse
 from monitor.dataset import inferred_families
 from monitor.errors import NotFoundError, UserError, option
+from monitor.exposure import refuse_to_take_own_scores
 from monitor.ingest.attempts import (
     AttemptRow,
     finish_attempt,
@@ -64,6 +65,8 @@ def import_batch(
     started, notes = clock.now(), list(batch.notes)
     name = source_name(source, public=public)
     check_source_name(service, name)
+    if not public:
+        refuse_to_take_own_scores(service)
     with service.store.write() as transaction:
         _check_same_kind(transaction, name, public=public)
         catalog = Names.read(transaction).benchmark_catalog(service.settings)
@@ -106,6 +109,8 @@ def import_batch(
 
 def mark_import(service: Service, name: str, *, public: bool) -> None:
     """Say whether an imported source holds other people's published scores or the user's own."""
+    if not public:
+        refuse_to_take_own_scores(service)
     with service.store.write() as transaction:
         imports = sources.imports(transaction)
         if name not in imports:

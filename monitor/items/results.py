@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 import pandas as pd
 
 from monitor.errors import NotFoundError
+from monitor.exposure import refuse_to_take_own_scores
 from monitor.items.result_files import ResultSet, name_list, with_model_ids
 from monitor.service import Service
 from monitor.state.current import State
@@ -45,6 +46,7 @@ def check_known(names: Iterable[str], known: Collection[str], complaint: str) ->
 
 def save(service: Service, sets: Collection[ResultSet], *, replace: bool = True) -> None:
     """With `replace`, a result takes the place of its model's on that question in the set of that name."""
+    refuse_to_take_own_scores(service)
     ids_in = [with_model_ids(each, service.state().dataset.models).model_ids for each in sets]
     with service.store.write() as transaction:
         for each, ids in zip(sets, ids_in, strict=True):

@@ -20,6 +20,7 @@ from pydantic import Field
 
 from monitor.alerts.notifier import Notifier
 from monitor.errors import UserError
+from monitor.exposure import note_exposure, refuse_to_serve_own_scores
 from monitor.ops.demo import Player
 from monitor.ops.worker import Worker
 from monitor.service import Service
@@ -57,7 +58,7 @@ def demo(_: Context, request: Address) -> None:
         del os.environ[name]
     with TemporaryDirectory(prefix="bhi-demo-") as home:
         player = Player(Path(home))
-        os.environ.update(BHI_HOME=home, BHI_MIRROR=str(player.mirror))
+        os.environ.update(BHI_HOME=home, BHI_MIRROR=str(player.mirror), BHI_OPEN="true")
         note("Everything in this demo is simulated. Your own store is not touched.")
         for name in ("worker", "source_jobs"):  # They collect and rescore every few seconds.
             logging.getLogger(f"monitor.ops.{name}").setLevel(logging.WARNING)
@@ -69,11 +70,14 @@ def _serve(request: Address, **chores: Callable[..., object]) -> None:
     settings = load_settings()
     start_logging(settings.log_format)
     check_variables()
-    with listen(request.host, request.port, settings) as listener:
+    with listen(request.host, request.port) as listener:
         address = address_of(listener)
-        service = open_or_wait(settings, address)
+        service = open_or_wait(settings, listener)
+        log.info("Open %s (store: %s)", address, service.store.address)
+        log.info(settings.who_has_access)
         bound = {name: partial(chore, address=address) for name, chore in chores.items()}
-        run(service, Worker(service, notifications=Notifier(address), **bound), listener)
+        worker = Worker(service, notifications=Notifier(address), exposure=note_exposure, **bound)
+        run(service, worker, listener)
 
 
 def check_variables() -> None:
@@ -84,22 +88,23 @@ def check_variables() -> None:
         log.warning("%s %s", variable.complaint, variable.remedy)
 
 
-def open_or_wait(settings: Settings, address: str) -> Service:
+def open_or_wait(settings: Settings, listener: socket.socket) -> Service:
     """A database server may start later than the service. A SQLite file that fails now will not."""
     store = Store(settings.store_url)
+    service = Service(settings, store)
+    service.listens_beyond_loopback = not ipaddress.ip_address(listener.getsockname()[0]).is_loopback
     try:
         store.migrate()
+        refuse_to_serve_own_scores(service)
     except StoreError as error:
         if store.sqlite_file:
             raise
         log.warning("%s. %s The service waits for it.", str(error).rstrip("."), remedy_for(error))
         store.migrate_when_reached()
-    log.info("Open %s (store: %s)", address, store.address)
-    log.info(settings.who_has_access)
-    return Service(settings, store)
+    return service
 
 
-def listen(host: str, port: int, settings: Settings) -> socket.socket:
+def listen(host: str, port: int) -> socket.socket:
     """Bound before anything else starts, so that a taken port is the first and only complaint."""
     try:
         listener = socket.create_server(
@@ -109,10 +114,6 @@ def listen(host: str, port: int, settings: Settings) -> socket.socket:
         cause = getattr(error, "strerror", error)
         raise UserError(f"Cannot listen on {host}:{port}: {cause}. Try another --port or --host.") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    if not ipaddress.ip_address(listener.getsockname()[0]).is_loopback and not settings.read_token:
-        log.warning(
-            "Listening beyond this machine with no BHI_READ_TOKEN: anyone who can connect sees every score."
-        )
     return listener
 
 

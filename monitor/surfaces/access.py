@@ -4,18 +4,22 @@ import base64
 import hmac
 
 from fastapi import HTTPException, Request
+from fastapi.concurrency import run_in_threadpool
 from pydantic import SecretStr
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from monitor.errors import options_as_parameters
+from monitor.errors import RefusedError, options_as_parameters
+from monitor.exposure import refuse_to_serve_own_scores
 from monitor.service import Service
 from monitor.settings import Settings
+from monitor.store import StoreError
 from monitor.surfaces.errors import Problem
 from monitor.surfaces.replies import API
 from monitor.surfaces.sub_path import route_path
 
-_HEALTH_CHECKS = ("/healthz", "/readyz")
+_ALIVE = "/healthz"
+_HEALTH_CHECKS = (_ALIVE, "/readyz")
 _NEEDS_READ_TOKEN = "Give BHI_READ_TOKEN as a bearer token, or as the password of any user name."
 _NEEDS_TOKEN = "A write needs the header `Authorization: Bearer` with the value of BHI_TOKEN."
 _CLOSED = (
@@ -33,7 +37,7 @@ _DOCS_POLICY = (
 
 
 class Guard:
-    """Middleware that checks the read token before routing, so that no route can miss it."""
+    """Middleware that checks who may read before routing, so that no route can miss it."""
 
     def __init__(self, app: ASGIApp, service: Service) -> None:
         self._app, self._service = app, service
@@ -60,6 +64,13 @@ class Guard:
                 status=401, detail=_NEEDS_TOKEN if _is_write(scope) else _NEEDS_READ_TOKEN
             ).as_json()
             answer.headers["WWW-Authenticate"] = 'Basic realm="bhi-monitor", charset="UTF-8"'
+        elif self._service.is_exposed and route_path(scope) != _ALIVE:
+            try:
+                await run_in_threadpool(refuse_to_serve_own_scores, self._service)
+            except RefusedError as error:
+                answer = Problem(status=403, detail=str(error)).as_json()
+            except StoreError:
+                pass  # The route cannot read the store either, and says so in its own way.
         # Link checkers and uptime monitors ask with HEAD. The server drops the body.
         asked = {**scope, "method": "GET"} if scope["method"] == "HEAD" else scope
         with options_as_parameters():

@@ -8,14 +8,14 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
 from collectors.text import printable
-from monitor.errors import NotFoundError, NotInstalledError, TooLargeError, UserError
+from monitor.errors import NotFoundError, NotInstalledError, RefusedError, TooLargeError, UserError
 from monitor.store import StoreError
 from monitor.surfaces.parameters import InvalidRequestError
 
 log = logging.getLogger(__name__)
 
 _LONGEST_DETAIL = 2000
-_STATUSES = {NotFoundError: 404, TooLargeError: 413, NotInstalledError: 501}
+_STATUSES = {RefusedError: 403, NotFoundError: 404, TooLargeError: 413, NotInstalledError: 501}
 
 
 class Problem(BaseModel):

@@ -44,7 +44,7 @@ def browser():
 def browse(browser):
     @contextmanager
     def opened(client, proxy=None, **options):
-        with server.listen("127.0.0.1", 0, client.app.state.service.settings) as listener:
+        with server.listen("127.0.0.1", 0) as listener:
             url, faults = server.address_of(listener), []
             running = uvicorn.Server(uvicorn.Config(client.app, log_config=None))
             thread = threading.Thread(target=running.run, args=([listener],), daemon=True)
