@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from monitor.errors import UserError
@@ -113,6 +114,7 @@ class ScoreRow:
         return (*names, str(self.evaluated), self.run, self.document, self.location, *step)
 
 
+@lru_cache(maxsize=65536)
 def folded(name: str) -> str:
     return " ".join(name.casefold().split())
 

@@ -22,6 +22,7 @@ _HEADER_WITHIN = 50
 _INVISIBLE = re.compile(r"[\ufeff\u200b\u200e\u200f\u2060\xad\x00\x1a]|\x1b\[[\d;]*m")
 _FORMULA_GUARD = re.compile(r"'(?='*\s*[=+\-@])")
 _AS_TEXT = re.compile(r'="([^"]*)"')
+_BOLD = re.compile(r"\*\*([^*]+)\*\*|<(?:b|strong)>([^<]+)</(?:b|strong)>(?:&nbsp;)*")
 
 Line = tuple[int, Sequence[str]]
 HeadingTest = Callable[[str], bool]
@@ -45,12 +46,14 @@ class Grid:
 
 
 def clean(cell: str) -> str:
-    """A cell without padding, invisible marks or what guards it against a spreadsheet's formulas."""
+    """A cell without padding, bold type, invisible marks or its guard against a spreadsheet's formulas."""
     if not (cell.isascii() and cell.isprintable()):
         cell = unicodedata.normalize("NFC", _INVISIBLE.sub("", cell))
     cell = " ".join(cell.split())
-    if not cell.startswith(("'", "=")):
+    if not cell.startswith(("'", "=", "*", "<")):
         return cell
+    if bold := _BOLD.fullmatch(cell):
+        return (bold[1] or bold[2]).strip()
     if _FORMULA_GUARD.match(cell):
         return cell[1:].lstrip()
     return found[1] if (found := _AS_TEXT.fullmatch(cell)) else cell

@@ -343,8 +343,9 @@ def _with_errors(grid: Grid, columns: list[ScoreColumn]) -> list[ScoreColumn]:
         for column, heading in enumerate(grid.headings)
         if (found := _ERROR_OF.fullmatch(heading))
     }
+    used = {errors.get(key_of(grid.headings[scores.column])) for scores in columns}
     return [
         scores._replace(stderr=errors.get(key_of(grid.headings[scores.column]), scores.stderr))
         for scores in columns
-        if scores.column not in errors.values()
+        if scores.column not in used
     ]

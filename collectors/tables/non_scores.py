@@ -28,7 +28,7 @@ def _set_of(*lines: str) -> frozenset[str]:
 _COUNTS = _set_of("n count num records samples instances runs trials likes hearts stars downloads votes rank")
 # A heading that ends in one of these usually names that amount. Earlier in it, the word may be a topic.
 _AMOUNTS = _set_of(
-    "size params parameters layers cost price tokens steps cutoff ram disk bits kg std ci delta",
+    "size params parameters layers cost price tokens steps cutoff ram disk bits kg std se sem ci delta",
     "time runtime duration speed ms s sec secs seconds minutes hours days",
 )
 # These are seldom the topic of a benchmark, wherever they stand.

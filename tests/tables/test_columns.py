@@ -187,11 +187,17 @@ def test_a_known_non_score_is_left_out_without_a_question(heading):
     ("heading", "cells"),
     [
         *((heading, ()) for heading in ("Meeting Minutes", "Prefill Cost", "Latency Triage", "Avg Elo Rank")),
+        ("Agentic SE", ()),
         *((heading, ("12", "40")) for heading in ("Letter Count", "Passage Rank", "Tickets")),
     ],
 )
 def test_an_unclear_column_is_asked_about(heading, cells):
     assert beside_mmlu(heading, *cells) == ({"MMLU"}, [f"column {heading}"])
+
+
+def test_an_unclear_column_counts_once_it_is_named():
+    batch = read_text("model,Quiz,Agentic SE\na,71.2,12.5", columns={"Agentic SE": "Agentic SE"})
+    assert counted(batch) == {("a", "Quiz"): 0.712, ("a", "Agentic SE"): 0.125}
 
 
 def test_a_table_of_only_unclear_columns_asks_too():

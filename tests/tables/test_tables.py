@@ -52,6 +52,7 @@ SAVED_AS = {
     "no-break spaces": CLEAN.replace(" ", "\xa0").replace("Exam", "Exam\xa0\u200b"),
     "decomposed accents": CLEAN.replace("ó", "o\u0301"),
     "terminal colours and padding": CLEAN.replace("NA", "\x1b[32mNA\x1b[0m\0"),
+    "bold type": CLEAN.replace("Orión 4,Quiz,85.3", "**Orión 4**,<b>Quiz</b>&nbsp;,**85.3**"),
     "a code fence": f"```csv\n{CLEAN}```\n",
     "percent signs": CLEAN.replace("85.3", "85.3%").replace("70", "70 %"),
     "day first": CLEAN.replace("2025-03-14", "14/03/2025").replace("2024-11-02", "02/11/2024"),

@@ -119,12 +119,13 @@ def test_a_table_on_its_own_gets_the_notes_of_a_receipt(tmp_path):
     rows += [rows[0] | {"score": 0.2}, rows[1] | {"model": "other", "score": "high"}]
     (file := tmp_path / "scores.csv").write_bytes(as_csv(rows))
     receipt = bhi("import", file, "--dry-run")[0]
-    [replaced] = [note for note in receipt["notes"] if note.startswith("Rows that replace")]
+    [repeated] = [note for note in receipt["notes"] if note.startswith("Rows that repeat")]
     said = run_bhi("rank", "--file", file).err
-    assert replaced in said
+    assert repeated in said
     assert receipt["rejects"][0]["reason"] in said
-    with pytest.warns(UserWarning, match="Rows that replace an earlier row.*`column=setting=HEADING`"):
-        notes = frames.rank(pd.DataFrame(rows[:-1])).attrs["notes"]
+    with pytest.warns(UserWarning, match="'high' is not a number"):
+        notes = frames.rank(pd.DataFrame(rows)).attrs["notes"]
+    assert any("`column=setting=HEADING`" in note for note in notes)
     assert any(note.startswith("Unit assumed") for note in notes)
     assert not any("--" in note for note in notes)
 
