@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
+from collectors.addresses import without_secrets
 from collectors.fetch import Fetcher
 from collectors.reports.extract import extract, is_report
 from collectors.rows import Batch, SourceError
@@ -21,7 +22,8 @@ from monitor.settings import Settings
 
 def read_inputs(settings: Settings, places: Sequence[str], options: ReadOptions) -> Batch:
     """Files, folders and addresses as one batch. If one cannot be read, nothing is imported."""
-    return combine([(place, _read_input(settings, place, options)) for place in _results(places)], options)
+    batches = [(_shown(place), _read_input(settings, place, options)) for place in _results(places)]
+    return combine(batches, options)
 
 
 def read_uploads(files: Sequence[tuple[str, bytes]], options: ReadOptions) -> Batch:
@@ -57,11 +59,13 @@ def _read_input(settings: Settings, place: str, options: ReadOptions) -> Batch:
         try:
             return read_bytes(data, name, options, None if _is_address(place) else files_beside(Path(name)))
         except SourceError as error:
-            raise SourceError(f"{place}: {error}") from None
+            raise SourceError(f"{_shown(place)}: {error}") from None
     batch = extract(data, name, catalog=options.catalog, encoding=options.encoding)
     if not batch.rows:
         unread = "; ".join(document.unread for document in batch.documents or () if document.unread)
-        raise SourceError(f"No scores could be taken from {place}: {unread or 'it has no table of results'}")
+        raise SourceError(
+            f"No scores could be taken from {_shown(place)}: {unread or 'it has no table of results'}"
+        )
     return batch
 
 
@@ -69,10 +73,14 @@ def _is_address(place: str) -> bool:
     return place.lower().startswith(("http://", "https://"))
 
 
+def _shown(place: str) -> str:
+    return without_secrets(place) if _is_address(place) else place
+
+
 def _load(settings: Settings, place: str) -> tuple[bytes, str]:
     """The content, and a name that is the same however the user wrote the path."""
     if _is_address(place):
-        return Fetcher(mirror=settings.mirror).get(place).body, place
+        return Fetcher(mirror=settings.mirror).get(place).body, without_secrets(place)
     try:
         with Path(place).open("rb") as file:
             return file.read(MAX_FILE_BYTES + 1), str(Path(place).resolve())

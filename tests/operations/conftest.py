@@ -1,8 +1,11 @@
 import os
 import resource
+import shutil
 import subprocess
+import tempfile
 from contextlib import contextmanager, suppress
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 from fastapi.testclient import TestClient
@@ -53,10 +56,9 @@ def _refresh(settings):
 
 
 @pytest.fixture
-def small_disk(tmp_path):
+def small_disk():
     """A folder, and a context in which its disk is full: a small tmpfs, or else a limit on this process."""
-    folder = tmp_path / "disk"
-    folder.mkdir()
+    folder = Path(tempfile.mkdtemp(prefix="bhi-disk-"))  # PostgreSQL could not enter pytest's folder.
 
     @contextmanager
     def filled():
@@ -81,3 +83,4 @@ def small_disk(tmp_path):
     yield folder, filled if mounted else limited
     if mounted:
         subprocess.run(["umount", "--lazy", folder], check=True)
+    shutil.rmtree(folder)

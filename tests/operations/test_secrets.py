@@ -247,3 +247,13 @@ def test_free_pages_and_the_log_are_cleared_even_if_the_upgrade_was_cut_short(mo
         assert SECRET in stored()
         bhi("sources")
         assert SECRET not in stored()
+
+
+@pytest.mark.slow
+def test_a_report_that_is_imported_by_a_signed_link_is_one_report(site):
+    site.routes |= {"/report.md": REPORT.format(1).encode(), "/empty.md": b"# Soon", "/bad.csv": b"a,b"}
+    assert counts("import", f"{site.url}/report.md?sig={SECRET}") == [("ok", 4, 0, 0)]
+    assert counts("import", f"{site.url}/report.md?sig={ROTATED}") == [UNCHANGED]
+    failures = [run_bhi("import", f"{site.url}/{name}?sig={SECRET}") for name in ("empty.md", "bad.csv")]
+    assert [failure.code for failure in failures] == [1, 1]
+    assert SECRET not in stored() + repr(failures)
