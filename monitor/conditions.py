@@ -12,6 +12,7 @@ HEALTH_DROPPED, SCORE_DRIFTED = "health_dropped", "score_drifted"
 RUN_REGRESSED, RISING = "run_regressed", "rising"
 STALE, HELD = "stale", "held"
 EVIDENCE_STALE, REFRESH_STALE = "evidence_stale", "refresh_stale"
+STORE_UNWRITABLE, NO_LEADER, REFRESH_FAILING = "store_unwritable", "no_leader", "refresh_failing"
 
 SERVICE = "bhi-monitor"  # The subject of conditions that concern no single benchmark or source.
 # How alerts on sources and on the service are routed.
@@ -44,6 +45,7 @@ class Condition:
 
 
 _RETIRED = ("saturated", "superseded", "outgrown")
+_STOPPED = (STORE_UNWRITABLE, NO_LEADER)
 
 # The verdict is the first of these that holds. Digests use the same order.
 CONDITIONS = {
@@ -136,8 +138,24 @@ CONDITIONS = {
     REFRESH_STALE: Condition(
         "has not refreshed its figures",
         "has refreshed its figures",
-        Alert("RefreshStale", "critical", "Figures out of date"),
+        Alert("RefreshStale", "critical", "Figures out of date", (*_STOPPED, REFRESH_FAILING)),
         about="service",
+    ),
+    # Prometheus judges these five: a service in such a state cannot be relied on to say so.
+    STORE_UNWRITABLE: Condition(
+        "", alert=Alert("StoreUnwritable", "critical", "The database takes no writes"), about="service"
+    ),
+    NO_LEADER: Condition(
+        "", alert=Alert("NoLeader", "critical", "No replica runs the jobs", _STOPPED[:1]), about="service"
+    ),
+    REFRESH_FAILING: Condition(
+        "", alert=Alert("RefreshFailing", "critical", "Every refresh fails", _STOPPED), about="service"
+    ),
+    "delivery_failing": Condition(
+        "", alert=Alert("DeliveryFailing", "warning", "Messages do not arrive", _STOPPED), about="service"
+    ),
+    "settings_broken": Condition(
+        "", alert=Alert("SettingsBroken", "warning", "The settings file is broken"), about="service"
     ),
     RANKED: Condition("is ranked for the first time"),
     UPGRADED: Condition("was upgraded, which changed verdicts", about="service"),

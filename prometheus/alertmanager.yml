@@ -41,8 +41,16 @@ inhibit_rules:
   - source_matchers: ['alertname=~"SourceRunHeld"']
     target_matchers: ['alertname="SourceStale"']
     equal: [source]
-  - source_matchers: ['alertname="BenchmarkMonitorDown"']
+  - source_matchers: ['alertname=~"StoreUnwritable|NoLeader|RefreshFailing"']
     target_matchers: ['alertname="RefreshStale"']
+  - source_matchers: ['alertname=~"StoreUnwritable"']
+    target_matchers: ['alertname="NoLeader"']
+  - source_matchers: ['alertname=~"StoreUnwritable|NoLeader"']
+    target_matchers: ['alertname="RefreshFailing"']
+  - source_matchers: ['alertname=~"StoreUnwritable|NoLeader"']
+    target_matchers: ['alertname="DeliveryFailing"']
+  - source_matchers: ['alertname="BenchmarkMonitorDown"']
+    target_matchers: ['alertname=~"RefreshStale|StoreUnwritable|NoLeader|RefreshFailing|DeliveryFailing|SettingsBroken"']
 
 receivers:
   # A benchmark wears out over months. Send these to a queue or a channel, never to a pager.

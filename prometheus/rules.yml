@@ -378,6 +378,147 @@ groups:
           runbook_url: http://localhost:8642/runbooks/RefreshStale
           dashboard_url: http://localhost:3000/d/bhi-operations
 
+      # Each of these faults has to outlast a restart or a hand-over, and one that a worse fault can cause waits
+      # five minutes longer. During an outage or a worse alert, none starts or ends. An alert ends five minutes
+      # after its fault was last seen, since a service that has just started knows of no fault yet.
+      - record: condition:bhi_service:failing
+        expr: |
+          count((bhi_store_writable == 0 or bhi_store_waiting_runs > 0) and bhi_store_up == 1)
+            unless on () (absent(bhi_store_up == 1))
+          or max by (target) (ALERTS{alertname="StoreUnwritable",alertstate="firing"})
+            and on () (absent(bhi_store_up == 1))
+        labels:
+          condition: store_unwritable
+      - alert: StoreUnwritable
+        expr: |
+          (
+            condition:bhi_service:failing{condition="store_unwritable"}
+            or max_over_time(condition:bhi_service:failing{condition="store_unwritable"}[5m])
+              and on (target) ALERTS{alertname="StoreUnwritable",alertstate="firing"}
+          ) unless on (condition) bhi_condition_muted
+        for: 10m
+        labels:
+          severity: critical
+          domain: monitoring
+          owner: operator
+        annotations:
+          summary: The database takes no writes.
+          description: >-
+            The database can be read, but it is full, read-only or locked. No score is stored and no message is sent.
+          runbook_url: http://localhost:8642/runbooks/StoreUnwritable
+          dashboard_url: http://localhost:3000/d/bhi-operations
+
+      - record: condition:bhi_service:failing
+        expr: |
+          max(bhi_scheduler_leading and bhi_store_up == 1) == 0
+            unless on () (absent(bhi_store_up == 1) or ALERTS{condition=~"store_unwritable",alertstate="firing"})
+          or max by (target) (ALERTS{alertname="NoLeader",alertstate="firing"})
+            and on () (absent(bhi_store_up == 1) or ALERTS{condition=~"store_unwritable",alertstate="firing"})
+        labels:
+          condition: no_leader
+      - alert: NoLeader
+        expr: |
+          (
+            condition:bhi_service:failing{condition="no_leader"}
+            or max_over_time(condition:bhi_service:failing{condition="no_leader"}[5m])
+              and on (target) ALERTS{alertname="NoLeader",alertstate="firing"}
+          ) unless on (condition) bhi_condition_muted
+        for: 15m
+        labels:
+          severity: critical
+          domain: monitoring
+          owner: operator
+        annotations:
+          summary: No replica runs the jobs.
+          description: >-
+            No replica that Prometheus scrapes has the lead. Without one, nothing is collected, judged or sent.
+          runbook_url: http://localhost:8642/runbooks/NoLeader
+          dashboard_url: http://localhost:3000/d/bhi-operations
+
+      - record: condition:bhi_service:failing
+        expr: |
+          min(bhi_refresh_up and bhi_store_up == 1) == 0
+            unless on () (absent(bhi_store_up == 1) or ALERTS{condition=~"store_unwritable|no_leader",alertstate="firing"})
+          or max by (target) (ALERTS{alertname="RefreshFailing",alertstate="firing"})
+            and on () (absent(bhi_store_up == 1) or ALERTS{condition=~"store_unwritable|no_leader",alertstate="firing"})
+        labels:
+          condition: refresh_failing
+      - alert: RefreshFailing
+        expr: |
+          (
+            condition:bhi_service:failing{condition="refresh_failing"}
+            or max_over_time(condition:bhi_service:failing{condition="refresh_failing"}[5m])
+              and on (target) ALERTS{alertname="RefreshFailing",alertstate="firing"}
+          ) unless on (condition) bhi_condition_muted
+        for: 15m
+        labels:
+          severity: critical
+          domain: monitoring
+          owner: operator
+        annotations:
+          summary: Every refresh fails.
+          description: >-
+            New scores raise no alerts until a refresh succeeds. The service's log says why it fails.
+          runbook_url: http://localhost:8642/runbooks/RefreshFailing
+          dashboard_url: http://localhost:3000/d/bhi-operations
+
+      # Twenty minutes in all, by when a message has had six tries.
+      - record: condition:bhi_service:failing
+        expr: |
+          time() - min by (target) (bhi_deliveries_oldest_pending_timestamp_seconds and ignoring (target) bhi_store_up == 1) >= 300
+            unless on () (absent(bhi_store_up == 1) or ALERTS{condition=~"store_unwritable|no_leader",alertstate="firing"})
+          or max by (target) (ALERTS{alertname="DeliveryFailing",alertstate="firing"})
+            and on () (absent(bhi_store_up == 1) or ALERTS{condition=~"store_unwritable|no_leader",alertstate="firing"})
+        labels:
+          condition: delivery_failing
+      - alert: DeliveryFailing
+        expr: |
+          (
+            condition:bhi_service:failing{condition="delivery_failing"}
+            or max_over_time(condition:bhi_service:failing{condition="delivery_failing"}[5m])
+              and on (target) ALERTS{alertname="DeliveryFailing",alertstate="firing"}
+          ) unless on (condition) bhi_condition_muted
+        for: 15m
+        labels:
+          severity: warning
+          domain: monitoring
+          owner: operator
+        annotations:
+          summary: Messages do not arrive.
+          description: >-
+            A message for {{ $labels.target }} has waited for twenty minutes or more.
+            {{- with printf `max(bhi_deliveries_pending{target=%q})` $labels.target | query }} Messages waiting: {{ . | first | value | humanize }}.{{ end }}
+            `bhi alerts deliveries` says why.
+          runbook_url: http://localhost:8642/runbooks/DeliveryFailing
+          dashboard_url: http://localhost:3000/d/bhi-operations
+
+      - record: condition:bhi_service:failing
+        expr: |
+          min(bhi_settings_up) == 0
+            unless on () (absent(bhi_store_up == 1))
+          or max by (target) (ALERTS{alertname="SettingsBroken",alertstate="firing"})
+            and on () (absent(bhi_store_up == 1))
+        labels:
+          condition: settings_broken
+      - alert: SettingsBroken
+        expr: |
+          (
+            condition:bhi_service:failing{condition="settings_broken"}
+            or max_over_time(condition:bhi_service:failing{condition="settings_broken"}[5m])
+              and on (target) ALERTS{alertname="SettingsBroken",alertstate="firing"}
+          ) unless on (condition) bhi_condition_muted
+        for: 10m
+        labels:
+          severity: warning
+          domain: monitoring
+          owner: operator
+        annotations:
+          summary: The settings file is broken.
+          description: >-
+            The service ignores bhi.toml and goes on with the settings that it had. `bhi doctor` says what is wrong.
+          runbook_url: http://localhost:8642/runbooks/SettingsBroken
+          dashboard_url: http://localhost:3000/d/bhi-operations
+
       # By a metric and not by `up`, so that the scrape job may have any name.
       - alert: BenchmarkMonitorDown
         expr: absent(bhi_store_up == 1)

@@ -400,6 +400,284 @@ tests:
               runbook_url: http://localhost:8642/runbooks/RefreshStale
               dashboard_url: http://localhost:3000/d/bhi-operations
 
+  - name: A store that cannot be written alerts after ten minutes
+    interval: 1m
+    input_series:
+      - series: 'bhi_store_up'
+        values: 1x20
+      - series: 'bhi_store_writable'
+        values: 1 0x19
+    alert_rule_test:
+      - {eval_time: 10m, alertname: StoreUnwritable, exp_alerts: []}
+      - eval_time: 11m
+        alertname: StoreUnwritable
+        exp_alerts:
+          - exp_labels: {condition: store_unwritable, domain: monitoring, owner: operator, severity: critical}
+            exp_annotations:
+              summary: The database takes no writes.
+              description: >-
+                The database can be read, but it is full, read-only or locked. No score is stored and no message is
+                sent.
+              runbook_url: http://localhost:8642/runbooks/StoreUnwritable
+              dashboard_url: http://localhost:3000/d/bhi-operations
+
+  - name: A download that the store does not take counts as that too
+    interval: 1m
+    input_series:
+      - series: 'bhi_store_up'
+        values: 1x20
+      - series: 'bhi_store_writable'
+        values: 1x20
+      - series: 'bhi_store_waiting_runs'
+        values: 0 1x19
+    promql_expr_test:
+      - eval_time: 10m
+        expr: 'count by (alertname) (ALERTS{alertstate="firing",condition!=""})'
+        exp_samples: []
+      - eval_time: 11m
+        expr: 'count by (alertname) (ALERTS{alertstate="firing",condition!=""})'
+        exp_samples: [{labels: '{alertname="StoreUnwritable"}', value: 1}]
+
+  - name: Followers alone have no leader
+    interval: 1m
+    input_series:
+      - series: 'bhi_store_up{instance="a"}'
+        values: 1 stale
+      - series: 'bhi_scheduler_leading{instance="a"}'
+        values: 1 stale
+      - series: 'bhi_store_up{instance="b"}'
+        values: 1x20
+      - series: 'bhi_scheduler_leading{instance="b"}'
+        values: 0x20
+    alert_rule_test:
+      - {eval_time: 15m, alertname: NoLeader, exp_alerts: []}
+      - eval_time: 16m
+        alertname: NoLeader
+        exp_alerts:
+          - exp_labels: {condition: no_leader, domain: monitoring, owner: operator, severity: critical}
+            exp_annotations:
+              summary: No replica runs the jobs.
+              description: >-
+                No replica that Prometheus scrapes has the lead. Without one, nothing is collected, judged or sent.
+              runbook_url: http://localhost:8642/runbooks/NoLeader
+              dashboard_url: http://localhost:3000/d/bhi-operations
+
+  - name: The leader's refresh fails, whatever a follower says
+    interval: 1m
+    input_series:
+      - series: 'bhi_store_up{instance="a"}'
+        values: 1x20
+      - series: 'bhi_refresh_up{instance="a"}'
+        values: 1 0x19
+      - series: 'bhi_store_up{instance="b"}'
+        values: 1x20
+      - series: 'bhi_refresh_up{instance="b"}'
+        values: 1x20
+    alert_rule_test:
+      - {eval_time: 15m, alertname: RefreshFailing, exp_alerts: []}
+      - eval_time: 16m
+        alertname: RefreshFailing
+        exp_alerts:
+          - exp_labels: {condition: refresh_failing, domain: monitoring, owner: operator, severity: critical}
+            exp_annotations:
+              summary: Every refresh fails.
+              description: >-
+                New scores raise no alerts until a refresh succeeds. The service's log says why it fails.
+              runbook_url: http://localhost:8642/runbooks/RefreshFailing
+              dashboard_url: http://localhost:3000/d/bhi-operations
+
+  - name: A message that waits twenty minutes names its target, until the target is removed
+    interval: 1m
+    input_series:
+      - series: 'bhi_store_up'
+        values: 1x30
+      - series: 'bhi_deliveries_oldest_pending_timestamp_seconds{target="team"}'
+        values: 0x20 stale
+      - series: 'bhi_deliveries_pending{target="team"}'
+        values: 2x20 stale
+      - series: 'bhi_deliveries_pending{target="other"}'
+        values: 0x30
+    alert_rule_test:
+      - {eval_time: 19m, alertname: DeliveryFailing, exp_alerts: []}
+      - eval_time: 20m
+        alertname: DeliveryFailing
+        exp_alerts:
+          - exp_labels: {condition: delivery_failing, target: team, domain: monitoring, owner: operator, severity: warning}
+            exp_annotations:
+              summary: Messages do not arrive.
+              description: >-
+                A message for team has waited for twenty minutes or more. Messages waiting: 2. `bhi alerts
+                deliveries` says why.
+              runbook_url: http://localhost:8642/runbooks/DeliveryFailing
+              dashboard_url: http://localhost:3000/d/bhi-operations
+      - {eval_time: 26m, alertname: DeliveryFailing, exp_alerts: []}
+
+  - name: Broken settings on one replica are enough
+    interval: 1m
+    input_series:
+      - series: 'bhi_store_up{instance="a"}'
+        values: 1x20
+      - series: 'bhi_settings_up{instance="a"}'
+        values: 1x20
+      - series: 'bhi_store_up{instance="b"}'
+        values: 1x20
+      - series: 'bhi_settings_up{instance="b"}'
+        values: 1 0x19
+    alert_rule_test:
+      - {eval_time: 10m, alertname: SettingsBroken, exp_alerts: []}
+      - eval_time: 11m
+        alertname: SettingsBroken
+        exp_alerts:
+          - exp_labels: {condition: settings_broken, domain: monitoring, owner: operator, severity: warning}
+            exp_annotations:
+              summary: The settings file is broken.
+              description: >-
+                The service ignores bhi.toml and goes on with the settings that it had. `bhi doctor` says what is
+                wrong.
+              runbook_url: http://localhost:8642/runbooks/SettingsBroken
+              dashboard_url: http://localhost:3000/d/bhi-operations
+
+  - name: A hand-over, short faults and a message that arrives at its sixth try are quiet
+    interval: 1m
+    input_series:
+      - series: 'bhi_refresh_last_success_timestamp_seconds'
+        values: 0x60
+      - series: 'bhi_store_up{instance="a"}'
+        values: 1x9 stale _x9 1x40
+      - series: 'bhi_scheduler_leading{instance="a"}'
+        values: 1x9 stale _x9 0x40
+      - series: 'bhi_store_up{instance="b"}'
+        values: 1x60
+      - series: 'bhi_scheduler_leading{instance="b"}'
+        values: 0x12 1x47
+      - series: 'bhi_store_writable{instance="b"}'
+        values: 0x8 1 0x8 1x41
+      - series: 'bhi_refresh_up{instance="b"}'
+        values: 1x19 0x12 1x27
+      - series: 'bhi_settings_up{instance="b"}'
+        values: 0x8 1x51
+      - series: 'bhi_deliveries_oldest_pending_timestamp_seconds{instance="b",target="team"}'
+        values: 0x16 stale
+    promql_expr_test:
+      - eval_time: 60m
+        expr: 'count by (alertname) (count_over_time(ALERTS{alertstate="firing",condition!=""}[2h]))'
+        exp_samples: []
+
+  - name: A service with no worker has no faults to report
+    interval: 1m
+    input_series:
+      - series: 'bhi_refresh_last_success_timestamp_seconds'
+        values: 0x60
+      - series: 'bhi_store_up'
+        values: 1x60
+    promql_expr_test:
+      - eval_time: 60m
+        expr: 'count by (alertname) (count_over_time(ALERTS{alertstate="firing",condition!=""}[2h]))'
+        exp_samples: []
+
+  - name: A database that is away raises none of the faults that follow from it
+    interval: 1m
+    input_series:
+      - series: 'bhi_refresh_last_success_timestamp_seconds'
+        values: 0x60
+      - series: 'bhi_store_up'
+        values: 1 1 0x39 1x18
+      - series: 'bhi_store_writable'
+        values: 1 0x41 1x17
+      - series: 'bhi_scheduler_leading'
+        values: 1 0x41 1x17
+      - series: 'bhi_refresh_up'
+        values: 1 0x41 1x17
+      - series: 'bhi_deliveries_oldest_pending_timestamp_seconds{target="team"}'
+        values: 0x42 stale
+    promql_expr_test:
+      - eval_time: 60m
+        expr: 'count by (alertname) (count_over_time(ALERTS{alertstate="firing",condition!=""}[2h]))'
+        exp_samples: []
+
+  - name: A full disk is one alert, although its effects begin sooner and end later
+    interval: 1m
+    input_series:
+      - series: 'bhi_refresh_last_success_timestamp_seconds'
+        values: 0x60
+      - series: 'bhi_store_up'
+        values: 1x60
+      - series: 'bhi_store_writable'
+        values: 1 1 0x38 1x19
+      - series: 'bhi_scheduler_leading'
+        values: 0x43 1x16
+      - series: 'bhi_refresh_up'
+        values: 0x43 1x16
+      - series: 'bhi_deliveries_oldest_pending_timestamp_seconds{target="team"}'
+        values: 0x43 stale
+    promql_expr_test:
+      - eval_time: 60m
+        expr: 'count by (alertname) (count_over_time(ALERTS{alertstate="firing",condition!=""}[2h]))'
+        exp_samples: [{labels: '{alertname="StoreUnwritable"}', value: 1}]
+      - eval_time: 46m
+        expr: 'count by (alertname) (ALERTS{alertstate="firing",condition!=""})'
+        exp_samples: []
+
+  - name: A disk that is full now and then does not hide a failing refresh
+    interval: 1m
+    input_series:
+      - series: 'bhi_store_up'
+        values: 1x20
+      - series: 'bhi_store_writable'
+        values: 0x4 1 0x4 1 0x4 1 0x2
+      - series: 'bhi_refresh_up'
+        values: 0x20
+    promql_expr_test:
+      - eval_time: 15m
+        expr: 'count by (alertname) (ALERTS{alertstate="firing",condition!=""})'
+        exp_samples: [{labels: '{alertname="RefreshFailing"}', value: 1}]
+
+  - name: An outage, and the start after it, do not end a fault's alert
+    interval: 1m
+    input_series:
+      - series: 'bhi_refresh_last_success_timestamp_seconds'
+        values: 0x70
+      - series: 'bhi_store_up'
+        values: 1x20 stale _x29 1x19
+      - series: 'bhi_refresh_up'
+        values: 0x20 stale _x29 1 1 1 0x9 1x6
+      - series: 'bhi_deliveries_oldest_pending_timestamp_seconds{target="team"}'
+        values: 0x20 stale _x29 0x12 stale
+    promql_expr_test:
+      - eval_time: 63m
+        expr: 'count by (alertname) (count_over_time(ALERTS{alertstate="firing",condition!=""}[43m]) >= 43)'
+        exp_samples: [{labels: '{alertname="RefreshFailing"}', value: 1}, {labels: '{alertname="DeliveryFailing"}', value: 1}]
+      - eval_time: 69m
+        expr: 'count by (alertname) (ALERTS{alertstate="firing",condition!=""})'
+        exp_samples: []
+
+  - name: A muted fault is quiet at once, hides no other, and comes back
+    interval: 1m
+    input_series:
+      - series: 'bhi_refresh_last_success_timestamp_seconds'
+        values: 0x60
+      - series: 'bhi_store_up'
+        values: 1x60
+      - series: 'bhi_store_writable'
+        values: 0x60
+      - series: 'bhi_refresh_up'
+        values: 0x60
+      - series: 'bhi_condition_muted{condition="store_unwritable"}'
+        values: _x20 1x19 stale
+    promql_expr_test:
+      - eval_time: 19m
+        expr: 'count by (alertname) (ALERTS{alertstate="firing",condition!=""})'
+        exp_samples: [{labels: '{alertname="StoreUnwritable"}', value: 1}]
+      - eval_time: 20m
+        expr: 'count by (alertname) (ALERTS{alertstate="firing",condition!=""})'
+        exp_samples: []
+      - eval_time: 35m
+        expr: 'count by (alertname) (ALERTS{alertstate="firing",condition!=""})'
+        exp_samples: [{labels: '{alertname="RefreshFailing"}', value: 1}]
+      - eval_time: 50m
+        expr: 'count by (alertname) (ALERTS{alertstate="firing",condition!=""})'
+        exp_samples: [{labels: '{alertname="StoreUnwritable"}', value: 1}, {labels: '{alertname="RefreshFailing"}', value: 1}]
+
   - name: The monitor is down ten minutes after its last replica
     interval: 1m
     input_series:

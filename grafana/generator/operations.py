@@ -16,7 +16,7 @@ _OUTCOMES = {"ok": "green", "unchanged": "green", "held": "orange", "failed": "r
 
 
 def operations(history: History) -> dashboard.Dashboard:
-    panels: list[Panel] = [*_service(), _sources(), *_source_charts(), _targets(), _waiting()]
+    panels: list[Panel] = [*_service(), *_faults(), _sources(), *_source_charts(), _targets(), _waiting()]
     if history == History.POSTGRESQL:
         panels += [_runs(), _messages()]
     return (
@@ -36,45 +36,60 @@ def _since(timestamp: str) -> str:
     return f"time() - {timestamp}"
 
 
-def _service() -> list[stat.Panel]:
-    def number(title: str, about: str, expression: str, style: Style) -> stat.Panel:
-        return numbers(title, about, [instant(expression, title)], style)
+def _number(title: str, about: str, expression: str, style: Style) -> stat.Panel:
+    return numbers(title, about, [instant(expression, title)], style)
 
+
+def _service() -> list[stat.Panel]:
     return [
-        number(
+        _number(
             "Working replicas",
             "Processes that Prometheus can scrape and that can read their database.",
             "sum(bhi_store_up) or vector(0)",
             COUNT + steps("red", {1: "green"}),
         ),
-        number(
+        _number(
             "Last refresh",
             "The time since the figures were last computed. An idle service refreshes once a day.",
             _since("max(bhi_refresh_last_success_timestamp_seconds)"),
             _AGE + steps("green", {_REFRESH_HOURS * 3600: "red"}),
         ),
-        number(
+        _number(
             "Refresh took", "How long the last refresh ran.", "max(bhi_refresh_duration_seconds)", _SECONDS
         ),
-        number(
+        _number(
             "Evidence",
             "Stale when fetches succeed, but no source has brought anything new for weeks.",
             "max(bhi_evidence_stale)",
             words({"0": ("fresh", "green"), "1": ("stale", "red")}),
         ),
-        number(
+        _number(
             "Failing sources",
             "Sources whose last run failed. Their earlier scores still count.",
             f"sum(1 - {_of_source('up')})",
             _NONE_IS_GOOD,
         ),
-        number(
+        _number(
             "Held runs",
             "Runs that would change too many scores, and wait for `bhi review`.",
             f"sum({_of_source('held_runs')})",
             _NONE_IS_GOOD,
         ),
     ]
+
+
+def _faults() -> list[stat.Panel]:
+    faults = {
+        "Database writes": (
+            "Failing while the database is full, read-only or locked. StoreUnwritable follows.",
+            "min(bhi_store_writable * (bhi_store_waiting_runs == bool 0) * bhi_store_up)",
+        ),
+        "Leader": ("Failing while no replica runs the jobs. NoLeader follows.", "max(bhi_scheduler_leading)"),
+        "Refreshes": ("Failing if the last one did. RefreshFailing follows.", "min(bhi_refresh_up)"),
+        "Settings": ("Failing while bhi.toml is broken. SettingsBroken follows.", "min(bhi_settings_up)"),
+    }
+    style = words({"0": ("failing", "red"), "1": ("ok", "green")})
+    return [_number(title, about, expression, style).span(6) for title, (about, expression) in faults.items()]
 
 
 def _sources() -> table.Panel:
@@ -151,7 +166,7 @@ def _targets() -> table.Panel:
 
 
 def _waiting() -> timeseries.Panel:
-    about = "Messages that wait for their target. They are tried again until it takes them."
+    about = "Messages that are tried until their target takes them. DeliveryFailing follows a long wait."
     return chart("Waiting messages", about, [over_time(_of_target("pending"), "{{target}}")], COUNT).min(0)
 
 

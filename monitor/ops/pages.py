@@ -27,7 +27,7 @@ def readyz(request: Request) -> Response:
         reason = "" if request.app.state.service.state().refresh else "the first refresh has not finished"
     except UserError:  # Also a database of a newer release, found once it is reached.
         reason = "the database cannot be used, and the service waits for it; the log says why"
-    if worker and worker.unstored_downloads:
+    if worker and (worker.unstored_downloads or not worker.store_writable):
         reason = reason or "the database does not take new scores; the log says why"
     if worker and worker.refresh_error:
         reason = reason or "the last refresh failed; the log says why"
@@ -55,6 +55,7 @@ def _own_metrics(store_up: bool, worker: Worker | None) -> bytes:
     figures: list[tuple[str, str, float]] = [("store_up", "0 while the database cannot be read", store_up)]
     if worker:
         figures += [
+            ("store_writable", "0 while the database is full, read-only or locked", worker.store_writable),
             ("store_waiting_runs", "Downloads that the database does not take", worker.unstored_downloads),
             ("scheduler_leading", "1 in the replica that runs the jobs", worker.leading),
             ("refresh_up", "0 if this replica's last refresh failed", not worker.refresh_error),

@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 
 TICK = timedelta(seconds=1)
 RETRY = timedelta(seconds=15)
+WRITE_CHECK = timedelta(seconds=30)
 
 
 class _After(IntervalTrigger):  # type: ignore[misc]

@@ -1,4 +1,4 @@
-"""The jobs that run on every tick: following bhi.toml, taking the lead, refreshing, and chores."""
+"""The jobs that repeat: following bhi.toml, checking the store, taking the lead, refreshing, and chores."""
 
 import logging
 import threading
@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 from functools import partial
+from math import inf
 
 from collectors.child import Child
 from monitor import clock
@@ -15,7 +16,7 @@ from monitor.ops import timing
 from monitor.ops.source_jobs import SourceJobs
 from monitor.service import Service, open_service
 from monitor.settings import Settings, load_settings
-from monitor.store import leadership, notes, scoring_lock
+from monitor.store import StoreError, check_writing, leadership, notes, remedy_for, scoring_lock
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +34,12 @@ class Worker:
         self._leadership, self._leadership_lock = leadership(service.store), threading.Lock()
         self._sources: SourceJobs | None = None
         self._settings_read = self._settings_seen = self._settings_content()
+        self._unwritable_from = inf  # By the monotonic clock.
+
+    @property
+    def store_writable(self) -> bool:
+        """False if the last check failed, or the one under way has waited too long."""
+        return time.monotonic() < self._unwritable_from
 
     @property
     def leading(self) -> bool:
@@ -46,6 +53,7 @@ class Worker:
     def start(self) -> None:
         repeat = partial(self._scheduler.repeat, pause=timing.TICK, next_run_time=clock.now())
         repeat("settings", self._follow_settings)
+        repeat("store", self._check_writing, pause=timing.WRITE_CHECK)
         repeat("planning", self._lead)
         repeat("refresh", self._refresh_if_stale)
         for name, chore in self._chores.items():
@@ -62,6 +70,18 @@ class Worker:
     def _do(self, chore: Chore) -> None:
         if self.leading:
             chore(self._service)
+
+    def _check_writing(self) -> None:
+        """Hours can pass with nothing else to write. Followers check too, as they take uploads."""
+        settings = self._service.state().settings  # A store that cannot be read is another fault.
+        deadline = time.monotonic() + 2 * timing.WRITE_CHECK.total_seconds()
+        self._unwritable_from = min(self._unwritable_from, deadline)
+        try:
+            check_writing(settings.store_url)
+        except StoreError as error:
+            self._unwritable_from = -inf
+            raise UserError(f"{str(error).rstrip('.')}. {remedy_for(error)}") from None
+        self._unwritable_from = inf
 
     def _lead(self) -> None:
         with self._leadership_lock:
@@ -101,8 +121,8 @@ class Worker:
             check_settings(settings)
             if settings.store_url != old.store_url:
                 raise UserError(f"database_url changed in {old.file}, which takes a restart.")
-        except UserError as error:
-            self.settings_error = str(error)
+        except Exception as error:
+            self.settings_error = repr(error)
             raise UserError(f"{error} The service goes on with the settings that it had.") from None
         self._service.settings, self.settings_error = settings, ""
         log.info("Read %s again. %s", settings.file, settings.who_has_access)
@@ -124,7 +144,7 @@ class Worker:
         began = time.monotonic()
         try:
             self._refresh_in_child(state.settings)
-        except (UserError, OSError) as error:
+        except Exception as error:
             self.refresh_error = f"The refresh failed: {error}"
             log.error("%s", self.refresh_error)
             self._scheduler.modify_job("refresh", "default", next_run_time=clock.now() + timing.RETRY)

@@ -37,6 +37,7 @@ from monitor.store.tables import (
     Statement,
     Subject,
 )
+from monitor.store.write_check import check_writing
 
 __all__ = [
     "ROW_FIELDS",
@@ -64,6 +65,7 @@ __all__ = [
     "Subject",
     "Tally",
     "Transaction",
+    "check_writing",
     "deliveries",
     "events",
     "examine",

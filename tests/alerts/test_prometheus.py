@@ -11,11 +11,21 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from monitor import clock
 from monitor.conditions import ALERTS, OPERATIONS_DOMAIN, OPERATIONS_OWNER
+from monitor.ops.worker import Worker
 from monitor.service import open_service
 from monitor.surfaces.app import create_app
 from prometheus.generate import generate
 from tests.runs.training import RISING, checkpoints
-from tests.support.product import HEALTHY, SATURATED, bhi, board, import_rows, serving, write_settings
+from tests.support.product import (
+    HEALTHY,
+    SATURATED,
+    bhi,
+    board,
+    import_rows,
+    run_bhi,
+    serving,
+    write_settings,
+)
 from tests.support.prometheus import SHIPPED, alertmanager, amtool, prometheus, promtool, shipped
 from tests.support.servers import wait_for
 
@@ -44,7 +54,7 @@ def test_prometheus_and_the_service_agree_on_names_severities_and_precedence():
     inhibited = {
         (worse, lesser)
         for rule in shipped("alertmanager.yml")["inhibit_rules"]
-        if "equal" in rule
+        if "BenchmarkMonitorDown" not in rule["source_matchers"][0]
         for worse in re.findall(r"[A-Z]\w+", rule["source_matchers"][0])
         for lesser in re.findall(r"[A-Z]\w+", rule["target_matchers"][0])
     }
@@ -97,7 +107,12 @@ def test_the_metrics_page_is_valid_and_has_every_series_that_the_rules_read(
     for name in ("quiz", "board", "EvidenceStale"):
         bhi("alerts", "mute", name, "--until", "2025-12-31")
     hook.news()
-    page = TestClient(create_app(open_service())).get("/metrics").text
+    hook.refuses = lambda _: True
+    bhi("alerts", "unmute", "quiz")
+    bhi("alerts", "mute", "riddle", "--until", "2025-12-31")
+    assert run_bhi("alerts", "send").code == 1
+    service = open_service()
+    page = TestClient(create_app(service, Worker(service))).get("/metrics").text
     promtool("check", "metrics", input=page)
     samples = [sample for family in text_string_to_metric_families(page) for sample in family.samples]
     read = set(re.findall(r"(?<![:\w])bhi_\w+", (SHIPPED / "rules.yml").read_text()))

@@ -272,6 +272,7 @@ def test_operations_counts_replicas_but_not_each_ones_copy_of_a_figure(installat
     panels = installation.viewer.open(load("postgresql", "operations")).panels
 
     assert panels["Working replicas"] == {"Working replicas": 2}
+    assert all(panels[name] == {name: 1} for name in ("Database writes", "Leader", "Refreshes", "Settings"))
     sources = {one["source"]: one["scores"] for one in installation.bhi("sources") if one["scores"]}
     assert {row["Source"]: row["Scores"] for row in panels["Sources"]} == sources
     messages = Counter((row["Target"], row["Delivered"] is None) for row in panels["Messages"])

@@ -1,5 +1,6 @@
 """Real Prometheus and Alertmanager on loopback, with the shipped settings sped up."""
 
+import re
 import subprocess
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -71,11 +72,18 @@ def _started(command, folder, name, settings):
             process.kill()
 
 
-def prometheus(folder, *ports, alertmanager=None):
-    """Scrapes these loopback ports each second. Blocks already in `folder / "tsdb"` are served and kept."""
+def prometheus(folder, *ports, alertmanager=None, hurried=False):
+    """Scrapes these loopback ports each second. Blocks already in `folder / "tsdb"` are served and kept.
+
+    If `hurried`, each minute that the rules wait is a second.
+    """
     settings = shipped("prometheus.yml")
     settings["global"] = {"scrape_interval": "1s", "evaluation_interval": "1s"}
     settings["rule_files"] = [str(SHIPPED / name) for name in settings["rule_files"]]
+    if hurried:
+        rules = re.sub(r"(for: \d+|\[\d+)m", r"\1s", (SHIPPED / "rules.yml").read_text())
+        (folder / "rules.yml").write_text(rules.replace(">= 300\n", ">= 5\n"))
+        settings["rule_files"] = ["rules.yml"]
     settings["scrape_configs"][0]["static_configs"] = [{"targets": [f"127.0.0.1:{port}" for port in ports]}]
     receivers = [alertmanager.address] if alertmanager else []
     settings["alerting"]["alertmanagers"][0]["static_configs"] = [{"targets": receivers}]
