@@ -1,4 +1,6 @@
 # The receivers are empty: alerts show in Alertmanager, and go nowhere until you add your own addresses.
+templates: [notifications.tmpl]
+
 route:
   receiver: tickets
   # One notification for each kind of alert, domain and owner, so a first start is a few messages.

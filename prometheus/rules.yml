@@ -33,9 +33,10 @@ groups:
           summary: A benchmark is nearing saturation.
           description: >-
             {{ $labels.benchmark }} is nearing saturation.
-            {{- with printf `max(bhi_benchmark_frontier_ratio{benchmark=%q})` $labels.benchmark | query }} The best score is {{ . | first | value | humanizePercentage }}.{{ end }}
-            {{- with printf `max(bhi_benchmark_saturation_line_ratio{benchmark=%q})` $labels.benchmark | query }} It counts as saturated from {{ . | first | value | humanizePercentage }}.{{ end }}
-            {{- with printf `max(bhi_benchmark_saturation_probability{benchmark=%q,horizon="90d"})` $labels.benchmark | query }} {{ if lt (. | first | value) 1.0 }}The chance of that within 90 days is {{ . | first | value | humanizePercentage }}.{{ else }}It waits only for a second model to come near.{{ end }}{{ end }}
+            {{- with printf `bhi_benchmark_private{benchmark=%q} == 1` $labels.benchmark | query }} One of your own models is concerned, so the figures are only on the dashboard.{{ end }}
+            {{- with printf `max(bhi_benchmark_frontier_ratio{benchmark=%q} unless on (benchmark) bhi_benchmark_private == 1)` $labels.benchmark | query }} The best score is {{ . | first | value | humanizePercentage }}.{{ end }}
+            {{- with printf `max(bhi_benchmark_saturation_line_ratio{benchmark=%q} unless on (benchmark) bhi_benchmark_private == 1)` $labels.benchmark | query }} It counts as saturated from {{ . | first | value | humanizePercentage }}.{{ end }}
+            {{- with printf `max(bhi_benchmark_saturation_probability{benchmark=%q,horizon="90d"} unless on (benchmark) bhi_benchmark_private == 1)` $labels.benchmark | query }} {{ if lt (. | first | value) 1.0 }}The chance of that within 90 days is {{ . | first | value | humanizePercentage }}.{{ else }}It waits only for a second model to come near.{{ end }}{{ end }}
             {{- with printf `bhi_benchmark_replacement_info{benchmark=%q}` $labels.benchmark | query }} The best replacement is {{ . | first | label "replacement" }}.{{ end }}
           runbook_url: http://localhost:8642/runbooks/BenchmarkNearingSaturation
           dashboard_url: http://localhost:3000/d/bhi-benchmark?var-benchmark={{ $labels.benchmark | urlquery }}
@@ -48,10 +49,11 @@ groups:
           summary: A benchmark is very close to saturation.
           description: >-
             {{ $labels.benchmark }} is very close to saturation.
-            {{- with printf `max(bhi_benchmark_frontier_ratio{benchmark=%q})` $labels.benchmark | query }} The best score is {{ . | first | value | humanizePercentage }}.{{ end }}
-            {{- with printf `max(bhi_benchmark_saturation_line_ratio{benchmark=%q})` $labels.benchmark | query }} It counts as saturated from {{ . | first | value | humanizePercentage }}.{{ end }}
-            {{- with printf `max(bhi_benchmark_saturation_probability{benchmark=%q,horizon="30d"})` $labels.benchmark | query }} {{ if lt (. | first | value) 1.0 }}The chance of that within 30 days is {{ . | first | value | humanizePercentage }}.{{ else }}It waits only for a second model to come near.{{ end }}{{ end }}
-            {{- with printf `max(bhi_benchmark_projected_headroom_ratio{benchmark=%q})` $labels.benchmark | query }} The average recent model is projected to leave {{ . | first | value | humanizePercentage }}.{{ end }}
+            {{- with printf `bhi_benchmark_private{benchmark=%q} == 1` $labels.benchmark | query }} One of your own models is concerned, so the figures are only on the dashboard.{{ end }}
+            {{- with printf `max(bhi_benchmark_frontier_ratio{benchmark=%q} unless on (benchmark) bhi_benchmark_private == 1)` $labels.benchmark | query }} The best score is {{ . | first | value | humanizePercentage }}.{{ end }}
+            {{- with printf `max(bhi_benchmark_saturation_line_ratio{benchmark=%q} unless on (benchmark) bhi_benchmark_private == 1)` $labels.benchmark | query }} It counts as saturated from {{ . | first | value | humanizePercentage }}.{{ end }}
+            {{- with printf `max(bhi_benchmark_saturation_probability{benchmark=%q,horizon="30d"} unless on (benchmark) bhi_benchmark_private == 1)` $labels.benchmark | query }} {{ if lt (. | first | value) 1.0 }}The chance of that within 30 days is {{ . | first | value | humanizePercentage }}.{{ else }}It waits only for a second model to come near.{{ end }}{{ end }}
+            {{- with printf `max(bhi_benchmark_projected_headroom_ratio{benchmark=%q} unless on (benchmark) bhi_benchmark_private == 1)` $labels.benchmark | query }} The average recent model is projected to leave {{ . | first | value | humanizePercentage }}.{{ end }}
             {{- with printf `bhi_benchmark_replacement_info{benchmark=%q}` $labels.benchmark | query }} The best replacement is {{ . | first | label "replacement" }}.{{ end }}
           runbook_url: http://localhost:8642/runbooks/BenchmarkSaturationImminent
           dashboard_url: http://localhost:3000/d/bhi-benchmark?var-benchmark={{ $labels.benchmark | urlquery }}
@@ -64,8 +66,9 @@ groups:
           summary: A benchmark is saturated.
           description: >-
             {{ $labels.benchmark }} is saturated.
-            {{- with printf `max(bhi_benchmark_frontier_ratio{benchmark=%q})` $labels.benchmark | query }} The best score is {{ . | first | value | humanizePercentage }}.{{ end }}
-            {{- with printf `max(bhi_benchmark_saturation_line_ratio{benchmark=%q})` $labels.benchmark | query }} It counts as saturated from {{ . | first | value | humanizePercentage }}.{{ end }}
+            {{- with printf `bhi_benchmark_private{benchmark=%q} == 1` $labels.benchmark | query }} One of your own models is concerned, so the figures are only on the dashboard.{{ end }}
+            {{- with printf `max(bhi_benchmark_frontier_ratio{benchmark=%q} unless on (benchmark) bhi_benchmark_private == 1)` $labels.benchmark | query }} The best score is {{ . | first | value | humanizePercentage }}.{{ end }}
+            {{- with printf `max(bhi_benchmark_saturation_line_ratio{benchmark=%q} unless on (benchmark) bhi_benchmark_private == 1)` $labels.benchmark | query }} It counts as saturated from {{ . | first | value | humanizePercentage }}.{{ end }}
             {{- with printf `bhi_benchmark_replacement_info{benchmark=%q}` $labels.benchmark | query }} The best replacement is {{ . | first | label "replacement" }}.{{ end }}
           runbook_url: http://localhost:8642/runbooks/BenchmarkSaturated
           dashboard_url: http://localhost:3000/d/bhi-benchmark?var-benchmark={{ $labels.benchmark | urlquery }}
@@ -90,9 +93,10 @@ groups:
           summary: Today's best models would probably saturate a benchmark.
           description: >-
             {{ $labels.benchmark }} is probably outgrown.
-            {{- with printf `max(bhi_benchmark_frontier_ratio{benchmark=%q})` $labels.benchmark | query }} The best score is {{ . | first | value | humanizePercentage }}.{{ end }}
-            {{- with printf `max(bhi_benchmark_level_ratio{benchmark=%q,bound="q50"})` $labels.benchmark | query }} Today's best models have no score on it, and would get an estimated {{ . | first | value | humanizePercentage }}.{{ end }}
-            {{- with printf `max(bhi_benchmark_saturation_line_ratio{benchmark=%q})` $labels.benchmark | query }} It counts as saturated from {{ . | first | value | humanizePercentage }}.{{ end }}
+            {{- with printf `bhi_benchmark_private{benchmark=%q} == 1` $labels.benchmark | query }} One of your own models is concerned, so the figures are only on the dashboard.{{ end }}
+            {{- with printf `max(bhi_benchmark_frontier_ratio{benchmark=%q} unless on (benchmark) bhi_benchmark_private == 1)` $labels.benchmark | query }} The best score is {{ . | first | value | humanizePercentage }}.{{ end }}
+            {{- with printf `max(bhi_benchmark_level_ratio{benchmark=%q,bound="q50"} unless on (benchmark) bhi_benchmark_private == 1)` $labels.benchmark | query }} Today's best models have no score on it, and would get an estimated {{ . | first | value | humanizePercentage }}.{{ end }}
+            {{- with printf `max(bhi_benchmark_saturation_line_ratio{benchmark=%q} unless on (benchmark) bhi_benchmark_private == 1)` $labels.benchmark | query }} It counts as saturated from {{ . | first | value | humanizePercentage }}.{{ end }}
             {{- with printf `bhi_benchmark_replacement_info{benchmark=%q}` $labels.benchmark | query }} The best replacement is {{ . | first | label "replacement" }}.{{ end }}
           runbook_url: http://localhost:8642/runbooks/BenchmarkOutgrown
           dashboard_url: http://localhost:3000/d/bhi-benchmark?var-benchmark={{ $labels.benchmark | urlquery }}
@@ -105,9 +109,10 @@ groups:
           summary: A benchmark hardly tells the best models apart.
           description: >-
             {{ $labels.benchmark }} hardly tells the leaders apart.
-            {{- with printf `max(bhi_benchmark_leader_separation_ratio{benchmark=%q})` $labels.benchmark | query }} Of the pairs among its ten best models, {{ . | first | value | humanizePercentage }} differ clearly.{{ end }}
-            {{- with printf `max(bhi_benchmark_tied_leaders{benchmark=%q})` $labels.benchmark | query }} Models within sampling noise of the best: {{ . | first | value | humanize }}.{{ end }}
-            {{- with printf `max(bhi_benchmark_frontier_ratio{benchmark=%q})` $labels.benchmark | query }} The best score is {{ . | first | value | humanizePercentage }}.{{ end }}
+            {{- with printf `max(bhi_benchmark_leader_separation_ratio{benchmark=%q} unless on (benchmark) bhi_benchmark_private == 1)` $labels.benchmark | query }} Of the pairs among its ten best models, {{ . | first | value | humanizePercentage }} differ clearly.{{ end }}
+            {{- with printf `max(bhi_benchmark_tied_leaders{benchmark=%q} unless on (benchmark) bhi_benchmark_private == 1)` $labels.benchmark | query }} Models within sampling noise of the best: {{ . | first | value | humanize }}.{{ end }}
+            {{- with printf `bhi_benchmark_private{benchmark=%q} == 1` $labels.benchmark | query }} One of your own models is concerned, so the figures are only on the dashboard.{{ end }}
+            {{- with printf `max(bhi_benchmark_frontier_ratio{benchmark=%q} unless on (benchmark) bhi_benchmark_private == 1)` $labels.benchmark | query }} The best score is {{ . | first | value | humanizePercentage }}.{{ end }}
             {{- with printf `bhi_benchmark_replacement_info{benchmark=%q}` $labels.benchmark | query }} The best replacement is {{ . | first | label "replacement" }}.{{ end }}
           runbook_url: http://localhost:8642/runbooks/BenchmarkDiscriminationLow
           dashboard_url: http://localhost:3000/d/bhi-benchmark?var-benchmark={{ $labels.benchmark | urlquery }}
@@ -120,8 +125,9 @@ groups:
           summary: A benchmark's own figures have fallen and stayed down.
           description: >-
             {{ $labels.benchmark }} has lost health.
-            {{- with printf `max(bhi_benchmark_health_fall_ratio{benchmark=%q})` $labels.benchmark | query }} The mean of its headroom and of the pairs that it tells apart fell by {{ . | first | value | humanizePercentage }} of the scale.{{ end }}
-            {{- with printf `max(bhi_benchmark_frontier_ratio{benchmark=%q})` $labels.benchmark | query }} The best score is {{ . | first | value | humanizePercentage }}.{{ end }}
+            {{- with printf `max(bhi_benchmark_health_fall_ratio{benchmark=%q} unless on (benchmark) bhi_benchmark_private == 1)` $labels.benchmark | query }} The mean of its headroom and of the pairs that it tells apart fell by {{ . | first | value | humanizePercentage }} of the scale.{{ end }}
+            {{- with printf `bhi_benchmark_private{benchmark=%q} == 1` $labels.benchmark | query }} One of your own models is concerned, so the figures are only on the dashboard.{{ end }}
+            {{- with printf `max(bhi_benchmark_frontier_ratio{benchmark=%q} unless on (benchmark) bhi_benchmark_private == 1)` $labels.benchmark | query }} The best score is {{ . | first | value | humanizePercentage }}.{{ end }}
             {{- with printf `bhi_benchmark_replacement_info{benchmark=%q}` $labels.benchmark | query }} The best replacement is {{ . | first | label "replacement" }}.{{ end }}
           runbook_url: http://localhost:8642/runbooks/BenchmarkHealthDropped
           dashboard_url: http://localhost:3000/d/bhi-benchmark?var-benchmark={{ $labels.benchmark | urlquery }}
@@ -134,7 +140,7 @@ groups:
           summary: A model that was run again scored differently.
           description: >-
             On {{ $labels.benchmark }}, a repeated run moved by more than sampling noise allows.
-            {{- with printf `max(bhi_benchmark_drifted_models{benchmark=%q})` $labels.benchmark | query }} Models affected: {{ . | first | value | humanize }}.{{ end }}
+            {{- with printf `max(bhi_benchmark_drifted_models{benchmark=%q} unless on (benchmark) bhi_benchmark_private == 1)` $labels.benchmark | query }} Models affected: {{ . | first | value | humanize }}.{{ end }}
             `bhi alerts --format json` names them.
           runbook_url: http://localhost:8642/runbooks/ModelScoreDrifted
           dashboard_url: http://localhost:3000/d/bhi-benchmark?var-benchmark={{ $labels.benchmark | urlquery }}
@@ -147,7 +153,8 @@ groups:
           summary: Several publishers have taken up a young benchmark.
           description: >-
             {{ $labels.benchmark }} is being taken up.
-            {{- with printf `max(bhi_benchmark_frontier_ratio{benchmark=%q})` $labels.benchmark | query }} The best score is {{ . | first | value | humanizePercentage }}.{{ end }}
+            {{- with printf `bhi_benchmark_private{benchmark=%q} == 1` $labels.benchmark | query }} One of your own models is concerned, so the figures are only on the dashboard.{{ end }}
+            {{- with printf `max(bhi_benchmark_frontier_ratio{benchmark=%q} unless on (benchmark) bhi_benchmark_private == 1)` $labels.benchmark | query }} The best score is {{ . | first | value | humanizePercentage }}.{{ end }}
             `bhi rising` says by whom, and what it adds to your suite.
           runbook_url: http://localhost:8642/runbooks/BenchmarkRising
           dashboard_url: http://localhost:3000/d/bhi-benchmark?var-benchmark={{ $labels.benchmark | urlquery }}
@@ -175,7 +182,8 @@ groups:
           summary: A benchmark is saturated for a cohort.
           description: >-
             {{ $labels.benchmark }} is saturated for the cohort {{ $labels.cohort }}.
-            {{- with printf `max(bhi_cohort_frontier_ratio{cohort=%q,benchmark=%q})` $labels.cohort $labels.benchmark | query }} The cohort's best score is {{ . | first | value | humanizePercentage }}.{{ end }}
+            {{- if printf `bhi_cohort_private{cohort=%q,benchmark=%q} == 1` $labels.cohort $labels.benchmark | query }} One of your own models is concerned, so the figures are only on the dashboard.
+            {{- else }}{{ with printf `max(bhi_cohort_frontier_ratio{cohort=%q,benchmark=%q})` $labels.cohort $labels.benchmark | query }} The cohort's best score is {{ . | first | value | humanizePercentage }}.{{ end }}{{ end }}
             {{- with printf `bhi_cohort_replacement_info{cohort=%q,benchmark=%q}` $labels.cohort $labels.benchmark | query }} The best replacement is {{ . | first | label "replacement" }}.{{ end }}
           runbook_url: http://localhost:8642/runbooks/BenchmarkSaturated
           dashboard_url: http://localhost:3000/d/bhi-cohorts?var-cohort={{ $labels.cohort | urlquery }}
@@ -189,7 +197,8 @@ groups:
           summary: A benchmark is superseded by a newer edition for a cohort.
           description: >-
             {{ $labels.benchmark }} is superseded by a newer edition for the cohort {{ $labels.cohort }}.
-            {{- with printf `max(bhi_cohort_frontier_ratio{cohort=%q,benchmark=%q})` $labels.cohort $labels.benchmark | query }} The cohort's best score is {{ . | first | value | humanizePercentage }}.{{ end }}
+            {{- if printf `bhi_cohort_private{cohort=%q,benchmark=%q} == 1` $labels.cohort $labels.benchmark | query }} One of your own models is concerned, so the figures are only on the dashboard.
+            {{- else }}{{ with printf `max(bhi_cohort_frontier_ratio{cohort=%q,benchmark=%q})` $labels.cohort $labels.benchmark | query }} The cohort's best score is {{ . | first | value | humanizePercentage }}.{{ end }}{{ end }}
             {{- with printf `bhi_cohort_replacement_info{cohort=%q,benchmark=%q}` $labels.cohort $labels.benchmark | query }} The best replacement is {{ . | first | label "replacement" }}.{{ end }}
           runbook_url: http://localhost:8642/runbooks/BenchmarkSuperseded
           dashboard_url: http://localhost:3000/d/bhi-cohorts?var-cohort={{ $labels.cohort | urlquery }}
@@ -203,7 +212,8 @@ groups:
           summary: A benchmark is probably outgrown for a cohort.
           description: >-
             {{ $labels.benchmark }} is probably outgrown for the cohort {{ $labels.cohort }}.
-            {{- with printf `max(bhi_cohort_frontier_ratio{cohort=%q,benchmark=%q})` $labels.cohort $labels.benchmark | query }} The cohort's best score is {{ . | first | value | humanizePercentage }}.{{ end }}
+            {{- if printf `bhi_cohort_private{cohort=%q,benchmark=%q} == 1` $labels.cohort $labels.benchmark | query }} One of your own models is concerned, so the figures are only on the dashboard.
+            {{- else }}{{ with printf `max(bhi_cohort_frontier_ratio{cohort=%q,benchmark=%q})` $labels.cohort $labels.benchmark | query }} The cohort's best score is {{ . | first | value | humanizePercentage }}.{{ end }}{{ end }}
             {{- with printf `bhi_cohort_replacement_info{cohort=%q,benchmark=%q}` $labels.cohort $labels.benchmark | query }} The best replacement is {{ . | first | label "replacement" }}.{{ end }}
           runbook_url: http://localhost:8642/runbooks/BenchmarkOutgrown
           dashboard_url: http://localhost:3000/d/bhi-cohorts?var-cohort={{ $labels.cohort | urlquery }}
@@ -217,7 +227,8 @@ groups:
           summary: A benchmark is too hard for a cohort.
           description: >-
             {{ $labels.benchmark }} is too hard for the cohort {{ $labels.cohort }}.
-            {{- with printf `max(bhi_cohort_frontier_ratio{cohort=%q,benchmark=%q})` $labels.cohort $labels.benchmark | query }} The cohort's best score is {{ . | first | value | humanizePercentage }}.{{ end }}
+            {{- if printf `bhi_cohort_private{cohort=%q,benchmark=%q} == 1` $labels.cohort $labels.benchmark | query }} One of your own models is concerned, so the figures are only on the dashboard.
+            {{- else }}{{ with printf `max(bhi_cohort_frontier_ratio{cohort=%q,benchmark=%q})` $labels.cohort $labels.benchmark | query }} The cohort's best score is {{ . | first | value | humanizePercentage }}.{{ end }}{{ end }}
             {{- with printf `bhi_cohort_replacement_info{cohort=%q,benchmark=%q}` $labels.cohort $labels.benchmark | query }} The best replacement is {{ . | first | label "replacement" }}.{{ end }}
           runbook_url: http://localhost:8642/runbooks/BenchmarkTooHard
           dashboard_url: http://localhost:3000/d/bhi-cohorts?var-cohort={{ $labels.cohort | urlquery }}
@@ -231,7 +242,8 @@ groups:
           summary: A benchmark is very close to saturation for a cohort.
           description: >-
             {{ $labels.benchmark }} is very close to saturation for the cohort {{ $labels.cohort }}.
-            {{- with printf `max(bhi_cohort_frontier_ratio{cohort=%q,benchmark=%q})` $labels.cohort $labels.benchmark | query }} The cohort's best score is {{ . | first | value | humanizePercentage }}.{{ end }}
+            {{- if printf `bhi_cohort_private{cohort=%q,benchmark=%q} == 1` $labels.cohort $labels.benchmark | query }} One of your own models is concerned, so the figures are only on the dashboard.
+            {{- else }}{{ with printf `max(bhi_cohort_frontier_ratio{cohort=%q,benchmark=%q})` $labels.cohort $labels.benchmark | query }} The cohort's best score is {{ . | first | value | humanizePercentage }}.{{ end }}{{ end }}
             {{- with printf `bhi_cohort_replacement_info{cohort=%q,benchmark=%q}` $labels.cohort $labels.benchmark | query }} The best replacement is {{ . | first | label "replacement" }}.{{ end }}
           runbook_url: http://localhost:8642/runbooks/BenchmarkSaturationImminent
           dashboard_url: http://localhost:3000/d/bhi-cohorts?var-cohort={{ $labels.cohort | urlquery }}
@@ -245,7 +257,8 @@ groups:
           summary: A benchmark is nearing saturation for a cohort.
           description: >-
             {{ $labels.benchmark }} is nearing saturation for the cohort {{ $labels.cohort }}.
-            {{- with printf `max(bhi_cohort_frontier_ratio{cohort=%q,benchmark=%q})` $labels.cohort $labels.benchmark | query }} The cohort's best score is {{ . | first | value | humanizePercentage }}.{{ end }}
+            {{- if printf `bhi_cohort_private{cohort=%q,benchmark=%q} == 1` $labels.cohort $labels.benchmark | query }} One of your own models is concerned, so the figures are only on the dashboard.
+            {{- else }}{{ with printf `max(bhi_cohort_frontier_ratio{cohort=%q,benchmark=%q})` $labels.cohort $labels.benchmark | query }} The cohort's best score is {{ . | first | value | humanizePercentage }}.{{ end }}{{ end }}
             {{- with printf `bhi_cohort_replacement_info{cohort=%q,benchmark=%q}` $labels.cohort $labels.benchmark | query }} The best replacement is {{ . | first | label "replacement" }}.{{ end }}
           runbook_url: http://localhost:8642/runbooks/BenchmarkNearingSaturation
           dashboard_url: http://localhost:3000/d/bhi-cohorts?var-cohort={{ $labels.cohort | urlquery }}
@@ -259,7 +272,8 @@ groups:
           summary: A benchmark hardly tells the leaders apart for a cohort.
           description: >-
             {{ $labels.benchmark }} hardly tells the leaders apart for the cohort {{ $labels.cohort }}.
-            {{- with printf `max(bhi_cohort_frontier_ratio{cohort=%q,benchmark=%q})` $labels.cohort $labels.benchmark | query }} The cohort's best score is {{ . | first | value | humanizePercentage }}.{{ end }}
+            {{- if printf `bhi_cohort_private{cohort=%q,benchmark=%q} == 1` $labels.cohort $labels.benchmark | query }} One of your own models is concerned, so the figures are only on the dashboard.
+            {{- else }}{{ with printf `max(bhi_cohort_frontier_ratio{cohort=%q,benchmark=%q})` $labels.cohort $labels.benchmark | query }} The cohort's best score is {{ . | first | value | humanizePercentage }}.{{ end }}{{ end }}
             {{- with printf `bhi_cohort_replacement_info{cohort=%q,benchmark=%q}` $labels.cohort $labels.benchmark | query }} The best replacement is {{ . | first | label "replacement" }}.{{ end }}
           runbook_url: http://localhost:8642/runbooks/BenchmarkDiscriminationLow
           dashboard_url: http://localhost:3000/d/bhi-cohorts?var-cohort={{ $labels.cohort | urlquery }}
@@ -284,13 +298,10 @@ groups:
           severity: warning
         annotations:
           summary: A training run's latest checkpoint fell by more than noise.
-          description: >-
-            The run {{ $labels.family }} has regressed on {{ $labels.benchmark }}
-            {{- with printf `max(bhi_run_step{family=%q,benchmark=%q})` $labels.family $labels.benchmark | query }} at step {{ . | first | value | printf "%.0f" }}{{ end }}.
-            {{- with printf `100 * max(bhi_run_fall_ratio{family=%q,benchmark=%q})` $labels.family $labels.benchmark | query }} It is down {{ . | first | value | printf "%.1f" }} points.{{ end }}
-            {{- with printf `max(bhi_run_score_ratio{family=%q,benchmark=%q})` $labels.family $labels.benchmark | query }} The score is {{ . | first | value | humanizePercentage }}.{{ end }}
+          # The label `family` is a private name, so the text and the links leave it out.
+          description: One of your runs has regressed on {{ $labels.benchmark }}. See which at http://localhost:8642/runs
           runbook_url: http://localhost:8642/runbooks/RunRegressed
-          dashboard_url: http://localhost:3000/d/bhi-runs?var-family={{ $labels.family | urlquery }}
+          dashboard_url: http://localhost:3000/d/bhi-runs
 
   - name: bhi-operations
     rules:

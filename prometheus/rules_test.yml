@@ -158,7 +158,7 @@ tests:
               runbook_url: http://localhost:8642/runbooks/BenchmarkTooHard
               dashboard_url: http://localhost:3000/d/bhi-cohorts?var-cohort=tiny
 
-  - name: A regression names the run, step and fall, also beside a default cohort, and ends with the recovery
+  - name: The text of a regression names no run, step or score. It fires beside a default cohort, and ends with the recovery
     interval: 1m
     input_series:
       - series: 'bhi_cohort_default{cohort="small"}'
@@ -184,11 +184,57 @@ tests:
               {family: orion, benchmark: quiz, condition: run_regressed, domain: math, owner: evals, severity: warning}
             exp_annotations:
               summary: A training run's latest checkpoint fell by more than noise.
-              description: The run orion has regressed on quiz at step 2100000. It is down 40.0 points. The score is 4%.
+              description: One of your runs has regressed on quiz. See which at http://localhost:8642/runs
               runbook_url: http://localhost:8642/runbooks/RunRegressed
-              dashboard_url: http://localhost:3000/d/bhi-runs?var-family=orion
+              dashboard_url: http://localhost:3000/d/bhi-runs
       - {eval_time: 2m, alertname: RunRegressed, exp_alerts: []}
       - {eval_time: 3m, alertname: RunRegressed, exp_alerts: []}
+
+  - name: No figure is given of a benchmark that shows one of the user's own scores
+    interval: 1m
+    input_series:
+      - {series: 'bhi_benchmark_info{benchmark="quiz",domain="math",owner="evals",watched="true"}', values: 1 1}
+      - {series: 'bhi_benchmark_condition{benchmark="quiz",condition="imminent"}', values: 1 1}
+      - {series: 'bhi_benchmark_frontier_ratio{benchmark="quiz"}', values: 0.87 0.7}
+      - {series: 'bhi_benchmark_saturation_probability{benchmark="quiz",horizon="30d"}', values: 0.9 0.6}
+      - {series: 'bhi_benchmark_private{benchmark="quiz"}', values: 1 0}
+      - {series: 'bhi_cohort_info{cohort="tiny",benchmark="quiz",domain="math",owner="evals",watched="true"}', values: 1 1}
+      - {series: 'bhi_cohort_condition{cohort="tiny",benchmark="quiz",condition="too_hard"}', values: 1 1}
+      - {series: 'bhi_cohort_frontier_ratio{cohort="tiny",benchmark="quiz"}', values: 0.29 0.29}
+      - {series: 'bhi_cohort_private{cohort="tiny",benchmark="quiz"}', values: 1 1}
+    alert_rule_test:
+      - eval_time: 0m
+        alertname: BenchmarkSaturationImminent
+        exp_alerts:
+          - exp_labels: {benchmark: quiz, condition: imminent, domain: math, owner: evals, severity: warning}
+            exp_annotations:
+              summary: A benchmark is very close to saturation.
+              description: >-
+                quiz is very close to saturation.
+                One of your own models is concerned, so the figures are only on the dashboard.
+              runbook_url: http://localhost:8642/runbooks/BenchmarkSaturationImminent
+              dashboard_url: http://localhost:3000/d/bhi-benchmark?var-benchmark=quiz
+      - eval_time: 1m
+        alertname: BenchmarkSaturationImminent
+        exp_alerts:
+          - exp_labels: {benchmark: quiz, condition: imminent, domain: math, owner: evals, severity: warning}
+            exp_annotations:
+              summary: A benchmark is very close to saturation.
+              description: quiz is very close to saturation. The best score is 70%. The chance of that within 30 days is 60%.
+              runbook_url: http://localhost:8642/runbooks/BenchmarkSaturationImminent
+              dashboard_url: http://localhost:3000/d/bhi-benchmark?var-benchmark=quiz
+      - eval_time: 1m
+        alertname: BenchmarkTooHard
+        exp_alerts:
+          - exp_labels:
+              {cohort: tiny, population: cohort, benchmark: quiz, condition: too_hard, domain: math, owner: evals, severity: info}
+            exp_annotations:
+              summary: A benchmark is too hard for a cohort.
+              description: >-
+                quiz is too hard for the cohort tiny.
+                One of your own models is concerned, so the figures are only on the dashboard.
+              runbook_url: http://localhost:8642/runbooks/BenchmarkTooHard
+              dashboard_url: http://localhost:3000/d/bhi-cohorts?var-cohort=tiny
 
   - name: Saturation names the replacement
     interval: 1m

@@ -129,6 +129,12 @@ def _standing_metrics(rows: Sequence[Standing]) -> Iterator[Metric]:
         ),
     )
     yield _benchmark_gauge(
+        "private",
+        "1 if its figures show a model or a score of the user's own, so that alerts leave them out",
+        [],
+        (([row.benchmark], row.background.private) for row in rows),
+    )
+    yield _benchmark_gauge(
         "newest_release_timestamp_seconds",
         "When its newest model came out",
         [],

@@ -82,7 +82,8 @@ class Rules(_WithLinks):
 @question("export rules")
 def rules(context: Context, request: Rules) -> None:
     """The alert rules, with sample settings for Prometheus and Alertmanager."""
-    files = [bundled("prometheus") / f"{name}.yml" for name in ("rules", "prometheus", "alertmanager")]
+    names = ("rules.yml", "prometheus.yml", "alertmanager.yml", "notifications.tmpl")
+    files = [bundled("prometheus") / name for name in names]
     _copy(files, request.folder, request.service_url(context) | {GRAFANA_URL: request.grafana_url})
 
 

@@ -6,6 +6,7 @@ from datetime import timedelta
 from urllib.parse import urljoin
 
 import pytest
+from aiosmtpd.controller import Controller
 from fastapi.testclient import TestClient
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -15,6 +16,7 @@ from monitor.ops.worker import Worker
 from monitor.service import open_service
 from monitor.surfaces.app import create_app
 from prometheus.generate import generate
+from tests.alerts.test_delivery import Mailbox
 from tests.runs.training import RISING, checkpoints
 from tests.support.product import (
     HEALTHY,
@@ -27,7 +29,7 @@ from tests.support.product import (
     write_settings,
 )
 from tests.support.prometheus import SHIPPED, alertmanager, amtool, prometheus, promtool, shipped
-from tests.support.servers import wait_for
+from tests.support.servers import free_port, wait_for
 
 EVERY_RULE = [rule for group in shipped("rules.yml")["groups"] for rule in group["rules"] if "alert" in rule]
 RULES = {rule["alert"]: rule for rule in EVERY_RULE}  # The field and cohorts share some names.
@@ -180,3 +182,37 @@ def test_a_saturated_benchmark_inhibits_its_own_lesser_alerts_only(site, tmp_pat
         manager.client.post("/api/v2/alerts", json=sent).raise_for_status()
         inhibited = wait_for(lambda: manager.get("/api/v2/alerts", active="false"), "inhibition")
     assert [alert["labels"] for alert in inhibited] == [sent[2]["labels"]]
+
+
+def test_mail_and_chat_messages_leave_out_the_name_of_a_run_that_reaches_alertmanager(site, tmp_path):
+    mailbox, port = Mailbox(), free_port()
+    mail = Controller(mailbox, "127.0.0.1", port, ready_timeout=60)
+    site.routes |= {"/tickets": b"", "/slack": b"ok"}
+    receivers = {
+        "slack_configs": [{"api_url": f"{site.url}/slack"}],
+        "email_configs": [
+            {
+                "to": "a@lab.example",
+                "from": "b@lab.example",
+                "smarthost": f"127.0.0.1:{port}",
+                "require_tls": False,
+            }
+        ],
+    }
+    alert = {
+        "labels": {"alertname": "RunRegressed", "family": "orion", "benchmark": "quiz"},
+        "annotations": {"description": "One of your runs has regressed."},
+    }
+    mail.start()
+    try:
+        with alertmanager(tmp_path, site.url, **receivers) as manager:
+            manager.client.post("/api/v2/alerts", json=[alert]).raise_for_status()
+            [letter] = wait_for(lambda: mailbox.mails, "the mail")
+            [chat] = wait_for(
+                lambda: [one for one in list(site.requests) if one.path == "/slack"], "the chat"
+            )
+    finally:
+        mail.stop()
+    for text in (letter["Subject"] + letter.get_body().get_content(), chat.body.decode()):
+        assert all(part in text for part in ("[FIRING] RunRegressed (1)", "One of your runs has regressed."))
+        assert "orion" not in text

@@ -72,7 +72,7 @@ def _started(command, folder, name, settings):
             process.kill()
 
 
-def prometheus(folder, *ports, alertmanager=None, hurried=False):
+def prometheus(folder, *ports, alertmanager=None, hurried=False, token=None):
     """Scrapes these loopback ports each second. Blocks already in `folder / "tsdb"` are served and kept.
 
     If `hurried`, each minute that the rules wait is a second.
@@ -85,18 +85,21 @@ def prometheus(folder, *ports, alertmanager=None, hurried=False):
         (folder / "rules.yml").write_text(rules.replace(">= 300\n", ">= 5\n"))
         settings["rule_files"] = ["rules.yml"]
     settings["scrape_configs"][0]["static_configs"] = [{"targets": [f"127.0.0.1:{port}" for port in ports]}]
+    if token:
+        settings["scrape_configs"][0]["authorization"] = {"credentials": token}
     receivers = [alertmanager.address] if alertmanager else []
     settings["alerting"]["alertmanagers"][0]["static_configs"] = [{"targets": receivers}]
     storage = [f"--storage.tsdb.path={folder / 'tsdb'}", "--storage.tsdb.retention.time=20y"]
     return _started([program("prometheus", "prometheus"), *storage], folder, "prometheus", settings)
 
 
-def alertmanager(folder, webhook):
-    """Each receiver posts to `webhook`/its name."""
+def alertmanager(folder, webhook, **more):
+    """Each receiver posts to `webhook`/its name, and has `more` keys."""
     settings = shipped("alertmanager.yml")
+    settings["templates"] = [str(SHIPPED / name) for name in settings["templates"]]
     for route in (settings["route"], *settings["route"]["routes"]):
         route.update(group_wait="1s", group_interval="1s")
     for receiver in settings["receivers"]:
-        receiver["webhook_configs"] = [{"url": f"{webhook}/{receiver['name']}"}]
+        receiver.update(more, webhook_configs=[{"url": f"{webhook}/{receiver['name']}"}])
     command = [program("prometheus-alertmanager", "prometheus-alertmanager"), "--cluster.listen-address="]
     return _started([*command, f"--storage.path={folder / 'alerts'}"], folder, "alertmanager", settings)
