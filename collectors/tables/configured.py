@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
@@ -33,6 +34,7 @@ from monitor.errors import options_spelt
 _SERVICE_KEYS = ("enabled", "every_hours", "cron")
 _URL_KEYS = ("columns", "rows", "benchmark", "headers")
 _VARIABLE = re.compile(r"\$\{(\w+)\}|\$(\w+)")
+_READER_EDITION = 2  # Raise it when the readers change what they take from a file.
 _Text = Annotated[str, Field(min_length=1)]
 
 
@@ -56,7 +58,7 @@ class _Options(BaseModel):
     @field_validator("columns")
     @classmethod
     def _only_known_fields(cls, columns: dict[str, str]) -> dict[str, str]:
-        if unknown := [field for field in columns if field not in HEADINGS]:
+        if unknown := [field for field in columns if field not in (*HEADINGS, columns[field])]:
             raise ValueError(f"{unknown[0]!r} is none of {', '.join(HEADINGS)}")
         return columns
 
@@ -73,7 +75,8 @@ class _Options(BaseModel):
     def key_for(self, name: str, value: str) -> str:
         """How a message names the key that does for this source what an option does for an import."""
         if name == "column" and self.url:
-            name, _, value = f"columns.{value}".partition("=")
+            field, _, value = "".join(shlex.split(value)).partition("=")
+            name = f"columns.{field}" if field.isalnum() else f'columns."{field}"'
         elif name not in ("scale", "encoding", *(_URL_KEYS if self.url else ())):
             return f"the {name} option of `bhi import` (this source has no such key)"
         return f'`{name} = "{value}"` in bhi.toml' if value else f"`{name}` in bhi.toml"
@@ -256,7 +259,7 @@ def _stamp(path: Path, options: _Options) -> str:
         status = path.stat()
     except OSError:
         return ""
-    reading = f"{options.scale} {options.tier} {options.encoding}"
+    reading = f"{_READER_EDITION} {options.scale} {options.tier} {options.encoding}"
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {reading}"
 
 

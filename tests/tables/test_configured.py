@@ -1,4 +1,6 @@
 import json
+import re
+import tomllib
 
 import pytest
 
@@ -114,3 +116,11 @@ def test_a_half_written_file_is_unread_until_it_is_whole(tmp_path, half):
 def test_a_missing_folder_fails(tmp_path):
     with pytest.raises(SourceError, match="not a folder"):
         collect({"folder": str(tmp_path / "gone")})
+
+
+def test_an_unclear_column_is_read_with_the_key_that_its_message_gives(site):
+    body = "model,Quiz,Open Refunds\nalpha,82.5,70\nbeta,61.5,55"
+    [asked] = collect_reply(site, body, {}).rejects
+    given = tomllib.loads(re.search("`(.*)` in bhi.toml", asked.reason)[1])
+    for reply in (body, json.dumps([{"model": "alpha", "Quiz": 82.5, "Open Refunds": 70}])):
+        assert {row.benchmark for row in collect_reply(site, reply, given).rows} == {"Quiz", "Open Refunds"}
