@@ -7,6 +7,7 @@ from monitor import clock
 from monitor.alerts.recording import Finding, Judgement, new_events
 from monitor.conditions import EVIDENCE_STALE, HELD, REFRESH_STALE, STALE
 from monitor.ingest.attempts import Outcome
+from monitor.ingest.holds import kept_out
 from monitor.ingest.sources import ConfiguredSource, choose_sources, scheduled_after
 from monitor.service import Service
 from monitor.settings import Settings, StalenessSettings
@@ -17,6 +18,16 @@ def judge_sources_for_reading(service: Service) -> None:
     """For a command that only reads. On a service's store that service alone judges the sources."""
     if notes.service_digests(service.store) is None:
         judge_sources(service, catching_up=True)  # Nobody was there to collect, so age is no alarm.
+
+
+def follow_holds(service: Service) -> None:
+    """After a decision: start or end the held alerts, also on the store of a service that is stopped."""
+    with service.store.write() as transaction:
+        changes = _changes(transaction, service.settings, catching_up=True)
+        # The rest depends on settings in which that service may differ.
+        transaction.add_all(
+            one for one in changes if one.condition == HELD and "withdrawn" not in one.evidence
+        )
 
 
 def judge_sources(service: Service, *, catching_up: bool) -> None:
@@ -57,11 +68,14 @@ def _of_sources(
     limits: StalenessSettings,
     catching_up: bool,
 ) -> Iterator[Finding]:
-    holds, before = reviews.pending_holds(transaction), events.holding(transaction, "source")
+    waiting, before = reviews.pending_holds(transaction), events.holding(transaction, "source")
     for configured, state in tried:
         subject = Subject(source=state.name)
-        if holds[state.name]:
-            yield Finding(subject, HELD, {"held": holds[state.name], "reason": state.error})
+        if waiting[state.name]:
+            # Only a new event needs the reason, which takes a comparison of all the held scores.
+            is_new = HELD not in before.get(subject, ())
+            reason = kept_out(transaction, state.name).reason if is_new else ""
+            yield Finding(subject, HELD, {"held": waiting[state.name], "reason": reason})
         is_late = clock.now() >= stale_from(configured, _good_until(transaction, state), limits)
         is_certain = state.failures_in_a_row > limits.missed_runs or STALE in before.get(subject, ())
         if is_late and (is_certain or not catching_up):

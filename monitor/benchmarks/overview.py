@@ -57,7 +57,9 @@ def overview(visit: Visit[Rank]) -> Response:
         newest=max(filter(None, (row.newest_release for row in everything)), default=None),
         undated=_undated(state, query.view, everything),
         stale=stale_warning(rank(state, query.view)),
-        troubled=[source for source in source_report(state) if source.status in ("failed", "held")],
+        troubled=[
+            source for source in source_report(state) if source.status in ("failed", "held", "refused")
+        ],
         credits=visit.credits(everything),
         csv=api_address("/benchmarks", query, format="csv"),
     )

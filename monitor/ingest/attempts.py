@@ -33,6 +33,7 @@ class Outcome(StrEnum):
     OK = "ok"
     UNCHANGED = "unchanged"
     HELD = "held"
+    REFUSED = "refused"  # It brought rows that a person has rejected.
     FAILED = "failed"
     SKIPPED = "skipped"
 

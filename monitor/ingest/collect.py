@@ -9,9 +9,11 @@ from datetime import datetime, timedelta
 from functools import partial
 
 from collectors.fetch import Fetcher, NotMirrored, Reply
-from collectors.rows import Batch, SourceError
+from collectors.rows import Batch, SourceError, Tier
 from collectors.source import Source, Visit
 from monitor import clock
+from monitor.errors import RefusedError
+from monitor.exposure import refuse_to_take_own_scores
 from monitor.ingest import holds
 from monitor.ingest.attempts import (
     Outcome,
@@ -72,11 +74,13 @@ def download(
     try:
         fetched.batch = _read(service, configured, fetched, stop)
         _require_rows(fetched.batch)
+        if any(row.tier == Tier.OWN for row in fetched.batch.rows):
+            refuse_to_take_own_scores(service)
     except StoreError:
         raise  # No fault of the source.
     except NotMirrored as error:
         fetched.failure = Outcome.SKIPPED, str(error)
-    except SourceError as error:
+    except (SourceError, RefusedError) as error:
         fetched.failure = Outcome.FAILED, str(error)
     except Exception as error:  # A fault in one collector, or a plug-in, must not stop the others.
         log.debug("%s raised", fetched.source, exc_info=True)
@@ -174,7 +178,7 @@ def _apply(
     suspicions = holds.suspicions(before, batch.rows)
     held = {benchmark for suspicion in suspicions for benchmark in suspicion.benchmarks}
     rows = [row for row in batch.rows if storable(row.benchmark) not in held]
-    waiting = holds.hold_back(transaction, origin, suspicions, batch.rows)
+    holds.hold_back(transaction, origin, suspicions, batch.rows)
     attempt.held = len(batch.rows) - len(rows)
     whole_source = any(suspicion.whole_source for suspicion in suspicions)
     if not whole_source:
@@ -182,9 +186,7 @@ def _apply(
     changes = reconcile(
         transaction, origin, [one for one in before if one.benchmark not in held], keep_all(rows)
     )
-    if waiting:
-        reasons = (
-            f"{hold.reason}. Likely cause: {holds.explain(transaction, hold).cause}" for hold in waiting
-        )
-        attempt.outcome, attempt.error = Outcome.HELD, f"{' '.join(reasons)} Decide with `bhi review`."
-    return changes, not (whole_source and waiting)
+    transaction.add(attempt)  # What the source shows now is read from its last attempt.
+    kept_out = holds.kept_out(transaction, attempt.source)
+    attempt.outcome, attempt.error = kept_out.outcome or attempt.outcome, kept_out.reason
+    return changes, not (whole_source and kept_out.waiting)

@@ -11,11 +11,12 @@ from collectors.rows import Batch, ScoreRow
 from monitor.catalog import BenchmarkCatalog, StatedFacts
 from monitor.dataset import versioned_name
 from monitor.errors import UserError
-from monitor.ingest.attempts import statement_content
+from monitor.ingest.attempts import Outcome, statement_content
 from monitor.ingest.hold_preview import Preview, figures_by_benchmark, preview
 from monitor.ingest.reconcile import Changes, Origin, keep_all, reconcile, storable
 from monitor.records import digest
-from monitor.store import Current, Hold, HoldStatus, Statement, Transaction, observations, reviews
+from monitor.store import Current, Hold, HoldStatus, Statement, Transaction, observations, reviews, sources
+from monitor.store.reviews import name_of
 
 LONGEST_LABEL = 40
 
@@ -59,32 +60,112 @@ def suspicions(before: Sequence[Current], rows: Sequence[ScoreRow]) -> list[Susp
 
 def hold_back(
     transaction: Transaction, origin: Origin, found: Iterable[Suspicion], rows: Sequence[ScoreRow]
-) -> list[Hold]:
-    """Store a hold for each suspicious change that nobody has rejected, and return the holds."""
-    stored = reviews.holds(transaction, origin.source)
-    rejected = {hold.losses for hold in stored if hold.status == HoldStatus.REJECTED}
-    pending = {hold.losses: hold for hold in stored if hold.status == HoldStatus.PENDING}
-    waiting = []
+) -> None:
+    """Keep a hold for each suspicious change. Other scores get a new one, which no decision covers."""
+    unmatched = {
+        hold.id: hold
+        for hold in reviews.holds(transaction, origin.source)
+        if hold.status != HoldStatus.ACCEPTED
+    }
     for suspicion in found:
-        if suspicion.losses in rejected:
-            continue
-        hold = pending.pop(suspicion.losses, None) or Hold(
-            source=origin.source,
-            losses=suspicion.losses,
-            since=origin.seen_at,
-            status=HoldStatus.PENDING,
-            benchmarks=[],
-            reason="",
-            rows=[],
-        )
-        hold.benchmarks, hold.reason = sorted(suspicion.benchmarks), suspicion.reason
-        held_rows = [row for row in rows if storable(row.benchmark) in suspicion.benchmarks]
-        hold.rows = _ROWS.dump_python(held_rows, mode="json", exclude_defaults=True)
+        held = [row for row in rows if storable(row.benchmark) in suspicion.benchmarks]
+        alike = [one for one in unmatched.values() if one.losses == suspicion.losses]
+        hold = next((one for one in alike if not _differing(one, held)), None)
+        hold = unmatched.pop(hold.id) if hold else _new_hold(origin, suspicion, held, alike)
+        if hold.status == HoldStatus.PASSED:
+            hold.status = HoldStatus.REJECTED
+        hold.rows = _ROWS.dump_python(held, mode="json", exclude_defaults=True)
         transaction.add(hold)
-        waiting.append(hold)
-    for hold in pending.values():
+    for hold in unmatched.values():
+        _let_go(hold)
+
+
+def _new_hold(origin: Origin, suspicion: Suspicion, rows: Sequence[ScoreRow], alike: Sequence[Hold]) -> Hold:
+    """`alike` are earlier holds that would lose the same scores."""
+    reason = suspicion.reason
+    if rejected := [one for one in alike if one.status != HoldStatus.PENDING]:
+        last = rejected[-1]
+        reason += f" (scores that differ from the rejected {name_of(last)}: {_differing(last, rows)})"
+    return Hold(
+        source=origin.source,
+        benchmarks=sorted(suspicion.benchmarks),
+        losses=suspicion.losses,
+        reason=reason,
+        since=min((one.since for one in alike), default=origin.seen_at),
+        rows=[],
+        status=HoldStatus.PENDING,
+    )
+
+
+def _differing(hold: Hold, rows: Sequence[ScoreRow]) -> int:
+    """How many scores the rows add to the hold's, change or lack."""
+    changes = preview(_ROWS.validate_python(hold.rows), rows).benchmarks
+    return sum(one.vanish + one.change + one.appear for one in changes)
+
+
+def _let_go(hold: Hold) -> None:
+    """The source no longer shows what it holds."""
+    if hold.status == HoldStatus.PENDING:
         hold.status, hold.rows = HoldStatus.LAPSED, []
-    return waiting
+    else:
+        hold.status = HoldStatus.PASSED
+
+
+def _follows(later: Hold, hold: Hold) -> bool:
+    """Whether it came after the hold, and is about some of the same benchmarks."""
+    return (later.id or 0) > (hold.id or 0) and not set(later.benchmarks).isdisjoint(hold.benchmarks)
+
+
+def _is_still_shown(transaction: Transaction, rejected: Hold) -> bool:
+    """Older releases marked no rejection as passed, so what came after it is asked too."""
+    last = next((one for one in sources.attempts(transaction, rejected.source) if one.rows), None)
+    if last is None or rejected.status == HoldStatus.PASSED:
+        return rejected.status == HoldStatus.REJECTED
+    if rejected.rows and not last.held and last.finished > (rejected.decided_at or last.finished):
+        return False
+    return not any(
+        later.status != HoldStatus.ACCEPTED or (later.decided_at or last.finished) >= last.finished
+        for later in reviews.holds(transaction, rejected.source)
+        if later.status != HoldStatus.PASSED and _follows(later, rejected)
+    )
+
+
+@dataclass(frozen=True)
+class KeptOut:
+    """What is not stored of a source's latest reply. It follows a decision at once."""
+
+    waiting: list[Hold]
+    refusing: list[Hold]
+    reason: str
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return Outcome.HELD if self.waiting else Outcome.REFUSED if self.refusing else None
+
+    @property
+    def refused_rows(self) -> int:
+        return sum(len(hold.rows) for hold in self.refusing)
+
+
+def refusing(transaction: Transaction, source: str | None = None) -> list[Hold]:
+    """The rejected holds with rows that their source still shows."""
+    rejected = (hold for hold in reviews.holds(transaction, source) if hold.status == HoldStatus.REJECTED)
+    return [hold for hold in rejected if hold.rows and _is_still_shown(transaction, hold)]
+
+
+def kept_out(transaction: Transaction, source: str) -> KeptOut:
+    waiting = [hold for hold in reviews.holds(transaction, source) if hold.status == HoldStatus.PENDING]
+    refused = refusing(transaction, source)
+    said = [f"{hold.reason}. Likely cause: {explain(transaction, hold).cause}" for hold in waiting]
+    said += ["Decide with `bhi review`."] if waiting else []
+    return KeptOut(waiting, refused, " ".join([*said, *map(refusal, refused)]))
+
+
+def refusal(hold: Hold) -> str:
+    return (
+        f"Rows refused: {len(hold.rows):,}. {name_of(hold)} was rejected on {hold.decided_at:%Y-%m-%d}, so "
+        f"the old scores stand. `bhi review undo {name_of(hold)}` takes that back."
+    )
 
 
 def live_scores(transaction: Transaction, source: str) -> tuple[list[Current], dict[str, str]]:
@@ -147,17 +228,17 @@ def accept(
 def _state_editions(transaction: Transaction, hold: Hold, moment: datetime, facts: list[StatedFacts]) -> None:
     """Tell the catalogue of successors as a source would. This replaces the hold's earlier statement."""
     content = statement_content(Batch(facts=facts))
-    transaction.add(Statement(source=f"{hold.source} run-{hold.id}", seen_at=moment, content=content))
+    transaction.add(Statement(source=f"{hold.source} {name_of(hold)}", seen_at=moment, content=content))
 
 
 def undo(transaction: Transaction, hold: Hold, moment: datetime) -> Changes:
-    """Put back the scores that stood before the decision, and let the run wait again."""
+    """Put back the scores that stood before the decision, and let the run wait again if it is still shown."""
     changes = Changes()
+    is_gone = hold.status != HoldStatus.ACCEPTED and not _is_still_shown(transaction, hold)
     if hold.status == HoldStatus.ACCEPTED:
         for later in reviews.holds(transaction, hold.source):
-            overlaps = not set(later.benchmarks).isdisjoint(hold.benchmarks)
-            if overlaps and later.status == HoldStatus.ACCEPTED and (later.id or 0) > (hold.id or 0):
-                raise UserError(f"run-{later.id} changed the same scores since. Undo that first.")
+            if later.status == HoldStatus.ACCEPTED and _follows(later, hold):
+                raise UserError(f"{name_of(later)} changed the same scores since. Undo that first.")
         live, versions = live_scores(transaction, hold.source)
         since = [one for one in live if one.benchmark in hold.benchmarks]
         restored = (
@@ -168,4 +249,6 @@ def undo(transaction: Transaction, hold: Hold, moment: datetime) -> Changes:
     if hold.version:
         _state_editions(transaction, hold, moment, [])
     hold.status, hold.decided_at, hold.version, hold.replaced = HoldStatus.PENDING, None, "", []
+    if is_gone:
+        _let_go(hold)
     return changes

@@ -28,6 +28,7 @@ def _families(report: Sequence[SourceStatus]) -> Iterator[Metric]:
     yield each("last_change_timestamp_seconds", "When the source last brought something new", "last_change")
     yield each("scores", "Current observations from the source", "scores")
     yield each("held_runs", "Held runs that wait for review", "held", collectors)
+    yield each("refused_rows", "Rows that are not stored because a run was rejected", "refused", collectors)
     yield each("run_duration_seconds", "How long the last run took", "seconds", collectors)
     yield each("rejected_rows", "Rows that the last run could not read", "rejected")
     yield each(

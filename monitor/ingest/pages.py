@@ -9,6 +9,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import RedirectResponse
 from pydantic import Field
 
+from monitor.alerts.source_events import follow_holds
 from monitor.dataset import SCORE, TABLE
 from monitor.errors import TooLargeError, UserError
 from monitor.ingest import review, uploads
@@ -17,6 +18,7 @@ from monitor.ingest.questions import documents
 from monitor.ingest.source_health import source_report
 from monitor.state.loading import BENCHMARK_ALIAS, MODEL_ALIAS
 from monitor.store import StoreError
+from monitor.store.reviews import HELD_RUN
 from monitor.surfaces import parameters
 from monitor.surfaces.access import is_write_token, refuse_other_sites
 from monitor.surfaces.links import Links, api_address
@@ -27,10 +29,10 @@ router = Pages()
 router.include_router(uploads.router)
 
 _DOCUMENTS_SHOWN, _DECIDED_SHOWN, _ITEMS_ON_A_PAGE = 50, 10, 25
-_STATUS_ORDER = ("failed", "held", "ok", "unchanged", "waiting", "skipped", "off")
+_STATUS_ORDER = ("failed", "held", "refused", "ok", "unchanged", "waiting", "skipped", "off")
 _MAX_FORM_BYTES = 2**16
 _VERBS = {  # What accepting and rejecting do.
-    review.HELD_RUN: ("Accept the run", "Keep the old scores"),
+    HELD_RUN: ("Accept the run", "Keep the old scores"),
     TABLE: ("Count these scores", "Leave them out"),
     SCORE: ("Count it", "Leave it out"),
     BENCHMARK_ALIAS: ("The same", "Different"),
@@ -64,6 +66,7 @@ def _review(
     shown = [item for item in items if visit.query.kind in (None, item.kind)]
     pager = visit.pager(len(shown), _ITEMS_ON_A_PAGE)
     decided = sorted(review.decided(visit.state), key=lambda one: str(one.decided_at), reverse=True)
+    refusing = [one for one in decided if one.refused]
     response = visit.render(
         "ingest/review.html",
         status,
@@ -71,14 +74,15 @@ def _review(
         pager=pager,
         kind=visit.query.kind,
         kinds=Counter(item.kind for item in items),
-        decided=decided[:_DECIDED_SHOWN],
+        refusing=refusing,
+        decided=[one for one in decided if not one.refused][:_DECIDED_SHOWN],
         chosen=chosen,
         refusal=refusal,
         applied=None if refusal else visit.query.applied,
         writable=visit.state.settings.token is not None,
         csv=api_address("/review", format="csv"),
         VERBS=_VERBS,
-        HELD_RUN=review.HELD_RUN,
+        HELD_RUN=HELD_RUN,
         LONGEST_LABEL=LONGEST_LABEL,
     )
     response.headers["Cache-Control"] = "no-store"
@@ -98,6 +102,7 @@ async def apply_choices(request: Request) -> Response:
         try:
             choices, undone = _choices(form)
             await run_in_threadpool(review.apply, service, choices, undone)
+            await run_in_threadpool(follow_holds, service)
             return RedirectResponse(Links(request).here(applied=len(choices) + len(undone)), 303)
         except StoreError:
             raise

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BaseModel, Field
 from collectors.rows import Batch, Exclusion
 from collectors.tables.options import ReadOptions, Scale
 from monitor import clock
+from monitor.alerts.source_events import follow_holds
 from monitor.ingest import review
 from monitor.ingest.attempts import AttemptRow, Outcome
 from monitor.ingest.collect import collect_many
@@ -20,6 +21,7 @@ from monitor.ingest.sources import choose_sources, no_source_advice
 from monitor.service import Service
 from monitor.settings import Settings
 from monitor.store import sources
+from monitor.store.reviews import HELD_RUN
 from monitor.surfaces.parameters import (
     COMMAND_ONLY,
     InCommand,
@@ -231,7 +233,7 @@ def source_states(context: Context, request: Sources) -> Answer[SourceStatus | D
         Column("last_success", "last success (UTC)", minute),
     ]
     shown += columns("schedule", "licence", "credit", "reason")
-    # For programs, `status` stays the outcome of the last attempt.
+    # For programs, `frozen` is a field of its own.
     printed = (row.model_copy(update={"status": "frozen"}) if row.frozen else row for row in rows)
     return Answer(SourceStatus, rows, display=[TextTable(printed, shown)])
 
@@ -259,14 +261,16 @@ class Review(Request):
 def awaiting(context: Context, request: Review) -> Answer[ReviewItem | PastDecision]:
     """What waits for a person, most pressing first: held runs, report tables, doubtful scores and aliases."""
     state = context.service.state()
+    refusals = review.refusals(state)
     if request.decided:
         shown = [*columns("id", "decision"), Column("decided_at", show=minute), Column("summary")]
-        return Answer(PastDecision, review.decided(state), columns=shown, empty="Nothing has been decided.")
+        past = review.decided(state)
+        return Answer(PastDecision, past, notes=refusals, columns=shown, empty="Nothing has been decided.")
     items = review.waiting(state)
     display: list[Block] = [TextTable(items, columns("id", "kind", "summary"), "Nothing waits for review.")]
-    display += (_explanation(item) for item in items if item.kind == review.HELD_RUN)
+    display += (_explanation(item) for item in items if item.kind == HELD_RUN)
     display += [Hint("\nDecide with `bhi review accept ID` or `bhi review reject ID`.")] if items else []
-    return Answer(ReviewItem, items, display=display)
+    return Answer(ReviewItem, items, notes=refusals, display=display)
 
 
 def _explanation(held: ReviewItem) -> str:
@@ -311,13 +315,17 @@ def reject(context: Context, request: ReviewIds) -> None:
 @question("review undo")
 def undo(context: Context, request: ReviewIds) -> None:
     """Take a decision back."""
-    review.apply(context.service, [], request.ids)
-    context.rescore()
+    _apply(context, [], request.ids)
     say(f"Undone: {', '.join(request.ids)}")
 
 
 def _decide(context: Context, ids: list[str], *, accept: bool, version: str = "") -> None:
-    items = review.apply(context.service, [review.Choice(id_, accept, version) for id_ in dict.fromkeys(ids)])
-    context.rescore()
-    for item in items:
+    for item in _apply(context, [review.Choice(id_, accept, version) for id_ in dict.fromkeys(ids)], []):
         say(f"{'Accepted' if accept else 'Rejected'} {item.id}: {item.summary}")
+
+
+def _apply(context: Context, choices: list[review.Choice], undone: list[str]) -> list[ReviewItem]:
+    items = review.apply(context.service, choices, undone)
+    follow_holds(context.service)
+    context.rescore()
+    return items

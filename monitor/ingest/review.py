@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 
 import pandas as pd
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from monitor import clock
 from monitor.catalog import BenchmarkCatalog
@@ -20,10 +20,9 @@ from monitor.service import Service
 from monitor.state.current import State, per_state
 from monitor.state.loading import BENCHMARK_ALIAS, MODEL_ALIAS
 from monitor.store import Decision, Hold, HoldStatus, Transaction, notes, reviews, sources
+from monitor.store.reviews import HELD_RUN, name_of
 from monitor.wording import points
 
-HELD_RUN = "held run"
-_HOLD_PREFIX = "run-"
 _EXAMPLES = 4
 
 
@@ -65,18 +64,27 @@ class PastDecision(BaseModel):
     decision: str
     decided_at: datetime | None
     summary: str
+    source: str = ""
+    refused: int = Field(0, description="For a rejected run: its rows, while the source still shows them.")
 
 
 def decided(state: State) -> list[PastDecision]:
     with state.store.read() as transaction:
         runs = [hold for hold in reviews.holds(transaction) if hold.status != HoldStatus.PENDING]
+        refusing = holds.refusing(transaction)
         return [
-            *map(_decided_hold, runs),
+            *(_decided_hold(hold, len(hold.rows) if hold in refusing else 0) for hold in runs),
             *(
                 PastDecision(**one.model_dump(), decision="accepted" if one.accepted else "rejected")
                 for one in reviews.decisions(transaction)
             ),
         ]
+
+
+def refusals(state: State) -> list[str]:
+    """A sentence for each rejection that keeps a source's rows out."""
+    with state.store.read() as transaction:
+        return [f"{hold.source}: {holds.refusal(hold)}" for hold in holds.refusing(transaction)]
 
 
 def apply(service: Service, choices: Sequence[Choice], undone: Sequence[str] = ()) -> list[ReviewItem]:
@@ -116,7 +124,7 @@ def _undo(transaction: Transaction, id_: str) -> None:
 
 
 def _find_hold(transaction: Transaction, id_: str) -> Hold | None:
-    return next((hold for hold in reviews.holds(transaction) if f"{_HOLD_PREFIX}{hold.id}" == id_), None)
+    return next((hold for hold in reviews.holds(transaction) if name_of(hold) == id_), None)
 
 
 def _decide_hold(transaction: Transaction, choice: Choice, catalog: BenchmarkCatalog) -> None:
@@ -131,18 +139,20 @@ def _decide_hold(transaction: Transaction, choice: Choice, catalog: BenchmarkCat
         hold.status, hold.decided_at = HoldStatus.REJECTED, moment
     record_changes(transaction, state, changes, moment)
     if state.outcome == Outcome.HELD and not reviews.pending_holds(transaction)[hold.source]:
-        state.outcome, state.error, state.last_success = Outcome.OK, "", state.last_attempt
+        state.last_success = state.last_attempt
 
 
 def _hold_item(hold: Hold) -> ReviewItem:
     benchmark = hold.benchmarks[0] if len(hold.benchmarks) == 1 else ""
     summary = f"{hold.source}, since {hold.since:%Y-%m-%d}: {hold.reason}"
-    return ReviewItem(f"{_HOLD_PREFIX}{hold.id}", HELD_RUN, summary, hold.source, benchmark)
+    return ReviewItem(name_of(hold), HELD_RUN, summary, hold.source, benchmark)
 
 
-def _decided_hold(hold: Hold) -> PastDecision:
-    decision = f"{hold.status} as version {hold.version}" if hold.version else hold.status
-    return PastDecision(**asdict(_hold_item(hold)), decision=decision, decided_at=hold.decided_at)
+def _decided_hold(hold: Hold, refused: int) -> PastDecision:
+    decision = "accepted" if hold.status == HoldStatus.ACCEPTED else "rejected"
+    decision += f" as version {hold.version}" if hold.version else ""
+    item = asdict(_hold_item(hold))
+    return PastDecision(**item, decision=decision, decided_at=hold.decided_at, refused=refused)
 
 
 def _explained_hold(transaction: Transaction, hold: Hold) -> ReviewItem:

@@ -6,10 +6,11 @@ import pandas as pd
 from pydantic import BaseModel, Field
 
 from monitor.dataset import Dataset
+from monitor.ingest import holds
 from monitor.ingest.attempts import Outcome
 from monitor.ingest.sources import Credit, configured_sources, frozen_reason
 from monitor.state.current import State, per_state
-from monitor.store import SourceState, Transaction, observations, reviews, sources
+from monitor.store import SourceState, Transaction, observations, sources
 
 _DAYS = ["first_seen", "released", "evaluated"]
 _DATED_SHARE = 0.25  # The undated are mostly obscure, while new models soon get a date from some source.
@@ -19,7 +20,9 @@ class SourceStatus(BaseModel):
     """A row of `bhi sources`."""
 
     source: str
-    status: str
+    status: str = Field(
+        description="The last attempt's outcome; `held` or `refused` while review keeps its rows out."
+    )
     scores: int
     last_attempt: datetime | None
     last_success: datetime | None
@@ -28,6 +31,7 @@ class SourceStatus(BaseModel):
     frozen: bool = Field(description="It answers, but has long brought no new model.")
     failures_in_a_row: int
     held: int
+    refused: int = Field(description="Rows that it shows and that are not stored, as a run was rejected.")
     seconds: float | None
     rejected: int
     rejects: list[dict[str, str]]
@@ -48,24 +52,28 @@ def source_report(state: State) -> list[SourceStatus]:
     configured = configured_sources(state.settings)
     with state.store.read() as transaction:
         states, attempts = sources.states(transaction), sources.last_attempts(transaction)
-        held, imports = reviews.pending_holds(transaction), sources.imports(transaction)
+        imports = sources.imports(transaction)
+        names = dict.fromkeys([*configured, *states])
+        kept_out = {name: holds.kept_out(transaction, name) for name in names}
     report = []
-    for name in dict.fromkeys([*configured, *states]):
+    for name in names:
         stored, last, one = states.get(name, SourceState(name=name)), attempts.get(name), configured.get(name)
         title = "Imported files" if stored.imported else "No longer configured"
         is_on, is_off = bool(one and one.enabled), bool(one and not one.enabled)
-        frozen = frozen_reason(stored) if is_on and stored.outcome in (Outcome.OK, Outcome.UNCHANGED) else ""
+        status, reason = _status(stored, kept_out[name])
+        frozen = frozen_reason(stored) if is_on and status in (Outcome.OK, Outcome.UNCHANGED) else ""
         report.append(
             SourceStatus(
                 **stored.model_dump(exclude={"imported"}),
                 **dict(one.credit if one else Credit(source=name, title=title)),
-                status="off" if is_off else stored.outcome or "waiting",
+                status="off" if is_off else status,
                 frozen=bool(frozen),
-                held=held[name],
+                held=len(kept_out[name].waiting),
+                refused=kept_out[name].refused_rows,
                 seconds=(last.finished - last.started).total_seconds() if last else None,
                 rejected=last.rejected if last else 0,
                 rejects=last.rejects if last else [],
-                reason=one.source.off_because if one and is_off else stored.error or frozen,
+                reason=one.source.off_because if one and is_off else reason or frozen,
                 public=imports.get(name),
                 enabled=is_on,
                 imported=stored.imported and not one,
@@ -73,6 +81,15 @@ def source_report(state: State) -> list[SourceStatus]:
             )
         )
     return report
+
+
+def _status(stored: SourceState, kept_out: holds.KeptOut) -> tuple[str, str]:
+    """With its reason. Decisions since the last attempt count."""
+    if stored.outcome in (Outcome.FAILED, Outcome.SKIPPED):
+        return stored.outcome, f"{stored.error} {kept_out.reason}".strip()
+    if kept_out.outcome or stored.outcome in (Outcome.HELD, Outcome.REFUSED):
+        return kept_out.outcome or Outcome.OK, kept_out.reason
+    return stored.outcome or "waiting", stored.error
 
 
 def record_new_models(transaction: Transaction, dataset: Dataset) -> None:

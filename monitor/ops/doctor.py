@@ -15,6 +15,7 @@ from monitor import clock
 from monitor.alerts import channel
 from monitor.errors import UserError
 from monitor.ingest.attempts import Outcome
+from monitor.ingest.source_health import SourceStatus, source_report
 from monitor.ingest.sources import (
     ConfiguredSource,
     check_settings,
@@ -33,7 +34,6 @@ from monitor.store import (
     examine,
     migrations,
     remedy_for,
-    reviews,
     sources,
 )
 from monitor.surfaces.parameters import Request
@@ -153,13 +153,14 @@ def _figures(service: Service) -> Finding:
 
 def _sources(service: Service) -> Iterator[Finding]:
     with service.store.read() as transaction:
-        states, held = sources.states(transaction), reviews.pending_holds(transaction)
+        states = sources.states(transaction)
+    report = {one.source: one for one in source_report(service.state())}
     for configured in choose_sources(service.settings, ()):
         name = configured.source.name
-        yield _source(configured, states.get(name) or SourceState(name=name), held[name])
+        yield _source(configured, states.get(name) or SourceState(name=name), report[name])
 
 
-def _source(configured: ConfiguredSource, state: SourceState, held: int) -> Finding:
+def _source(configured: ConfiguredSource, state: SourceState, status: SourceStatus) -> Finding:
     check, now, last = f"source {state.name}", clock.now(), state.last_attempt
     if last is None:
         return Finding(
@@ -171,10 +172,13 @@ def _source(configured: ConfiguredSource, state: SourceState, held: int) -> Find
             f"To do without it, set `enabled = false` under [sources.{state.name}]."
         )
         return Finding(
-            check, "problem", f"Failed runs in a row: {state.failures_in_a_row}. {state.error}", remedy
+            check, "problem", f"Failed runs in a row: {state.failures_in_a_row}. {status.reason}", remedy
         )
-    if held:
-        return Finding(check, "warning", f"Held runs: {held}.", "Decide with `bhi review`.")
+    if status.held or status.refused:
+        counts = {"Held runs": status.held, "Refused rows": status.refused}
+        found = " ".join(f"{what}: {count:,}." for what, count in counts.items() if count)
+        remedy = "Decide with `bhi review`." if status.held else "`bhi review` says which rejection to undo."
+        return Finding(check, "warning", found, remedy)
     if state.outcome == Outcome.SKIPPED:
         return Finding(check, "ok", f"Skipped: {state.error}.")
     found = f"{state.scores:,} scores; it last ran at {last:%Y-%m-%d %H:%M} UTC"

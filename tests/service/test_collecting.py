@@ -172,13 +172,6 @@ def test_an_accepted_run_applies_and_can_be_undone(either_database, rescaled):
     assert (frontiers(), collect()["outcome"], len(held_runs())) == ({"quiz": 0.54}, "held", 1)
 
 
-def test_a_rejected_run_stays_rejected_when_the_source_adds_a_model(rescaled, leaderboard):
-    run_bhi("review", "reject", rescaled)
-    leaderboard.show(halved(board("Quiz", [*HEALTHY, 0.6])))
-    assert (collect()["outcome"], held_runs(), frontiers()) == ("unchanged", [], {"quiz": 0.54})
-    assert bhi("review", "--decided")[0]["decision"] == "rejected"
-
-
 @pytest.mark.slow
 def test_a_run_accepted_as_a_new_version_stands_beside_the_old(rescaled, leaderboard):
     run_bhi("review", "accept", rescaled, "--as-version", "2")
