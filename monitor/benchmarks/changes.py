@@ -1,8 +1,8 @@
 """What moved between two moments, and why."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator
+from dataclasses import asdict
 from datetime import date, datetime, timedelta
 from typing import Annotated
 
@@ -10,19 +10,20 @@ import pandas as pd
 from pydantic import BaseModel, Field
 
 from monitor import clock
-from monitor.benchmarks.moved_scores import causes_of, moved_scores
+from monitor.benchmarks.causes import Causes
+from monitor.benchmarks.moved_scores import moved_scores
+from monitor.benchmarks.period_ends import PeriodEnd, Place, period_end, places
 from monitor.catalog import normalise_domain
 from monitor.conditions import ADVICE, CONDITIONS, gave_way_to
-from monitor.dataset import Dataset
 from monitor.errors import UserError, errors_about
 from monitor.records import Record
-from monitor.scoring import Figures, Verdict, assess, figures_of, split_change, with_dates
-from monitor.state.current import State
+from monitor.scoring import Figures, Verdict, split_change
+from monitor.state.current import State, per_state
 from monitor.state.loading import find_benchmark
 from monitor.state.sentences import verdict_sentence
 from monitor.state.standings import Standing
-from monitor.state.views import NOW, View, dataset_of, no_such_domain, rank
-from monitor.store import Refresh, snapshots
+from monitor.state.views import NOW, no_such_domain
+from monitor.store import snapshots
 from monitor.store.snapshots import Basis
 from monitor.surfaces.parameters import Day, InDomain, Moment, NameOrBlank, argument
 from monitor.surfaces.question import Answer, Context, question
@@ -33,7 +34,7 @@ _DEFAULT_DAYS = 7
 _NAMED_MODELS = 3
 _DECIDED_BY_LEADERS = {"saturated", "imminent", "nearing"}
 _GRAVEST_FIRST = ("retire", "watch", "keep", "unjudged")
-_UNMOVED = 1e-9
+_PERIODS_KEPT = 8
 _ROWS_PRINTED = 25
 _COLUMNS = (
     Column("benchmark"),
@@ -46,14 +47,6 @@ _COLUMNS = (
     Column("verdict_after", "is"),
     Column("why"),
 )
-
-
-@dataclass(frozen=True, eq=False)
-class _PeriodEnd:
-    day: date
-    refresh: Refresh | None  # None for reconstructed history.
-    figures: dict[str, Figures]
-    dataset: Dataset
 
 
 class Change(BaseModel):
@@ -96,26 +89,25 @@ class ChangesRequest(InDomain):
 def changes(context: Context, request: ChangesRequest) -> Answer[Change]:
     """What moved and why: changes of verdict first, then the largest changes in BHI, split into its axes."""
     state, name, domain = context.state, request.benchmark, request.domain
-    start, end = _period(state, request)
-    first = _first_refresh(state)
-    spans_both = first is not None and start < first.finished <= end
-    before = (
-        _as_first_known(state, start.date(), first) if first and spans_both else _figures_at(state, start)
-    )
-    after = _figures_at(state, end)
-    ids = sorted({*before.figures, *after.figures})
+    rows = _changes(state, *places(state, *_period(state, request)))
     if name:
+        known = {*(row.benchmark for row in rows), *state.dataset.panel.benchmarks}
         with errors_about("benchmark"):
-            ids = [find_benchmark(after.dataset.benchmarks, name, {*ids, *state.dataset.panel.benchmarks})]
+            wanted = find_benchmark(state.catalog, name, known)
+        rows = [row for row in rows if row.benchmark == wanted]
     if domain:
-        ids = [one for one in ids if after.dataset.benchmarks.facts(one).domain == normalise_domain(domain)]
-    moved = moved_scores(before.dataset, before.day, after.dataset, after.day)
-    causes = causes_of(moved)
-    for benchmark, cause in _setting_causes(before, after).items():
-        causes[benchmark].append(cause)
-    found = (_change(benchmark, before, after, causes[benchmark], moved) for benchmark in ids)
-    rows = sorted((row for row in found if row.causes), key=_importance)
+        rows = [row for row in rows if state.catalog.facts(row.benchmark).domain == normalise_domain(domain)]
+    rows = [row for row in rows if row.causes]
     return Answer(Change, rows, display=_in_words(state, request, rows))
+
+
+@per_state(_PERIODS_KEPT)
+def _changes(state: State, start: Place, end: Place) -> list[Change]:
+    """One for each benchmark, also for those that did not move."""
+    before, after = period_end(state, start), period_end(state, end)
+    moved = moved_scores(before.dataset, before.scored_on, after.dataset, after.scored_on)
+    causes, ids = Causes(state, before, after, moved), sorted({*before.figures, *after.figures})
+    return sorted((_change(one, before, after, causes.of(one), moved) for one in ids), key=_importance)
 
 
 def _in_words(state: State, request: ChangesRequest, rows: list[Change]) -> Iterator[Block]:
@@ -140,140 +132,49 @@ def _period(state: State, request: ChangesRequest) -> tuple[datetime, datetime]:
         raise UserError(f"The period starts, on {since:%Y-%m-%d}, after it ends.", "since")
     if since and since != clock.end_of(end.date()):
         return since, end
-    start, first = (
-        clock.end_of(end.date() - timedelta(1 if since else _DEFAULT_DAYS)),
-        _first_refresh(state),
-    )
+    start = clock.end_of(end.date() - timedelta(1 if since else _DEFAULT_DAYS))
+    with state.store.read() as transaction:
+        first = snapshots.first_refresh_with_scores(transaction)
     return (first.finished if first and start < first.finished <= end else start), end
 
 
 def period_in_words(state: State, request: ChangesRequest) -> str:
     """The period, and whether each end of it was recorded or is reconstructed."""
-    (start, end), first = _period(state, request), _first_refresh(state)
+    start, end = _period(state, request)
+    first, last = places(state, start, end)
     start_words, end_words = (
         f"the end of {one:%Y-%m-%d}" if one == clock.end_of(one.date()) else f"{one:%Y-%m-%d %H:%M}"
         for one in (start, end)
     )
     if state.score:
         basis = "Both ends are computed with your settings."
-    elif first is None or end < first.finished:
+    elif last.is_before_record:
         basis = "Both ends are reconstructed from today's scores, by release date."
-    elif start < first.finished:
+    elif first.is_before_record and first.refresh:
         basis = (
-            f"The record begins on {first.day}, so the start is reconstructed, by release date, from the "
-            "scores that were known then."
+            f"The record begins on {first.refresh.day}, so the start is reconstructed, by release date, from "
+            "the scores that were known then."
         )
     else:
-        basis = "Both ends are as recorded."
+        basis = "Both ends are as recorded." if first.is_recorded and last.is_recorded else ""
+    for which, place in (("start", first), ("end", last)):
+        if not (state.score or place.is_recorded or place.is_before_record):
+            basis += f" The {which} is reconstructed, since a later refresh replaced that day's record."
     has_ended = end < clock.now() and (request.until or request.as_of)
-    return f"From {start_words} to {end_words if has_ended else 'now'}. {basis}"
-
-
-def _first_refresh(state: State) -> Refresh | None:
-    with state.store.read() as transaction:
-        return snapshots.first_refresh_with_scores(transaction)
-
-
-def _as_first_known(state: State, day: date, first: Refresh) -> _PeriodEnd:
-    """A day before the record began. Today's reconstruction of it would hide what has come in since."""
-    latest = state.refresh
-    if latest is None or latest.id == first.id:
-        return _figures_at(state, min(clock.end_of(day), first.finished - timedelta(microseconds=1)))
-    view = View(as_of=day, known_at=first.finished)
-    return _PeriodEnd(day, None, _by_id(rank(state, view)), dataset_of(state, view))
-
-
-def _figures_at(state: State, moment: datetime) -> _PeriodEnd:
-    """What `history` shows for that day, and the evidence behind it.
-
-    With a reader's own settings nothing stored is used, since the other settings would read as a change.
-    """
-    latest, first = state.refresh, _first_refresh(state)
-    with state.store.read() as transaction:
-        refresh = snapshots.last_refresh(transaction, moment)
-        if refresh is None or first is None or moment < first.finished:
-            refresh, rows = None, snapshots.standing_on(transaction, moment.date(), Basis.RECONSTRUCTED)
-        else:
-            rows = snapshots.standing_on(transaction, refresh.day, Basis.RECORDED)
-            last_of_day = snapshots.last_refresh(transaction, clock.end_of(refresh.day))
-    figures = _by_id(rows)
-    if refresh is None or latest is None:
-        if state.score:
-            figures = _by_id(rank(state, View(as_of=moment.date())))
-        return _PeriodEnd(moment.date(), refresh, figures, state.dataset)
-    if refresh.id == latest.id:
-        return _PeriodEnd(moment.date(), refresh, _by_id(rank(state)), state.dataset)
-    if state.score or (last_of_day and last_of_day.id != refresh.id):  # A later refresh replaced the day's.
-        figures = _by_id(rank(state, View(known_at=refresh.finished)))
-    return _PeriodEnd(moment.date(), refresh, figures, dataset_of(state, View(known_at=refresh.finished)))
-
-
-def _by_id(rows: Iterable[Record | Figures]) -> dict[str, Figures]:
-    return {row.benchmark: row for row in map(Figures.model_validate, rows)}
-
-
-def _setting_causes(before: _PeriodEnd, after: _PeriodEnd) -> dict[str, Record]:
-    """The benchmarks whose old scores give other figures under today's names and settings."""
-    if before.refresh is None or after.refresh is None:
-        return {}
-    groups = [
-        name for name, was in before.refresh.settings.items() if after.refresh.settings.get(name) != was
-    ]
-    kind = "changed aliases or settings"
-    text = (
-        f"{kind} ({', '.join(groups)})"
-        if groups
-        else "review decisions, or scores imported with an earlier date"
-    )
-    dataset = before.dataset
-    again = _by_id(figures_of(with_dates(assess(dataset.panel, dataset.method, before.day.toordinal()))))
-    own = ("models", "counted_models", "edr", "rcv", "projected_headroom", "progress", "saturation_score")
-    return {
-        benchmark: {"cause": kind, "count": None, "text": text, "examples": []}
-        for benchmark, then in before.figures.items()
-        if any(_differs(getattr(then, figure), getattr(again.get(benchmark), figure, None)) for figure in own)
-        or (
-            {"thresholds", "watch", "benchmarks", "release"} & set(groups)
-            and then.verdict != after.figures.get(benchmark, then).verdict
-        )
-    }
-
-
-def _differs(first: float | None, second: float | None) -> bool:
-    return first != second if first is None or second is None else abs(first - second) > _UNMOVED
-
-
-def _indirect(before: str, after: str) -> str:
-    """How a verdict can change with no change in the benchmark's own scores."""
-    changed = {before} ^ {after}
-    if "superseded" in changed:
-        return "the scores of its newer edition changed"
-    if changed & {"outgrown", "imminent", "nearing"}:
-        return "its estimates moved, with time or with other benchmarks' scores"
-    return ""
+    return f"From {start_words} to {end_words if has_ended else 'now'}. {basis.strip()}"
 
 
 def _change(
-    benchmark: str, before: _PeriodEnd, after: _PeriodEnd, causes: list[Record], moved: pd.DataFrame
+    benchmark: str, before: PeriodEnd, after: PeriodEnd, causes: list[Record], moved: pd.DataFrame
 ) -> Change:
     was, now = (defaultdict(lambda: None, end.figures.get(benchmark, {})) for end in (before, after))
-    if not causes and (_differs(was["bhi"], now["bhi"]) or was["verdict"] != now["verdict"]):
-        kind = "only other benchmarks moved"
-        causes = [
-            {
-                "cause": kind,
-                "count": None,
-                "text": _indirect(was["verdict"], now["verdict"]) or kind,
-                "examples": [],
-            }
-        ]
     split = split_change(was, now)
     return Change(
         benchmark=benchmark,
         name=after.dataset.benchmarks.facts(benchmark).name,
-        since=before.day,
-        until=after.day,
-        basis=Basis.RECORDED if before.refresh else Basis.RECONSTRUCTED,
+        since=before.place.day,
+        until=after.place.day,
+        basis=Basis.RECORDED if before.place.is_recorded and after.place.is_recorded else Basis.RECONSTRUCTED,
         **{
             f"{figure}_{when}": row[figure]
             for figure in ("bhi", "frontier", "verdict", "leader")
@@ -286,7 +187,7 @@ def _change(
     )
 
 
-def _turn(benchmark: str, before: _PeriodEnd, after: _PeriodEnd, moved: pd.DataFrame) -> Record:
+def _turn(benchmark: str, before: PeriodEnd, after: PeriodEnd, moved: pd.DataFrame) -> Record:
     """For a change of verdict: the `rule` that decided it, in words, and the `models` involved."""
     was, now = before.figures.get(benchmark), after.figures.get(benchmark)
     if was is None or now is None or was.verdict == now.verdict:

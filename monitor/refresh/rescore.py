@@ -16,6 +16,7 @@ from monitor.refresh.incremental import store_scores
 from monitor.refresh.populations import Scored, populations, rebuildable, rejudged, score
 from monitor.service import Service
 from monitor.state.current import State
+from monitor.state.past_refreshes import Inputs, keep_refresh
 from monitor.store import Refresh, Transaction, deliveries, leadership, notes, scoring_lock, snapshots
 from monitor.wording import listed
 
@@ -98,6 +99,8 @@ def refresh(service: Service, on_step: OnStep = lambda _: None) -> bool:
     """False if another process stored a refresh meanwhile; this one is then dropped."""
     began, state = time.monotonic(), service.state()
     on_step("Resolving names")
+    with service.store.read() as transaction:
+        read = Inputs.now(transaction, state.settings)
     revision, last = state.dataset.revision, state.refresh
     on_step("Scoring")
     scored = score(state)
@@ -120,15 +123,15 @@ def refresh(service: Service, on_step: OnStep = lambda _: None) -> bool:
         mark_upgrade([event for event in new if event.about in comparable], old_evidence)
         new += upgrade_summary(verdicts, old_evidence, field)
         transaction.add_all(new)
-        transaction.add(
-            Refresh(
-                finished=clock.now(),
-                seconds=time.monotonic() - began,
-                day=state.day,
-                revision=revision,
-                settings=state.scoring_digests,
-            )
+        done = Refresh(
+            finished=clock.now(),
+            seconds=time.monotonic() - began,
+            day=state.day,
+            revision=revision,
+            settings=state.scoring_digests,
         )
+        transaction.add(done)
+        keep_refresh(transaction, done, read, state.dataset, field)
     return True
 
 

@@ -87,6 +87,11 @@ def shown(transaction: Transaction, known_at: datetime | None) -> pd.DataFrame:
     return _frame(transaction, _shown_at(known_at))
 
 
+def up_to(transaction: Transaction, id_: int) -> pd.DataFrame:
+    """The observations up to this id, current or not."""
+    return _frame(transaction, _C.id <= id_)
+
+
 def last_scored(transaction: Transaction) -> pd.DataFrame:
     """The observations that the last refresh read. A later one may be dated before it, by `--seen-at`."""
     return _frame(transaction, _SCORED)

@@ -35,6 +35,13 @@ def last_refresh(transaction: Transaction, by: datetime | None = None) -> Refres
     return transaction.exec(query.where(Refresh.finished <= by) if by else query).first()
 
 
+def is_last_of_its_day(transaction: Transaction, refresh: Refresh) -> bool:
+    """Whether the day's recorded rows are this refresh's."""
+    return (
+        transaction.exec(select(func.max(Refresh.id)).where(Refresh.day == refresh.day)).one() == refresh.id
+    )
+
+
 def first_refresh_with_scores(transaction: Transaction) -> Refresh | None:
     return transaction.exec(
         select(Refresh).where(Refresh.revision > 0).order_by(col(Refresh.id)).limit(1)

@@ -202,6 +202,8 @@ def test_only_an_accepted_ceiling_changes_the_verdict(saved, write, bhi):
     assert bhi("items", "accept", "quiz", 92.5).code == 0
     assert (shown()["verdict"], shown()["progress"]) == ("saturated", pytest.approx(0.88 / 0.925))
     assert "audit of 40 questions and 8 models" in bhi("show", "quiz").out
+    [moved] = bhi("changes", *JSON).data
+    assert moved["why"] == "review decision: accepted ceiling-quiz (the ceiling of quiz is 92.5)"
     bhi("review", "undo", "ceiling-quiz")
     assert shown()["progress"] == before["progress"]
 

@@ -130,7 +130,7 @@ def test_changes_names_changed_settings_only_where_they_matter():
     write_settings("[benchmarks.Quiz]\nchance = 0.25")
     with on(2):
         [quiz] = bhi("changes", "--since", "2026-03-01")
-    assert (quiz["benchmark"], quiz["why"]) == ("quiz", "changed aliases or settings (benchmarks)")
+    assert (quiz["benchmark"], quiz["why"]) == ("quiz", "setting in [benchmarks.Quiz]: chance = 0.25")
 
 
 @pytest.mark.slow
