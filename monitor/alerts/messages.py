@@ -280,7 +280,9 @@ def _short_name(event: Event) -> str:
         return title_of(event)
     if event.run:
         return f"{title_of(event)} (down {points(event.evidence['fall'])})"
-    return f"{event.evidence['name']} for {event.cohort}" if event.cohort else str(event.evidence["name"])
+    name = f"{event.evidence['name']} for {event.cohort}" if event.cohort else str(event.evidence["name"])
+    is_unsaid = WITHHELD in event.evidence and event.about != "run"
+    return f"{name} (one of your own models is concerned)" if is_unsaid else name
 
 
 def _brief(event: Event) -> str:
@@ -288,7 +290,7 @@ def _brief(event: Event) -> str:
     if not event.started:
         return title_of(event)
     if WITHHELD in found:
-        return _short_name(event) + ("" if event.about == "run" else ": one of your own models is concerned")
+        return _short_name(event)
     if not event.benchmark or event.condition in (SCORE_DRIFTED, HEALTH_DROPPED, RUN_REGRESSED, RISING):
         return f"{found['name']}: {explain(event)[0]}"
     row = _standing(event)

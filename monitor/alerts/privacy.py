@@ -6,7 +6,7 @@ from monitor.settings import Settings
 from monitor.store import Event, Transaction, sources
 
 # Named one by one, so that a figure which is added later is left out too.
-_HARMLESS = ("conditions", "verdict", "domain", "owner", "watched", "withdrawn", EDITED)
+_HARMLESS = ("conditions", "verdict", "models", "domain", "owner", "watched", "withdrawn", EDITED)
 
 
 class Privacy:

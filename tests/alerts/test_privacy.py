@@ -146,7 +146,7 @@ def test_no_kind_of_digest_names_an_own_model_run_or_drift(hooks, hook, calendar
     ]
     import_rows(board("riddle", SATURATED, model="orion-x") + drifting + checkpoints([*RISING, 0.041]))
     [digest] = anyone.news()
-    assert f"- riddle: {CONCERNED} is concerned" in digest["message"]
+    assert f"- riddle ({CONCERNED} is concerned)" in digest["message"]
     assert {one["condition"] for one in digest["events"]} == {"saturated", "score_drifted", "run_regressed"}
     calendar.shift(timedelta(7))
     assert any(title.startswith("Weekly digest") for title in anyone.titles())
