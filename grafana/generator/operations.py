@@ -12,7 +12,10 @@ _REFRESH_HOURS = StalenessSettings().refresh_hours
 _CHOSEN = 'source=~"$source"'
 _SECONDS, _AGE = unit("s", 1), unit("dtdurations")
 _NONE_IS_GOOD = COUNT + steps("green", {1: "red"})
-_OUTCOMES = {"ok": "green", "unchanged": "green", "held": "orange", "failed": "red", "skipped": "text"}
+_OUTCOMES = {
+    "ok": "green", "unchanged": "green", "held": "orange", "refused": "orange", "failed": "red",
+    "skipped": "text",
+}  # fmt: skip
 
 
 def operations(history: History) -> dashboard.Dashboard:
@@ -107,6 +110,7 @@ def _sources() -> table.Panel:
             "Since last change": (_since(_of_source("last_change_timestamp_seconds")), _AGE),
             "Failures in a row": (_of_source("consecutive_failures"), _NONE_IS_GOOD + COLOURED),
             "Held": (_of_source("held_runs"), _NONE_IS_GOOD + COLOURED),
+            "Refused rows": (_of_source("refused_rows"), _NONE_IS_GOOD + COLOURED),
             "Duration": (_of_source("run_duration_seconds"), _SECONDS),
             "Scores": (_of_source("scores"), COUNT),
             "Rejected rows": (_of_source("rejected_rows"), COUNT),

@@ -24,6 +24,7 @@ from monitor.store import sources
 from monitor.store.reviews import HELD_RUN
 from monitor.surfaces.parameters import (
     COMMAND_ONLY,
+    ColumnPairs,
     InCommand,
     Moment,
     Name,
@@ -31,6 +32,7 @@ from monitor.surfaces.parameters import (
     Place,
     Request,
     argument,
+    column_mapping,
 )
 from monitor.surfaces.question import Answer, Context, question
 from monitor.surfaces.terminal import Block, Column, Hint, TextTable, columns, say
@@ -87,12 +89,6 @@ def collect(context: Context, request: Collect) -> Answer[AttemptRow]:
     )
 
 
-def _checked_column(pair: str) -> str:
-    if not all(part.strip() for part in pair.partition("=")):
-        raise ValueError(f"it takes OURS=THEIRS, such as score=acc, and not {pair!r}")
-    return pair
-
-
 class Import(Request):
     """What the command and an upload share."""
 
@@ -104,26 +100,25 @@ class Import(Request):
     family: NameOrBlank = Field(None, description="Count these checkpoints as one model.")
     model: NameOrBlank = Field(None, description="The model, for files that do not say.")
     benchmark: NameOrBlank = Field(None, description="The benchmark, for files that do not say.")
-    column: Annotated[
-        list[Annotated[Name, AfterValidator(_checked_column)]], InCommand(metavar="OURS=THEIRS")
-    ] = Field([], description="The heading of a column, such as `score=acc`.")
+    column: Annotated[ColumnPairs, InCommand(metavar="OURS=THEIRS")] = Field(
+        [], description="The heading of a column, such as `score=acc`."
+    )
     scale: Scale | None = Field(None, description="The unit. Default: judged from each file.")
     encoding: NameOrBlank = Field(None, description="Such as cp1250. Default: detected.")
     seen_at: _SeenAt = None
     dry_run: bool = Field(False, description="Give the receipt, and store nothing.")
 
     def read_options(self, settings: Settings) -> ReadOptions:
-        pairs = (pair.partition("=") for pair in self.column)
         return ReadOptions(
             scale=self.scale,
             encoding=self.encoding,
             model=(self.model or "").strip(),
             benchmark=(self.benchmark or "").strip(),
-            columns={ours.strip(): theirs.strip() for ours, _, theirs in pairs},
+            columns=column_mapping(self.column),
             catalog=settings.benchmark_catalog(),
         )
 
-    def store(self, service: Service, batch: Batch) -> Receipt:
+    def store(self, service: Service, batch: Batch, *, may_read: bool = True) -> Receipt:
         if self.family:
             batch.rows = [replace(row, family=row.family or self.family) for row in batch.rows]
         return import_batch(
@@ -134,6 +129,7 @@ class Import(Request):
             replace=self.replace,
             seen_at=self.seen_at,
             dry_run=self.dry_run,
+            may_read=may_read,
         )
 
 

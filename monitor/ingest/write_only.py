@@ -4,15 +4,13 @@ No text that was made with the store open reaches that caller: the receipt is wr
 refusal is one of the sentences here.
 """
 
-from dataclasses import replace
-
 from pydantic import BaseModel, Field
 
 from collectors.rows import Batch, Reject
 from monitor import clock
 from monitor.dataset import impossible_dates
 from monitor.errors import UserError, option
-from monitor.ingest.imports import check_source_name, import_batch, notes_on_rows, shortened, source_name
+from monitor.ingest.imports import check_source_name, notes_on_rows, shortened, source_name
 from monitor.ingest.questions import Import
 from monitor.ingest.reconcile import storable
 from monitor.service import Service
@@ -57,11 +55,8 @@ def import_without_reading(service: Service, batch: Batch, request: Import) -> W
     )
     if request.dry_run:  # Even its counts would tell a right guess at a stored score from a wrong one.
         return receipt
-    if request.family:
-        batch.rows = [replace(row, family=row.family or request.family) for row in batch.rows]
     try:
-        options = request.model_dump(include={"source", "public", "replace", "seen_at"})
-        stored = import_batch(service, batch, **options, may_read=False)
+        stored = request.store(service, batch, may_read=False)
     except UserError as error:
         raise _refusal(error.parameter) from None
     written = stored.model_dump(include=set(_OF_THE_WRITE))
