@@ -1,53 +1,74 @@
 """SIGKILL at seeded random moments of migration, collection, refresh and delivery.
 
-Each round upgrades an old store, collects changed leaderboards, rescores and notifies, and is killed again
-and again on the way. The store is checked after every kill, and at the end against an undisturbed round's.
+Each round upgrades a released store, collects changed leaderboards, rescores and notifies, and is killed
+again and again on the way. After every kill, and at the end, the store is compared with an undisturbed one.
 A life is a fork of this process that runs the store, the worker and the notifier, rescoring in a thread.
+It stores each refresh itself, but the arithmetic, which writes nothing, is done once for each store.
 """
 
 import argparse
+import csv
+import gc
 import json
+import logging
 import multiprocessing
 import os
 import random
 import select
 import shutil
+import sqlite3
 import sys
 import tempfile
+import threading
 import time
+import tomllib
+import zlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
-from datetime import timedelta
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta
+from itertools import product
 from pathlib import Path
 from typing import Any
 from unittest import mock
 
 import sqlalchemy as sa
+import time_machine
+from sqlmodel import SQLModel
 
+from collectors.registry import available_sources
 from monitor.alerts import channel, notifier
+from monitor.ingest.collect import commit, download
+from monitor.ingest.sources import choose_sources
 from monitor.ops import source_jobs, timing
-from monitor.ops import worker as loop
 from monitor.ops.worker import Worker
-from monitor.refresh.rescore import refresh_if_stale
+from monitor.refresh import rescore
 from monitor.service import open_service
 from monitor.settings import load_settings
-from monitor.store import migrations
+from monitor.store import migrations, sources
 from monitor.store.database import Store
-from tests.operations.watching import dump, only_configured, store_at, with_older_shapes
-from tests.support.product import HEALTHY, NEARING, Board, bhi, board, write_settings
+from tests.operations.watching import dump
+from tests.released.store import STORES, copy_to_postgresql, records_in, unpack, webhook
+from tests.support.product import SATURATED, as_csv, board, write_settings
 from tests.support.servers import Postgres, Site
 
 PHASES = ("migration", "collection", "refresh", "delivery")
-_KILLS_PER_PHASE_AND_ROUND = 3
-_PATIENCE_SECONDS = 300
-_BEFORE = {"north": HEALTHY, "south": NEARING, "west": HEALTHY}
-_AFTER = {"north": [*HEALTHY, 0.95, 0.97], "south": [*NEARING[:-2], 0.96, 0.98], "west": HEALTHY[:-2]}
+_JUST_AFTER = "just after"
+_KILLS_PER_PHASE_AND_ROUND = 4
+_PATIENCE_SECONDS = 120
+_SECRET, _FIRST_SCHEMA_WITHOUT_SECRETS = "planted-for-the-upgrade-to-remove", "0012"
 
 Rows = dict[str, list[dict[str, Any]]]
 
 
-def _live(marks: int) -> None:
+@dataclass
+class Tally:
+    kills: Counter[tuple[str, str, str]] = field(default_factory=Counter)  # By schema, database and phase.
+    others: Counter[str] = field(default_factory=Counter)
+
+
+def _live(marks: int, start: datetime, release: "_Release") -> None:
     """Runs in the fork until the work is done, and writes +phase and -phase to a pipe as it goes."""
 
     @contextmanager
@@ -61,8 +82,8 @@ def _live(marks: int) -> None:
         with phase("transaction"), unmarked(store) as transaction:
             yield transaction
 
-    def commit(*arguments: Any, unmarked: Callable[..., Any] = source_jobs.commit) -> Any:
-        run = unmarked(*arguments)
+    def marked_commit(*arguments: Any) -> Any:
+        run = commit(*arguments)
         os.write(marks, f"={run.source}\n".encode())
         return run
 
@@ -72,24 +93,36 @@ def _live(marks: int) -> None:
         with phase("migration" if needed else "start"):
             unmarked(store)
 
-    Store._write, Store.migrate, source_jobs.commit = write, migrate, commit
+    def refresh(*_: object) -> None:
+        """Its phase begins with the storing. A kill in the scoring before it would find no write."""
+        with ExitStack() as rest:
+            rescore.refresh_if_stale(
+                service, lambda step: step == "Storing" and rest.enter_context(phase("refresh"))
+            )
+
+    Store._write, Store.migrate, source_jobs.commit = write, migrate, marked_commit
     source_jobs.SourceJobs._collect = phase("collection")(source_jobs.SourceJobs._collect)
     notifier._deliver = phase("delivery")(notifier._deliver)
+    rescore.score, rescore.rejudged = (lambda _: release.scored), (lambda *_: release.rejudged)
+    time_machine.travel(start).start()
+    source_jobs.log.setLevel(logging.ERROR)  # It warns of a held run in every round.
     timing.TICK = timedelta(seconds=0.1)
     service = open_service()
-    Worker._refresh_in_child = phase("refresh")(lambda *_: refresh_if_stale(service))
+    Worker._refresh_in_child = refresh
     notify, settled = notifier.Notifier(), []
 
     def chore(_: object) -> None:
         with service.store.read() as transaction:
-            waiting = transaction.scalar(sa.text("SELECT count(*) FROM source WHERE last_attempt IS NULL"))
-        scored = not waiting and service.state().is_fresh()
+            states = sources.states(transaction)
+        names = [one.source.name for one in choose_sources(service.settings, ())]
+        collected = all(states[name].last_attempt.date() == start.date() for name in names)
+        scored = collected and service.state().is_fresh()
         notify(service)
         with service.store.read() as transaction:
             if scored and not transaction.scalar(sa.text("SELECT count(*) FROM delivery WHERE sent IS NULL")):
                 settled.append(True)
 
-    running = loop.Worker(service, notifications=chore)
+    running = Worker(service, notifications=chore)
     running.start()
     while not settled:
         time.sleep(0.05)
@@ -97,13 +130,16 @@ def _live(marks: int) -> None:
 
 
 class _Life:
-    def __init__(self) -> None:
+    def __init__(self, start: datetime, release: "_Release") -> None:
         self.open: Counter[str] = Counter()
         self.committed: set[str] = set()
         self.seconds: dict[str, float] = defaultdict(float)
         self._since: dict[str, float] = {}
+        self._deadline = time.monotonic() + _PATIENCE_SECONDS
         reading, writing = os.pipe()
-        self._process = multiprocessing.get_context("fork").Process(target=_live, args=(writing,))
+        self._process = multiprocessing.get_context("fork").Process(
+            target=_live, args=(writing, start, release)
+        )
         self._process.start()
         os.close(writing)
         self._marks = os.fdopen(reading, "rb", buffering=0)
@@ -111,7 +147,7 @@ class _Life:
     def entered(self) -> Iterator[str]:
         """Each phase as it begins, until the process ends."""
         while True:
-            if not select.select([self._marks], [], [], _PATIENCE_SECONDS)[0]:
+            if not select.select([self._marks], [], [], max(0, self._deadline - time.monotonic()))[0]:
                 self._process.kill()
                 raise AssertionError("the service did not finish its work")
             if not (mark := self._marks.readline().decode().strip()):
@@ -136,167 +172,238 @@ class _Life:
         return self._process.exitcode
 
 
-def _without(rows: list[dict[str, Any]], *columns: str) -> list[str]:
-    kept = ({name: value for name, value in row.items() if name not in columns} for row in rows)
+def _texts(rows: list[dict[str, Any]], *left_out: str) -> list[str]:
+    kept = ({name: value for name, value in row.items() if name not in left_out} for row in rows)
     return sorted(json.dumps(row, sort_keys=True, default=str) for row in kept)
 
 
-def _as_stored(url: str) -> dict[str, list[str]]:
+def _as_stored(connection: sa.Connection) -> dict[str, list[str]]:
     """Every table's columns and rows, whatever the schema."""
-    with closing(Store(url)) as store, store.read() as transaction:
-        connection = transaction.connection()
-        found = {
-            name: connection.exec_driver_sql(f'SELECT * FROM "{name}"')
-            for name in sa.inspect(connection).get_table_names()
-        }
-        return {name: [*rows.keys(), *sorted(map(repr, rows))] for name, rows in found.items()}
+    found = {
+        name: connection.exec_driver_sql(f'SELECT * FROM "{name}"')
+        for name in sa.inspect(connection).get_table_names()
+    }
+    return {name: [*rows.keys(), *sorted(map(repr, rows))] for name, rows in found.items()}
 
 
 def _of_source(rows: Rows, source: str) -> object:
     """All that one run changes, but for its times and row numbers."""
-    observations, runs, states, replies = (
+    observations, runs, states, replies, holds = (
         [row for row in rows[table] if source == row.get("source", row.get("name"))]
-        for table in ("observation", "run", "source", "reply")
+        for table in ("observation", "run", "source", "reply", "hold")
     )
     closed = [row | {"seen_until": bool(row["seen_until"])} for row in observations]
     return (
-        _without(closed, "id", "seen_from", "first_seen"),
-        _without(runs, "id", "started", "finished", "seen_at"),
-        _without(states, "last_attempt", "last_success", "last_change", "last_new_model"),
-        _without(replies, "id", "first_fetched", "last_fetched"),
+        _texts(closed, "id", "seen_from", "first_seen"),
+        _texts(runs, "id", "started", "finished", "seen_at"),
+        _texts(states, "last_attempt", "last_success", "last_change", "last_new_model"),
+        _texts(replies, "id", "first_fetched", "last_fetched"),
+        _texts(holds, "id", "since", "decided_at"),
     )
 
 
 def _figures(rows: Rows) -> object:
     """All that one refresh changes."""
-    about_benchmarks = [event for event in rows["event"] if event["about"] == "benchmark"]
     return (
-        _without(rows["snapshot"]),
-        _without(rows["standing"]),
-        _without(rows["score"], "observation"),
-        _without(about_benchmarks, "id", "uid", "at"),
+        _texts(rows["snapshot"]),
+        _texts(rows["standing"]),
+        _texts(rows["score"], "observation"),
+        _texts([event for event in rows["event"] if event["benchmark"]], "id", "uid", "at"),
         {source["name"]: source["last_new_model"] for source in rows["source"]},
         [note["value"] for note in rows["note"] if note["name"] == "history digests"],
         len(rows["refresh"]),
     )
 
 
-def _told(rows: Rows) -> set[tuple[str, str]]:
-    told = {event for recipient in rows["recipient"] for event in recipient["told"]}
+def _keys(rows: Rows) -> set[tuple[object, ...]]:
+    """Of every row that is no cache."""
     return {
-        (event["benchmark"] or event["source"], event["condition"])
-        for event in rows["event"]
-        if event["id"] in told
+        (table, *(row[column.name] for column in SQLModel.metadata.tables[table].primary_key))
+        for table in rows.keys() - {"note", "score", "standing"}
+        for row in rows[table]
+        if row.get("basis") != "reconstructed"
     }
 
 
-class _Trial:
-    def __init__(self, site: Site, folder: Path, seed: int) -> None:
-        self.tally: Counter[str] = Counter()
-        self._site, self._folder, self._chance = site, folder, random.Random(seed)
-        boards = [Board(site, name) for name in _BEFORE]
-        target = (
-            f'[notify]\nretry_seconds = 1\ntargets.hook.url = "{site.url.replace("http", "json")}/hook"\n'
-        )
-        write_settings("".join(one.settings() for one in boards) + only_configured() + target)
-        site.routes["/hook"] = b"{}"
-        for one in boards:
-            one.show(board(f"quiz-{one.name}", _BEFORE[one.name]))
-        bhi("collect")
-        channel.send(load_settings().notify.targets["hook"].url, None)  # Loads Apprise once for all forks.
-        for one in boards:
-            one.show(board(f"quiz-{one.name}", _AFTER[one.name]))
-        self._old = with_older_shapes(dump())
-        for source in self._old["source"]:
-            source["last_attempt"] = None  # So that each is due.
-        store_at(url := f"sqlite:///{folder}/migrated.db", migrations.revisions()[0], self._old)
-        with closing(Store(url)) as store:
-            store.migrate()
-        self._before = dump(url)
-        self._after: Rows = {}
-        self._seconds: dict[str, dict[str, float]] = {}
+class _Release:
+    """A released store, what its sources show next, and the rows that an undisturbed round makes of them."""
 
-    def round(self, url: str, wanted: int) -> None:
-        """The first round on each database is undisturbed, and shows how long the phases take."""
-        os.environ["BHI_DATABASE_URL"], kind = url, url.partition(":")[0]
-        store_at(url, migrations.revisions()[0], self._old)
-        self._unmigrated = _as_stored(url)
+    def __init__(self, schema: str, folder: Path, site: Site) -> None:
+        folder.mkdir()
+        self._site = site
+        self.schema, self.file = schema, unpack(schema, "bhi.sqlite", folder)
+        self.settings = (STORES / schema / "bhi.toml").read_text()
+        settings = tomllib.loads(self.settings)
+        records, columns = records_in(self.file)
+        with closing(sqlite3.connect(self.file)) as store, store:
+            [(last_day,)] = store.execute("SELECT max(day) FROM refresh")
+            tables = store.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+            counts = {
+                name: store.execute(f'SELECT count(*) FROM "{name}"').fetchone()[0] for (name,) in tables
+            }
+            bodies = "SELECT source, compressed FROM reply JOIN reply_body USING (sha256) ORDER BY id"
+            replies = dict(store.execute(bodies).fetchall())
+            if schema < _FIRST_SCHEMA_WITHOUT_SECRETS:
+                store.execute(f"UPDATE reply SET url = url || '?api_key={_SECRET}' WHERE url LIKE '%.csv'")
+        self.morning = datetime.fromisoformat(f"{last_day}T08:00Z") + timedelta(2)  # Every source is due.
+        self.boards = {
+            name: (source["url"].removeprefix("https:/"), _changed(name, zlib.decompress(replies[name])))
+            for name, source in settings["sources"].items()
+            if "url" in source
+        }
+        self.watched = [*settings["watch"]["benchmarks"], *(f"quiz-{name}" for name in self.boards)]
+        migrated = shutil.copy(self.file, folder / "migrated.sqlite")
+        with closing(Store(f"sqlite:///{migrated}")) as upgraded:
+            upgraded.migrate()
+        assert records_in(migrated, columns)[0] == records, "the upgrade changed a record"
+        self.before = dump(f"sqlite:///{migrated}")
+        for table in self.before.keys() & counts.keys() - {"note"}:
+            assert len(self.before[table]) >= counts[table], f"the upgrade lost a row of {table}"
+        self.told: set[str] | None = None
+        self.use(f"sqlite:///{migrated}")
+        with time_machine.travel(self.morning), closing((service := open_service()).store):
+            for source in choose_sources(service.settings, ()):
+                commit(service, download(service, source, threading.Event()))
+            self.scored = rescore.score(state := service.state())
+            self.rejudged = rescore.rejudged(state, state.refresh, self.scored)
+
+    def use(self, url: str) -> None:
+        write_settings(self.settings)
+        os.environ.update(BHI_DATABASE_URL=url, BHI_WATCH__BENCHMARKS=json.dumps(self.watched))
+        self._site.routes.update(self.boards.values())
+
+    def expect(self, after: Rows) -> None:
+        assert not _keys(self.before) - _keys(after), "an undisturbed round lost a row"
+        self._lasting = {table: {*_texts(self.before[table])} & {*_texts(after[table])} for table in after}
+        self._sources = {
+            name: [_of_source(one, name) for one in (self.before, after)] for name in self.boards
+        }
+        self._figures = [_figures(one) for one in (self.before, after)]
+        assert all(old != new for old, new in [*self._sources.values(), self._figures]), "nothing was changed"
+
+    def check(self, rows: Rows, collected: Collection[str], *, refreshed: bool) -> None:
+        """Each piece of work is there whole or not at all, and whole if it is known to have ended."""
+        for table, lasting in self._lasting.items():
+            assert lasting <= {*_texts(rows[table])}, f"a row of {table} is lost"
+        for name, states in self._sources.items():
+            assert _of_source(rows, name) in states[name in collected :], f"{name} is torn"
+        assert _figures(rows) in self._figures[refreshed:], "half a refresh"
+
+
+def _changed(source: str, reply: bytes) -> bytes:
+    """With one score corrected, one removed, and a new benchmark that is saturated."""
+    first, *rows, _ = csv.DictReader(reply.decode().splitlines())
+    corrected = first | {"score": round(float(first["score"]) + 0.01, 3)}
+    began = date.fromisoformat(max(row["released"] for row in rows)) - timedelta(200)
+    return as_csv([corrected, *rows, *board(f"quiz-{source}", SATURATED, began, model=f"{source}-star")])
+
+
+class _Trial:
+    def __init__(self, site: Site, folder: Path, seed: int, wanted: int) -> None:
+        self.tally = Tally()
+        self._site, self._folder, self._chance, self._wanted = site, folder, random.Random(seed), wanted
+        self._seconds: dict[tuple[str, str], dict[str, float]] = {}
+
+    def lacks(self, schema: str, database: str) -> bool:
+        return any(self.tally.kills[schema, database, phase] < self._wanted for phase in PHASES)
+
+    def round(self, release: _Release, url: str) -> None:
+        """The first round of each store on each database is undisturbed, and shows how long phases take."""
+        case = release.schema, url.partition(":")[0]
+        release.use(url)
         self._site.requests.clear()
+        with closing(Store(url)) as store:
+            if store.sqlite_file:
+                shutil.copy(release.file, store.sqlite_file)
+            else:
+                copy_to_postgresql(release.schema, release.file, url)
+            with store.read() as transaction:
+                self._unmigrated = _as_stored(transaction.connection())
         aimed: Counter[str] = Counter()
+        collected: set[str] = set()
         while True:
-            life = _Life()
+            # Each life starts a little later, so that none has to wait for a message's next try.
+            life = _Life(release.morning + timedelta(minutes=5 * aimed.total()), release)
             for phase in life.entered():
-                left = aimed[phase] < _KILLS_PER_PHASE_AND_ROUND and self.tally[phase] < wanted
-                if kind in self._seconds and phase in PHASES and left:
-                    time.sleep(self._chance.uniform(0, self._seconds[kind][phase]))
+                left = (
+                    aimed[phase] < _KILLS_PER_PHASE_AND_ROUND
+                    and self.tally.kills[*case, phase] < self._wanted
+                )
+                if case in self._seconds and phase in PHASES and left:
+                    time.sleep(self._chance.uniform(0, self._seconds[case][phase]))
                     aimed[phase] += 1
                     break
             else:
                 assert life.end(kill=False) == 0, "the service did not start again"
-                self._seconds.setdefault(kind, life.seconds)
-                return self._check_the_end()
+                self._seconds.setdefault(case, life.seconds)
+                return self._check_the_end(release, url)
             life.end(kill=True)
             # Phases take longer or shorter with the load. This keeps the span a little beyond their end.
-            self._seconds[kind][phase] *= 1.15 if life.open[phase] else 0.5
-            self.tally.update(["kills", f"on {kind}", phase if life.open[phase] else "just after a phase"])
-            self.tally["inside a write transaction"] += bool(life.open["transaction"])
-            self._check_a_kill(url, life.committed)
+            self._seconds[case][phase] *= 1.1 if life.open[phase] else 0.5
+            self.tally.kills[*case, phase if life.open[phase] else _JUST_AFTER] += 1
+            self.tally.others["kills inside a write transaction"] += bool(life.open["transaction"])
+            collected |= life.committed
+            self._check_a_kill(release, url, collected)
 
-    def _check_a_kill(self, url: str, committed: set[str]) -> None:
-        if url.startswith("sqlite"):  # A copy, which leaves the recovery of the file to the next life.
-            file, copy = Path(url.removeprefix("sqlite:///")), Path(tempfile.mkdtemp(dir=self._folder))
-            for part in file.parent.glob(f"{file.name}*"):
-                shutil.copy(part, copy)
-            url = f"sqlite:///{copy / file.name}"
-        with closing(Store(url)) as store, store.read() as transaction:
-            schema = migrations.schema_of(transaction.connection())
-        if schema != migrations.revisions()[-1]:
-            assert _as_stored(url) == self._unmigrated, "half migrated"
-            return
+    def _check_a_kill(self, release: _Release, url: str, collected: set[str]) -> None:
+        with tempfile.TemporaryDirectory(dir=self._folder) as copy:
+            if file := Store(url).sqlite_file:  # A copy leaves the recovery of the file to the next life.
+                for part in file.parent.glob(f"{file.name}*"):
+                    shutil.copy(part, copy)
+                url = f"sqlite:///{copy}/{file.name}"
+            with closing(Store(url)) as store, store.write() as transaction:  # Waits for a commit on its way.
+                if not migrations.is_current(connection := transaction.connection()):
+                    assert _as_stored(connection) == self._unmigrated, "half migrated"
+                    return
+            release.check(dump(url), collected, refreshed=False)
+
+    def _check_the_end(self, release: _Release, url: str) -> None:
+        if file := Store(url).sqlite_file:
+            parts = file.parent.glob(f"{file.name}*")
+            assert not any(_SECRET.encode() in part.read_bytes() for part in parts), "a secret is left"
         rows = dump(url)
-        for source in _BEFORE:
-            allowed = [self._after] if source in committed else [self._before, self._after]
-            assert _of_source(rows, source) in [_of_source(one, source) for one in allowed], (
-                f"{source} is torn"
-            )
-        assert _figures(rows) in (_figures(self._before), _figures(self._after)), "half a refresh"
-
-    def _check_the_end(self) -> None:
-        rows = dump()
-        self._after = self._after or rows
-        for source in _BEFORE:
-            assert (
-                _of_source(rows, source)
-                == _of_source(self._after, source)
-                != _of_source(self._before, source)
-            )
-        assert _figures(rows) == _figures(self._after) != _figures(self._before)
-        assert _told(rows) == _told(self._after) >= {("quiz-north", "saturated"), ("quiz-south", "saturated")}
         # A request that a kill cut short has less than its stated length.
-        whole = [one for one in self._site.requests if one.body.endswith(b"}")]
-        arrived = Counter(json.loads(request.body)["message"].strip() for request in whole)
-        assert arrived.keys() == {delivery["body"].strip() for delivery in rows["delivery"]}, (
-            "a message is lost"
+        whole = [json.loads(one.body) for one in self._site.requests if one.body.endswith(b"}")]
+        told = {event["title"] for message in whole for event in message["events"] if event["benchmark"]}
+        if release.told is None:
+            release.expect(rows)
+            release.told = told
+        release.check(rows, release.boards, refreshed=True)
+        assert told == release.told, f"these alerts differ: {told ^ release.told}"
+        assert any(f"quiz-{name} is saturated" in told for name in release.boards), told
+        sent_before = {one["uid"] for one in release.before["delivery"] if one["sent"]}
+        due = {one["body"].strip() for one in rows["delivery"] if one["uid"] not in sent_before}
+        arrived = Counter(message["message"].strip() for message in whole)
+        assert arrived.keys() == due, "a message is lost, or an old one came again"
+        self.tally.others.update(rounds=1, messages=len(arrived))
+        self.tally.others["messages repeated"] += arrived.total() - len(arrived)
+
+
+def run(kills: int, seed: int, postgres: Postgres | None = None) -> Tally:
+    """Shares the kills equally among stores, databases and phases. A broken promise is an AssertionError."""
+    schemas = sorted(file.parent.name for file in STORES.glob("*/bhi.sqlite.xz"))
+    cases = list(product(schemas, ["sqlite", "postgresql"] if postgres else ["sqlite"]))
+    with tempfile.TemporaryDirectory() as name, closing(Site()) as site, mock.patch.dict(os.environ):
+        folder = Path(name)
+        for variable in [one for one in os.environ if one.startswith("BHI_")]:
+            del os.environ[variable]
+        os.environ.update({f"BHI_SOURCES__{one.upper()}__ENABLED": "false" for one in available_sources()})
+        os.environ.update(
+            webhook(site),
+            BHI_HOME=f"{folder}/home",
+            BHI_MIRROR=site.url,
+            BHI_NOTIFY__RETRY_SECONDS="1",
         )
-        self.tally.update(rounds=1, messages=len(arrived))
-        self.tally["messages repeated"] += arrived.total() - len(arrived)
-
-
-def run(kills: int, seed: int, postgres: Postgres | None = None) -> Counter[str]:
-    """Goes on until each phase was hit by a quarter of the kills. A broken promise is an AssertionError."""
-    wanted = -(-kills // len(PHASES))
-    with tempfile.TemporaryDirectory() as folder, closing(Site()) as site, mock.patch.dict(os.environ):
-        for name in [name for name in os.environ if name.startswith("BHI_")]:
-            del os.environ[name]
-        os.environ.update(BHI_HOME=f"{folder}/home", BHI_MIRROR=site.url)
-        trial = _Trial(site, Path(folder), seed)
-        while min(trial.tally[phase] for phase in PHASES) < wanted:
-            number = trial.tally["rounds"]
-            trial.round(
-                postgres.new_database() if postgres and number % 2 else f"sqlite:///{folder}/{number}.db",
-                wanted,
-            )
-            print(dict(trial.tally), file=sys.stderr)
+        channel.send(load_settings().notify.targets["team"].url, None)  # Loads Apprise once for all forks.
+        releases = {schema: _Release(schema, folder / schema, site) for schema in schemas}
+        gc.freeze()  # Or each fork would copy all of memory while it looks for garbage.
+        trial = _Trial(site, folder, seed, wanted=-(-kills // (len(cases) * len(PHASES))))
+        while cases := [case for case in cases if trial.lacks(*case)]:
+            for schema, database in cases:
+                with tempfile.TemporaryDirectory(dir=folder) as place:
+                    on_postgres = postgres and database == "postgresql" and postgres.new_database()
+                    trial.round(releases[schema], on_postgres or f"sqlite:///{place}/bhi.sqlite")
+            print(f"{trial.tally.kills.total()} kills", file=sys.stderr)
     return trial.tally
 
 
@@ -307,7 +414,11 @@ def main() -> None:
     arguments = parser.parse_args()
     with closing(Postgres()) as postgres:
         tally = run(arguments.kills, arguments.seed, postgres)
-    for name, count in sorted(tally.items()):
+    columns = (*PHASES, _JUST_AFTER)
+    print(f"{'from':5}{'on':10}", *(f"{column:>10}" for column in columns))
+    for schema, database in sorted({key[:2] for key in tally.kills}):
+        print(f"{schema:5}{database:10}", *(f"{tally.kills[schema, database, one]:10}" for one in columns))
+    for name, count in [("kills", tally.kills.total()), *sorted(tally.others.items())]:
         print(f"{count:5} {name}")
     print("Every restart finished the work, and every check held.")
 

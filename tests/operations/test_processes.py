@@ -114,8 +114,8 @@ def test_rescoring_goes_on_while_the_settings_file_is_broken(board_only, start, 
 
 @pytest.mark.slow
 def test_kills_in_every_phase_lose_nothing():
-    tally = kill.run(kills=4, seed=1)
-    assert all(tally[phase] for phase in kill.PHASES)
+    kills = kill.run(kills=1, seed=1).kills
+    assert all(kills[schema, "sqlite", phase] for schema in ("0003", "0010") for phase in kill.PHASES)
 
 
 def test_a_port_that_is_taken_is_the_only_complaint(site):

@@ -2,24 +2,62 @@
 
 import lzma
 import os
+import sqlite3
 from contextlib import closing, contextmanager
 from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
 from unittest import mock
 
+import sqlalchemy as sa
 import time_machine
+from alembic import command
+from alembic.config import Config
 
 from tests.support.product import bhi, web_client
 from tests.support.servers import Site
 
 STORES = Path(__file__).parent / "stores"
 LAST_RECORDED_DAY = {"0003": date(2026, 3, 5), "0010": date(2026, 3, 8)}
+# No command shows all that these tables hold. The others are caches, or are read through `kept_facts`.
+RECORDS = "observation run reply reply_body document hold decision"
 
 
 def unpack(schema, name, folder):
     file = folder / name
     file.write_bytes(lzma.decompress((STORES / schema / f"{name}.xz").read_bytes()))
     return file
+
+
+def copy_to_postgresql(schema, file, url):
+    """At the old schema. A restore migrates in SQLite, so only this runs migrations on rows in PostgreSQL."""
+    engine = sa.create_engine(url.replace("postgresql", "postgresql+psycopg", 1), poolclass=sa.NullPool)
+    with engine.begin() as target, closing(sqlite3.connect(file)) as source:
+        config = Config(attributes={"connection": target})
+        config.set_main_option("script_location", str(Path(__file__).parents[2] / "alembic"))
+        command.upgrade(config, schema)
+        target.exec_driver_sql("SET LOCAL TIME ZONE 'UTC'")
+        tables = sa.MetaData()
+        tables.reflect(target, only=lambda name, _: name != "alembic_version")
+        for table in tables.sorted_tables:
+            columns = ", ".join(f'"{column.name}"' for column in table.columns)
+            with target.connection.cursor().copy(f"COPY {table.name} ({columns}) FROM STDIN") as copy:
+                for row in source.execute(f"SELECT {columns} FROM {table.name}"):
+                    copy.write_row(row)
+            if "id" in table.c and isinstance(table.c.id.type, sa.Integer):
+                sequence = sa.func.pg_get_serial_sequence(table.name, "id")
+                target.execute(sa.select(sa.func.setval(sequence, sa.func.max(table.c.id))))
+
+
+def records_in(file, columns=None):
+    """The rows of each table, and the names of its columns."""
+    rows, found = {}, {}
+    with closing(sqlite3.connect(file)) as store:
+        for table in RECORDS.split():
+            cursor = store.execute(f"SELECT {columns[table] if columns else '*'} FROM {table}")
+            # A digest follows from the other columns, and has its own test.
+            found[table] = ", ".join(f'"{one[0]}"' for one in cursor.description if one[0] != "digest")
+            rows[table] = set(store.execute(f"SELECT {found[table]} FROM {table}"))
+    return rows, found
 
 
 def webhook(receiver):

@@ -2,16 +2,12 @@
 
 import gzip
 import json
-import sqlite3
 from contextlib import closing
 from datetime import timedelta
-from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
 import time_machine
-from alembic import command
-from alembic.config import Config
 
 from collectors.rows import ScoreRow
 from monitor import clock
@@ -21,11 +17,17 @@ from monitor.refresh.rescore import state_for_reading
 from monitor.service import open_service
 from monitor.store import ROW_FIELDS
 from tests.operations.watching import dump, metric
-from tests.released.store import LAST_RECORDED_DAY, events, kept_facts, next_morning, unpack
+from tests.released.store import (
+    LAST_RECORDED_DAY,
+    copy_to_postgresql,
+    events,
+    kept_facts,
+    next_morning,
+    records_in,
+    unpack,
+)
 from tests.support.product import bhi, by_benchmark, import_rows, run_bhi, web_client
 
-# No command shows all that these tables hold. The others are caches, or are read through `kept_facts`.
-RECORDS = "observation run reply reply_body document hold decision"
 # Tangram's best score before and after its held run is accepted.
 FRONTIERS = {"0003": (0.758, 0.379), "0010": (0.756, 0.5395)}
 
@@ -48,26 +50,6 @@ def receiver(request, schema, database_url, tmp_path):
         yield server
 
 
-def copy_to_postgresql(schema, file, url):
-    """At the old schema. A restore migrates in SQLite, so only this runs migrations on rows in PostgreSQL."""
-    engine = sa.create_engine(url.replace("postgresql", "postgresql+psycopg", 1), poolclass=sa.NullPool)
-    with engine.begin() as target, closing(sqlite3.connect(file)) as source:
-        config = Config(attributes={"connection": target})
-        config.set_main_option("script_location", str(Path(__file__).parents[2] / "alembic"))
-        command.upgrade(config, schema)
-        target.exec_driver_sql("SET LOCAL TIME ZONE 'UTC'")
-        tables = sa.MetaData()
-        tables.reflect(target, only=lambda name, _: name != "alembic_version")
-        for table in tables.sorted_tables:
-            columns = ", ".join(f'"{column.name}"' for column in table.columns)
-            with target.connection.cursor().copy(f"COPY {table.name} ({columns}) FROM STDIN") as copy:
-                for row in source.execute(f"SELECT {columns} FROM {table.name}"):
-                    copy.write_row(row)
-            if "id" in table.c and isinstance(table.c.id.type, sa.Integer):
-                sequence = sa.func.pg_get_serial_sequence(table.name, "id")
-                target.execute(sa.select(sa.func.setval(sequence, sa.func.max(table.c.id))))
-
-
 def succeed(*arguments):
     result = run_bhi(*arguments)
     assert result.code == 0, result.err
@@ -79,18 +61,6 @@ def without_added_fields(now, old):
     if isinstance(now, list) and isinstance(old, list) and len(now) == len(old):
         return list(map(without_added_fields, now, old))
     return now
-
-
-def records_in(file, columns=None):
-    """The rows of each table, and the names of its columns."""
-    rows, found = {}, {}
-    with closing(sqlite3.connect(file)) as store:
-        for table in RECORDS.split():
-            cursor = store.execute(f"SELECT {columns[table] if columns else '*'} FROM {table}")
-            # A digest follows from the other columns, and has its own test.
-            found[table] = ", ".join(f'"{one[0]}"' for one in cursor.description if one[0] != "digest")
-            rows[table] = set(store.execute(f"SELECT {found[table]} FROM {table}"))
-    return rows, found
 
 
 def sent_events(receiver):
@@ -130,7 +100,7 @@ def assert_the_target_hears_the_end_of_an_old_alert(receiver):
     recovered = {"model": "orion", "step": 8000, "benchmark": "Ledger", "score": 0.62, "params": 3}
     import_rows([recovered], "--source", "training")
     told = [(event["name"], event["condition"], event["started"]) for event in sent_events(receiver)]
-    assert ("orion on Ledger", "run_regressed", False) in told
+    assert ("One of your runs on Ledger", "run_regressed", False) in told
 
 
 def assert_it_is_served_before_its_first_refresh(old):
