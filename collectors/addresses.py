@@ -32,6 +32,7 @@ _DIGEST = re.compile(r"~[0-9a-f]{12}")
 _TOO_SHORT_FOR_A_KEY, _LONGEST_HARMLESS = 4, 12
 # In a reply, a shorter text could be data that only happens to equal the secret.
 _SHORTEST_IN_A_LINK, _SHORTEST_ANYWHERE = 6, 16
+_SHORT_SECRET = rb'(?<=[=/?&])%(it)b(?![\w%%])|(?<=")%(it)b(?=")'  # In a link, or as a whole string.
 
 
 def without_secrets(url: str) -> str:
@@ -106,7 +107,7 @@ def _spellings(secrets: Mapping[str, str]) -> dict[bytes, bytes]:
 def _marked(data: bytes, spellings: dict[bytes, bytes]) -> bytes:
     marks = {text: mark for mark, text in reversed(spellings.items()) if len(text) >= _SHORTEST_IN_A_LINK}
     patterns = [
-        re.escape(text) if len(text) >= _SHORTEST_ANYWHERE else rb"(?<=[=/?&])%b(?![\w%%])" % re.escape(text)
+        re.escape(text) if len(text) >= _SHORTEST_ANYWHERE else _SHORT_SECRET % {b"it": re.escape(text)}
         for text in sorted(marks, key=len, reverse=True)
         if text in data
     ]

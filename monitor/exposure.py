@@ -43,4 +43,5 @@ def _noted(service: Service) -> bool:
 @per_state()
 def _holds_own_scores(state: State) -> bool:
     with state.store.read() as transaction:
-        return bool(sources.with_own_scores(transaction) or question_results.saved_sets(transaction))
+        own = sources.with_own_scores(transaction, state.settings.own_sources)
+        return bool(own or question_results.saved_sets(transaction))

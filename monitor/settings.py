@@ -22,7 +22,7 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
-from collectors.rows import MAX_PARAMS
+from collectors.rows import MAX_PARAMS, Tier
 from collectors.text import decode
 from monitor.catalog import BenchmarkCatalog
 from monitor.errors import NotFoundError, UserError
@@ -257,6 +257,16 @@ class Settings(BaseSettings):
     @property
     def default_cohort(self) -> str | None:
         return next((name for name, cohort in self.cohorts.items() if cohort.default), None)
+
+    @property
+    def own_sources(self) -> set[str]:
+        """The configured ones whose scores are the user's own."""
+        return {
+            name
+            for name, table in self.sources.items()
+            if (options := table.model_extra or {})
+            if options.get("tier", Tier.OWN if "folder" in options else None) == Tier.OWN
+        }
 
     def population(self, asked: Population) -> Population:
         """What a request means here. Filters given beside a saved cohort's name replace that cohort's own."""

@@ -29,6 +29,7 @@ HARMLESS = re.compile(r"p|page|g?id|sheet|tab|format|output|export|download|lang
 KNOWN_HOST = re.compile(
     r"https://(export\.arxiv\.org|api\.github\.com|(datasets-server\.)?huggingface\.co|openrouter\.ai)/"
 )
+SHORT_SECRET = rb'(?<=[=/?&])%(it)b(?![\w%%])|(?<=")%(it)b(?=")'
 ALREADY_SAFE = re.compile(r"~[0-9a-f]{12}|\$\{\w+\}")
 REST_OF_ADDRESS = r"[^\s\"<>]*[^\s\"<>,.:;)']"
 ERRORS = {"run": ("error", "rejects"), "source": ("error",), "document": ("unread",)}
@@ -271,7 +272,7 @@ def spellings(url: str) -> dict[bytes, bytes]:
 def marked(data: bytes, secrets: dict[bytes, bytes]) -> bytes:
     marks = {text: mark for mark, text in reversed(secrets.items()) if len(text) >= 6 and text in data}
     patterns = [
-        re.escape(text) if len(text) >= 16 else rb"(?<=[=/?&])%b(?![\w%%])" % re.escape(text)
+        re.escape(text) if len(text) >= 16 else SHORT_SECRET % {b"it": re.escape(text)}
         for text in sorted(marks, key=len, reverse=True)
     ]
     return re.sub(b"|".join(patterns), lambda found: marks[found[0]], data) if marks else data

@@ -247,7 +247,7 @@ def _collect_folder(options: _Options, visit: Visit) -> Batch:
             continue
         documents.append(Document(url=name, title=name))
         batch.state[name] = stamp
-        batch.rows += (replace(row, document=name, tier=options.tier or row.tier) for row in read.rows)
+        batch.rows += (replace(row, document=name, tier=options.tier or Tier.OWN) for row in read.rows)
         batch.extend(replace(read, rows=[]), name)
         batch.rejects += _encoding_warnings(read.notes, name)
     return batch

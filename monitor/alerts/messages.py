@@ -147,7 +147,7 @@ def explain(event: Event) -> list[str]:
             return ["The run has had no new score for a long time, or its scores were withdrawn."]
         return ["It is switched off, or no longer configured."]
     if WITHHELD in found:
-        return ["This concerns one of your own models or runs, so names and scores are only on the page."]
+        return [f"{_concerned(event).capitalize()}, so names and scores are only on the page."]
     if event.condition == UPGRADED:
         return [_UPGRADE, *(f"{name}: from {was} to {now}" for name, was, now in found["changes"])]
     if event.run:
@@ -168,6 +168,12 @@ def explain(event: Event) -> list[str]:
         *map(notice_line, row.notices[:1]),
     ]
     return [line for line in (found.get("population"), *lines) if line]
+
+
+def _concerned(event: Event) -> str:
+    return (
+        f"one of your own models or runs {'is' if event.evidence[WITHHELD] == 'own' else 'may be'} concerned"
+    )
 
 
 def _standing(event: Event) -> Standing:
@@ -282,7 +288,7 @@ def _short_name(event: Event) -> str:
         return f"{title_of(event)} (down {points(event.evidence['fall'])})"
     name = f"{event.evidence['name']} for {event.cohort}" if event.cohort else str(event.evidence["name"])
     is_unsaid = WITHHELD in event.evidence and event.about != "run"
-    return f"{name} (one of your own models is concerned)" if is_unsaid else name
+    return f"{name} ({_concerned(event)})" if is_unsaid else name
 
 
 def _brief(event: Event) -> str:

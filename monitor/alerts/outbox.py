@@ -35,10 +35,12 @@ def _reword_waiting(transaction: Transaction, target: str, privacy: Privacy, wri
     """Messages that were queued while the target was allowed the details."""
     for delivery in deliveries.pending(transaction, target):
         told = [*map(described_event, delivery.events)]
-        if any(map(privacy.reveals, told)):
+        if any(map(privacy.concern, told)):
             told = [*map(privacy.for_anyone, told)]
             message = writer.event(*told) if delivery.kind == "event" else writer.digest(delivery.uid, told)
-            delivery.sqlmodel_update(asdict(message))
+            delivery.body, delivery.events = message.body, message.events
+            if delivery.kind == "event":  # A digest's title only counts.
+                delivery.title = message.title
 
 
 class _Outbox:

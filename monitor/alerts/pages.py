@@ -16,7 +16,7 @@ from monitor.surfaces.pages import Pages, Visit, plain_page
 from monitor.surfaces.question import Answer
 
 router = Pages()
-_CONDITIONS = [*ALERTS, *(name for name, one in CONDITIONS.items() if one.starts and not one.alert)]
+_CONDITIONS = [name for name in dict.fromkeys([*ALERTS, *CONDITIONS]) if CONDITIONS[name].starts]
 
 
 def _gravest_first(visit: Visit[Events], answer: Answer[EventRow]) -> dict[str, object]:

@@ -17,7 +17,6 @@ from monitor.errors import NotFoundError, UserError
 from monitor.ingest.sources import configured_sources
 from monitor.population import FIELD_NAME, Population
 from monitor.records import Record
-from monitor.state.current import State
 from monitor.state.views import find_standing
 from monitor.store import deliveries
 from monitor.surfaces.parameters import Day, InDomain, Moment, Name, Request, argument
@@ -152,7 +151,7 @@ def mute(context: Context, request: Mute) -> Answer[MuteRow]:
     """Keep something quiet until a day, for your targets and for Prometheus."""
     if request.until < clock.today():
         raise UserError(f"{request.until} is over. A mute lasts to the end of its day, in UTC.")
-    meant = _one_of(request.name, _meanings(context.state, request.name))
+    meant = _one_of(request.name, _meanings(context, request.name))
     return Answer(MuteRow, [_set_mute(context, *meant, request.until)])
 
 
@@ -162,7 +161,7 @@ def unmute(context: Context, request: Unmute) -> Answer[MuteRow]:
     name, muted = request.name, _mutes(context)
     # What was muted may have gone since, and then only its exact name finds it.
     found = [key for key in muted if name in (key[1], ":".join(key))]
-    found = found or [key for key in _meanings(context.state, name) if key in muted]
+    found = found or [key for key in _meanings(context, name) if key in muted]
     if not found:
         raise NotFoundError(f"{name!r} is not muted. `bhi alerts mutes` lists what is.")
     row = _set_mute(context, *_one_of(name, found), None)
@@ -194,19 +193,20 @@ def _mute_row(about: str, subject: str, until: date | None) -> MuteRow:
     return MuteRow(about=about, subject=subject, until=until)
 
 
-def _meanings(state: State, name: str) -> list[tuple[str, str]]:
+def _meanings(context: Context, name: str) -> list[tuple[str, str]]:
+    """An alert's name needs no figures, so it can be muted while refreshes fail."""
     if condition := _ALERT_NAMES.get(name.lower()):
         return [("condition", condition)]
     kind, colon, bare = name.partition(":")
     if not colon or kind not in ("benchmark", "source"):
         kind, bare = "", name
-    sources = [one for one in configured_sources(state.settings) if one.lower() == bare.lower()]
+    sources = [one for one in configured_sources(context.settings) if one.lower() == bare.lower()]
     found = [("source", one) for one in sources if kind != "benchmark"]
     if kind == "source" and not found:
         raise NotFoundError(f"No source is called {bare!r}. `bhi sources` lists them.")
     if kind != "source":
         try:
-            found.append(("benchmark", find_standing(state, bare).benchmark))
+            found.append(("benchmark", find_standing(context.state, bare).benchmark))
         except NotFoundError:
             if not found:
                 raise

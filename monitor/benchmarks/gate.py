@@ -11,12 +11,14 @@ from monitor.population import DEFAULT
 from monitor.state.loading import find_benchmark
 from monitor.state.sentences import verdict_sentence
 from monitor.state.standings import Standing
-from monitor.state.views import find_standing, rank
+from monitor.state.views import find_standing, no_such_domain, rank
 from monitor.surfaces.parameters import ForCohort, InCommand, Name, argument
 from monitor.surfaces.question import Answer, Context, question
 from monitor.surfaces.terminal import TextTable, columns
+from monitor.training.curves import Signal
 from monitor.training.questions import OfRun, signals
 from monitor.training.standings import RunStanding, active_run_standings
+from monitor.wording import listed
 
 _MILDEST_TO_RETIRE = [name for name in FAILURES if ADVICE[name] == "retire"][-1]
 _UNJUDGED = [name for name, advice in ADVICE.items() if advice == "unjudged"]
@@ -56,7 +58,7 @@ def check(context: Context, request: Check) -> Answer[Checked]:
             "No benchmark is watched, so nothing was checked. Collect scores, or name benchmarks."
         )
     failed = [row for row in rows if row.fails]
-    unjudged = sum(row.verdict in _UNJUDGED and not row.fails for row in rows)
+    unjudged = sum(row.verdict in (*_UNJUDGED, Signal.TOO_EARLY) and not row.fails for row in rows)
     left = f" Too little evidence to judge {unjudged} of them." if unjudged else ""
     return Answer(
         Checked,
@@ -76,13 +78,18 @@ def _check_benchmarks(context: Context, request: Check) -> list[Checked]:
     state = context.state_about(request.view)
     given = [find_standing(state, name, request.view) for name in request.benchmark]
     rows = given or [row for row in rank(state, request.view) if row.watched]
-    ids = {row.benchmark for row in given}
-    regressed = (one for one in active_run_standings(state) if one.regression)
-    checked = [_of_run(one) for one in regressed if (one.benchmark in ids if ids else one.watched)]
+    ids, watch = {row.benchmark for row in given}, state.watch_list(state.catalog)
+    runs = [one for one in active_run_standings(state) if (one.benchmark in ids if ids else one.watched)]
+    checked = [_of_run(one) for one in runs if one.regression]
     if request.fail_on == RUN_REGRESSED:
+        if (unrun := ids - {one.benchmark for one in runs}) or not runs:
+            where = listed(sorted(unrun)) if unrun else "a watched benchmark"
+            raise UserError(f"No active training run has a score on {where}, so there is nothing to check.")
         return checked + [_of_benchmark(row, ()) for row in rows]
-    failing = FAILURES[: FAILURES.index(request.fail_on) + 1]
-    named = ids or state.watch_list(state.catalog).benchmarks
+    for domain in () if ids else sorted(watch.domains):
+        if complaint := no_such_domain(state, request.view, domain):
+            raise UserError(f"A watched domain cannot be checked. {complaint}")
+    failing, named = FAILURES[: FAILURES.index(request.fail_on) + 1], ids or watch.benchmarks
     # Of the others, some always lack evidence. But a gate that can judge none of them knows nothing.
     is_blind = all(set(row.conditions) & set(_UNJUDGED) for row in rows)
     for row in rows:
@@ -107,21 +114,30 @@ def _of_benchmark(row: Standing, failing: Sequence[str]) -> Checked:
 
 
 def _check_run(context: Context, request: Check) -> list[Checked]:
-    """Its latest checkpoint on the named benchmarks, or else on all of its own. Only a fall fails."""
+    """Its latest checkpoint on the named benchmarks, or else on all of its own."""
     catalog, rows = context.state.catalog, signals(context, OfRun(family=request.run)).rows
     if not rows:
         raise UserError(f"The run {request.run!r} has no benchmark with full marks, so nothing was checked.")
-    among = {row.benchmark for row in rows}
-    ids = {find_benchmark(catalog, name, among) for name in request.benchmark} or among
-    return [_of_run(row) for row in rows if row.benchmark in ids]
+    ids = {find_benchmark(catalog, name, {row.benchmark for row in rows}) for name in request.benchmark}
+    if not ids:
+        return [_of_run(row) for row in rows]
+    last_step = max(row.step or 0 for row in rows)
+    return [_of_run(row, _doubt(row, last_step)) for row in rows if row.benchmark in ids]
 
 
-def _of_run(row: RunStanding) -> Checked:
+def _doubt(row: RunStanding, last_step: int) -> str:
+    """Why it cannot be told whether the run's latest checkpoint fell on this benchmark."""
+    if row.step is not None and row.step < last_step:
+        return f"It has no score at step {last_step}."
+    return "It has no earlier score to compare with." if row.before is None else ""
+
+
+def _of_run(row: RunStanding, doubt: str = "") -> Checked:
     return Checked(
         benchmark=row.benchmark,
         verdict=RUN_REGRESSED if row.regression else row.signal,
-        fails=row.regression,
-        summary=f"{row.family}: {row.summary}",
+        fails=row.regression or bool(doubt),
+        summary=f"{row.family}: {row.summary}" + (doubt and f" {doubt} {_CANNOT_TELL}"),
         family=row.family,
     )
 

@@ -99,7 +99,7 @@ class SourceJobs:
         if self._stopped.is_set():
             return
         try:
-            _log_attempt(commit(self._service, fetched))
+            _log_attempt(commit(self._service, fetched), is_own=name in self._service.settings.own_sources)
         except Exception:
             self.unstored[name] = fetched
             raise
@@ -114,8 +114,10 @@ def _timing_of(state: SourceState) -> object:
     return state.last_attempt, bool(frozen_reason(state))
 
 
-def _log_attempt(attempt: Attempt) -> None:
+def _log_attempt(attempt: Attempt, *, is_own: bool) -> None:
     level = logging.WARNING if attempt.outcome in (Outcome.FAILED, Outcome.HELD) else logging.INFO
     changes = f"{attempt.added} added, {attempt.corrected} corrected, {attempt.removed} removed"
     said = attempt.error or f"{attempt.rows} rows: {changes}"
+    if is_own and attempt.error:  # It can quote a private name or score, and logs are passed on.
+        said = "`bhi sources` says why."
     log.log(level, "%s: %s. %s", attempt.source, attempt.outcome, said, extra={"source": attempt.source})

@@ -1,5 +1,6 @@
 """Each source's state, attempts, statements, documents and announcements."""
 
+from collections.abc import Collection
 from datetime import date, datetime
 
 from sqlalchemy import func
@@ -27,10 +28,12 @@ def imports(transaction: Transaction) -> dict[str, bool]:
     return {name: name in public for name, state in states(transaction).items() if state.imported}
 
 
-def with_own_scores(transaction: Transaction) -> set[str]:
+def with_own_scores(transaction: Transaction, configured_as_own: Collection[str]) -> set[str]:
     """The sources that ever showed a score of the user's own. History keeps a withdrawn one."""
     is_public = imports(transaction)
-    is_own = (col(Observation.tier) == Tier.OWN) | col(Observation.source).in_(is_public)
+    is_own = (col(Observation.tier) == Tier.OWN) | col(Observation.source).in_(
+        [*is_public, *configured_as_own]
+    )
     found = transaction.exec(select(Observation.source).where(is_own).distinct())
     return {name for name in found if not is_public.get(name)}
 

@@ -31,19 +31,13 @@ def judge(state: State, _: Sequence[Standing]) -> Judgement:
     with state.store.read() as transaction:
         last = events.latest(transaction, [SCORE_DRIFTED])
     announced = {event.benchmark: set(event.evidence["drift_ids"]) for event in last if event.started}
-    own = set(dataset.scores.loc[~dataset.scores["public"], "source"])
-    return Judgement([_finding(name, one, announced.get(name, set()), own) for name, one in recent.items()])
+    return Judgement([_finding(name, drifts, announced.get(name, set())) for name, drifts in recent.items()])
 
 
-def _finding(benchmark: str, drifts: list[Drift], announced: set[str], own_sources: set[str]) -> Finding:
+def _finding(benchmark: str, drifts: list[Drift], announced: set[str]) -> Finding:
     ids = announced.union(map(_drift_id, drifts))
     new_first = sorted(drifts, key=lambda drift: _drift_id(drift) in announced)
-    evidence = {
-        "drifts": new_first[:_DRIFTS_KEPT],
-        "drifted": len(drifts),
-        "drift_ids": sorted(ids),
-        "private_drift": any(drift.source in own_sources for drift in drifts),
-    }
+    evidence = {"drifts": new_first[:_DRIFTS_KEPT], "drifted": len(drifts), "drift_ids": sorted(ids)}
     return Finding(Subject(benchmark), SCORE_DRIFTED, evidence, again=ids != announced)
 
 

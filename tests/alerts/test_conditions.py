@@ -1,12 +1,15 @@
 """The conditions that are no part of the verdict: each starts at its limit, not before, and ends."""
 
 from datetime import UTC, date, datetime, timedelta
+from unittest import mock
 
 import pandas as pd
 import pytest
 
 from monitor.alerts.health import OwnHealth
 from monitor.alerts.notifier import Notifier
+from monitor.errors import UserError
+from monitor.refresh import rescore
 from monitor.service import open_service
 from perf.alert_volume import Change, flaps, history_of, replay
 from tests.support.product import HEALTHY, bhi, board, import_rows, run_bhi, write_settings
@@ -218,3 +221,10 @@ def test_a_flap_would_be_noticed():
     days = [date(2025, 1, 1), date(2025, 1, 5), date(2025, 1, 31)]
     changes = [Change(day, "quiz", "nearing", place != 1, True) for place, day in enumerate(days)]
     assert flaps(changes) == [("quiz", "nearing", days[0], days[2])]
+
+
+def test_an_alert_can_be_muted_while_every_refresh_fails():
+    with mock.patch.object(rescore, "score", side_effect=UserError("It fails.")):
+        assert run_bhi("rank").code == 1
+        assert bhi("alerts", "mute", "RefreshFailing", "--until", "2099-01-01")[0]["about"] == "alert"
+        assert bhi("alerts", "unmute", "RefreshFailing")[0]["subject"] == "RefreshFailing"

@@ -5,7 +5,9 @@ import re
 from datetime import timedelta
 
 import pytest
+from sqlmodel import select
 
+from monitor.store import Event
 from tests.runs.training import RISING, checkpoints
 from tests.support.product import (
     HEALTHY,
@@ -21,7 +23,7 @@ from tests.support.product import (
 
 pytestmark = [pytest.mark.usefixtures("calendar"), pytest.mark.slow]
 
-CONCERNED = "one of your own models"
+CONCERNED = "one of your own models or runs is concerned"
 
 
 def own(benchmark, score, model="orion-7", **more):
@@ -58,7 +60,7 @@ def test_only_a_private_target_hears_the_name_and_score_of_an_own_model(hooks, e
     [message] = anyone.news()
     assert secrets_in(message, 0.937) == []
     assert message["title"] == trusted.received[0]["title"] == "quiz is very close to saturation"
-    assert CONCERNED in message["message"]
+    assert CONCERNED in message["message"].lower()
     assert "Details: http://localhost:8642/benchmarks/quiz" in message["message"]
     [event] = message["events"]
     assert (event["benchmark"], event["condition"], event["started"]) == ("quiz", "imminent", True)
@@ -146,7 +148,7 @@ def test_no_kind_of_digest_names_an_own_model_run_or_drift(hooks, hook, calendar
     ]
     import_rows(board("riddle", SATURATED, model="orion-x") + drifting + checkpoints([*RISING, 0.041]))
     [digest] = anyone.news()
-    assert f"- riddle ({CONCERNED} is concerned)" in digest["message"]
+    assert f"- riddle ({CONCERNED})" in digest["message"]
     assert {one["condition"] for one in digest["events"]} == {"saturated", "score_drifted", "run_regressed"}
     calendar.shift(timedelta(7))
     assert any(title.startswith("Weekly digest") for title in anyone.titles())
@@ -180,3 +182,45 @@ def test_the_error_of_an_own_folder_stays_on_the_page(hooks, calendar):
         calendar.shift(timedelta(hours=2))
     assert anyone.titles() == ["The source nightly is stale"]
     assert (secrets_in(anyone.received), bool(secrets_in(trusted.received))) == ([], True)
+
+
+def test_events_of_an_older_release_are_checked_too(hook, service):
+    drifting = [
+        row
+        for day, score in ((1, 0.413), (2, 0.217))
+        for row in own("quiz", score, stderr=0.01, evaluated=f"2025-06-2{day}")
+    ]
+    import_rows(board("quiz", HEALTHY) + board("riddle", HEALTHY), "--public")
+    write_settings(hook.settings(private=False))
+    hook.news()
+    import_rows(drifting)
+    import_rows([row | {"tier": "independent"} for row in board("riddle", SATURATED)], "--public")
+    with service.store.write() as transaction:
+        for event in transaction.exec(select(Event)):
+            event.evidence = {key: value for key, value in event.evidence.items() if key != "private"}
+    late = hook.beside("late")
+    write_settings(hook.settings(private=False) + late.settings(private=False))
+    said = {message["title"]: message["message"] for message in hook.news()}
+    assert "may be concerned" in said["riddle is saturated"]
+    assert "is concerned" in said["quiz has a model whose score drifted"]
+    assert "best 96.0 (lumen-12)" in late.received[0]["message"]
+    assert secrets_in(hook.received + late.received, 0.413, 0.217) == []
+
+
+@pytest.mark.parametrize("way", ["bhi sources --own", "tier"])
+def test_scores_that_were_public_by_mistake_leave_a_waiting_digest(hook, leaderboard, way):
+    write_settings(leaderboard.settings() + hook.settings(private=False))
+    import_rows(board("quiz", HEALTHY), "--public")
+    rows = own("quiz", 0.737, tier="independent")
+    leaderboard.show(rows)
+    bhi("collect", "board") if way == "tier" else import_rows(rows, "--public", "--source", "team")
+    import_rows(board("quiz", [*HEALTHY[:-1], 0.85]), "--public")
+    hook.refuses = lambda _: True
+    assert run_bhi("alerts", "send").code == 1
+    if way == "tier":
+        write_settings(leaderboard.settings().replace("independent", "own") + hook.settings(private=False))
+    else:
+        bhi("sources", "--own", "team")
+    hook.refuses = lambda _: False
+    assert hook.titles() == ["Watching 1 benchmark, with 1 alert"]
+    assert secrets_in(hook.received, 0.737) == []

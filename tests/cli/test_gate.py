@@ -6,7 +6,17 @@ from datetime import date
 import pytest
 
 from tests.alerts.test_todays_verdicts import EDITIONS, OUTGROWN
-from tests.support.product import HEALTHY, NEARING, bhi, board, run_bhi, start_with_rows, write_settings
+from tests.runs.training import RISING, checkpoints
+from tests.support.product import (
+    HEALTHY,
+    NEARING,
+    bhi,
+    board,
+    import_rows,
+    run_bhi,
+    start_with_rows,
+    write_settings,
+)
 
 FIELD = [
     *OUTGROWN,
@@ -68,3 +78,26 @@ def test_a_watched_domain_may_hold_unjudged_benchmarks_but_not_only_those():
     write_settings(f'{settings}[benchmarks.quiz-2]\ndomain = "math"\n')
     assert failing() == set()
     assert "Too little evidence to judge 1 of them." in run_bhi("check").err
+
+
+@pytest.mark.slow
+def test_a_misspelt_watched_domain_is_an_error():
+    write_settings('[watch]\nreplace = true\nbenchmarks = ["quiz-2"]\ndomains = ["codng"]\n')
+    result = run_bhi("check")
+    assert (result.code, "No benchmark is in the domain 'codng'" in result.err) == (1, True)
+
+
+@pytest.mark.slow
+def test_a_gate_on_runs_fails_without_a_run_or_a_comparison_on_the_named_benchmark():
+    def error(*names):
+        result = run_bhi("check", *names, "--fail-on", "run_regressed")
+        return result.code and result.err
+
+    assert "No active training run has a score on a watched benchmark" in error()
+    import_rows(checkpoints(RISING) + checkpoints(RISING[:-1], "quiz") + checkpoints(RISING, "riddle")[-1:])
+    assert (error(), error("sums")) == (0, 0)
+    assert "has a score on relic" in error("sums", "relic")
+    rows = check("sums", "quiz", "riddle", "--run", "orion")
+    assert {name for name, row in rows.items() if row["fails"]} == {"quiz", "riddle"}
+    assert "It has no score at step 8000." in rows["quiz"]["summary"]
+    assert "It has no earlier score to compare with." in rows["riddle"]["summary"]

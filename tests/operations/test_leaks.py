@@ -57,6 +57,8 @@ def test_a_private_model_and_a_secret_reach_only_those_who_may_have_them(
         headers = {{ X-Key = "${{BOARD_KEY}}" }}
         [sources.gone]
         url = "http://{address}/${{BOARD_KEY}}/gone?door=${{BOARD_KEY}}"
+        [sources.nightly]
+        folder = "{tmp_path / MODEL}"
         [notify.targets.anyone]
         url = "json://{address}/anyone/{SECRET}"
         [notify.targets.trusted]

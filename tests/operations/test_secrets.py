@@ -257,3 +257,12 @@ def test_a_report_that_is_imported_by_a_signed_link_is_one_report(site):
     failures = [run_bhi("import", f"{site.url}/{name}?sig={SECRET}") for name in ("empty.md", "bad.csv")]
     assert [failure.code for failure in failures] == [1, 1]
     assert SECRET not in stored() + repr(failures)
+
+
+def test_a_short_key_that_a_reply_echoes_is_not_stored(configure, site):
+    rows = [row | {"released": None, "asked_with": SECRET} for row in board("quiz", HEALTHY)]
+    site.routes["/board"] = json.dumps(rows).encode()
+    configure(WRITTEN["key"])
+    assert counts("collect") == [("ok", 12, 0, 0)]
+    assert counts("collect", "--from-kept") == [UNCHANGED]
+    assert SECRET not in stored()

@@ -103,7 +103,7 @@ def test_the_gate_fails_on_a_regression_and_can_ignore_the_fields_verdicts():
     gates = (["--run", "orion"], only_runs, ["private", *only_runs], ["sums", "--run", "orion"])
     assert [run_bhi("check", *gate).code for gate in gates] == [0, 0, 0, 0]
     assert {row["benchmark"] for row in bhi("watched")} == {"sums", "private"}
-    import_rows(checkpoints([*RISING, 0.04], "private"))
+    import_rows(checkpoints([*RISING, 0.04], "private") + checkpoints([*RISING, 0.46]))
     assert [run_bhi("check", *gate).code for gate in gates] == [1, 1, 1, 0]
     assert "orion: Regressed: 4.0 at step 9000" in run_bhi("check", "--run", "orion").out
     assert "The runs are orion." in run_bhi("check", "--run", "oroin").err

@@ -91,7 +91,7 @@ def test_a_mistake_in_the_options_names_its_key(options, key):
 
 def test_a_watched_folder_reads_each_change_once(tmp_path):
     options = {"folder": str(tmp_path)}
-    (tmp_path / "a.csv").write_text("model,Quiz\nalpha,0.5\n")
+    (tmp_path / "a.csv").write_text("model,Quiz,tier\nalpha,0.5,independent\n")  # No file makes it public.
     (tmp_path / "config.json").write_text("{}")
     first = collect(options)
     assert [(row.document, row.tier) for row in first.rows] == [("a.csv", Tier.OWN)]

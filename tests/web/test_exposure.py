@@ -110,3 +110,11 @@ def test_open_is_also_a_key_of_the_file_beside_that_of_a_cohort(exposed):
     assert exposed().get("/api/v1/scores").status_code == 200
     write_settings("[cohorts.weights]\nopen = true\n")
     assert exposed().get("/api/v1/scores").status_code == 403
+
+
+def test_a_source_counts_as_own_as_soon_as_its_settings_say_so(exposed, leaderboard):
+    leaderboard.show(OWN)
+    bhi("collect", "board")
+    assert exposed().get("/").status_code == 200
+    write_settings(leaderboard.settings().replace("independent", "own"))
+    assert exposed().get("/").status_code == 403
