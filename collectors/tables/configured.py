@@ -74,8 +74,11 @@ class _Options(BaseModel):
 
     def key_for(self, name: str, value: str) -> str:
         """How a message names the key that does for this source what an option does for an import."""
+        field, _, heading = "".join(shlex.split(value)).partition("=") if name == "column" else ("", "", "")
+        if self.folder and field and field == heading:
+            return f'`[benchmarks."{heading}"]` in bhi.toml'
         if name == "column" and self.url:
-            field, _, value = "".join(shlex.split(value)).partition("=")
+            value = heading
             name = f"columns.{field}" if field.isalnum() else f'columns."{field}"'
         elif name not in ("scale", "encoding", *(_URL_KEYS if self.url else ())):
             return f"the {name} option of `bhi import` (this source has no such key)"
@@ -246,7 +249,8 @@ def _collect_folder(options: _Options, visit: Visit) -> Batch:
                 documents.append(Document(url=name, title=name, unread=str(error).removeprefix(f"{path}: ")))
             continue
         documents.append(Document(url=name, title=name))
-        batch.state[name] = stamp
+        # A file with a column that waits for an answer is read, and asks, again.
+        batch.state[name] = "asks" if any(one.where.startswith("column ") for one in read.rejects) else stamp
         batch.rows += (replace(row, document=name, tier=options.tier or Tier.OWN) for row in read.rows)
         batch.extend(replace(read, rows=[]), name)
         batch.rejects += _encoding_warnings(read.notes, name)

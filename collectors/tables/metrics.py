@@ -12,11 +12,11 @@ from collectors.tables.columns import key_of
 from monitor.catalog import attempts_in
 
 # After the catalogue's choice for the benchmark and the tool's own. docs/importing.md states both orders.
-_BEFORE_OTHER_ACCURACIES = (
+METRIC_ORDER = (
     *("math_verify", "exact_match", "pass@1", "prompt_level_strict_acc", "acc", "acc_norm", "correct"),
-    *("extractive_match", "quasi_exact_match", "pass_rate", "score", "mc2"),
+    *("extractive_match", "quasi_exact_match", "pass_rate", "score", "mc2", "f1", "mcc", "pct_stereotype"),
+    "word_perplexity",
 )
-METRIC_ORDER = (*_BEFORE_OTHER_ACCURACIES, "f1", "mcc", "pct_stereotype", "word_perplexity")
 _FIRST_FILTER, _LAST_FILTER = "flexible-extract", "strict-match"
 
 _SPELLINGS = {"em": "exactmatch", "accuracy": "acc", "iscorrect": "correct", "f1score": "f1"}
@@ -32,7 +32,15 @@ _NEVER_A_SCORE = re.compile(
     r"|length|count|num|n|samples|instances|time|runtime|seconds)($|[\W_])",
     re.IGNORECASE,
 )
-_ACCURACY = re.compile(r"accuracy|exact[\W_]?match|(^|[\W_])(acc|em|exact|mc1)($|[\W_])", re.IGNORECASE)
+_ACCURACY = re.compile(
+    r"accuracy|correctness|exact[\W_]?match|(success|solve)[\W_]?rate|(^|[\W_])(acc|em|exact|mc1)($|[\W_])",
+    re.IGNORECASE,
+)
+# An accuracy of something other than the model's first answer to the test.
+_NOT_THE_RESULT = re.compile(
+    r"baseline|majority|random|chance|human|train|format|top[\W_]?(?!1(?!\d))\d|drop|diff|delta|gain|gap",
+    re.IGNORECASE,
+)
 _OVERLAP = re.compile(
     r"bleu|rouge|chrf|meteor|bert[\W_]?score|cider|(^|[\W_])(ter|f1)($|[\W_])", re.IGNORECASE
 )
@@ -56,7 +64,7 @@ def is_usual_metric(name: str) -> bool:
 
 
 def is_accuracy(name: str) -> bool:
-    return bool(_ACCURACY.search(name)) and not is_spread(name)
+    return bool(_ACCURACY.search(name)) and not (is_spread(name) or _NOT_THE_RESULT.search(name))
 
 
 def is_raw_overlap(name: str) -> bool:
@@ -79,7 +87,7 @@ def is_lower_better(metric: str) -> bool:
 def best_metric(names: Iterable[str], preferred: Sequence[str] = ()) -> str | None:
     """The metric to take as the score. None if all are spreads, counts or shares of failures."""
 
-    def rank(name: str) -> tuple[bool, int, float, int]:
+    def rank(name: str) -> tuple[bool, int, int, int]:
         metric, _, answer_filter = name.partition(",")
         return (
             bool(attempts_in(name)),
@@ -97,12 +105,12 @@ def best_metric(names: Iterable[str], preferred: Sequence[str] = ()) -> str | No
     return min(filter(may_count, names), key=rank, default=None)
 
 
-def _default_rank(metric: str) -> float:
+def _default_rank(metric: str) -> int:
     if is_usual_metric(metric):
         return _DEFAULT_RANKS[metric_key(metric)]
     if is_accuracy(metric):  # One that is judged by overlap comes after one that is not.
-        return len(_BEFORE_OTHER_ACCURACIES) - (0.25 if _OVERLAP.search(metric) else 0.5)
-    return len(METRIC_ORDER)
+        return len(METRIC_ORDER) + bool(_OVERLAP.search(metric))
+    return len(METRIC_ORDER) + 2
 
 
 def _matches(name: str, wanted: str) -> bool:
@@ -117,4 +125,7 @@ def unit_of(metric: str, value: float) -> Unit:
         return Unit.UNBOUNDED
     if metric in ("bleu", "chrf") or metric.endswith(("_max", "_diff")):
         return Unit.PERCENT
-    return Unit.PERCENT if value > 1 and _SOMETIMES_PERCENT.search(metric) else Unit.FRACTION
+    may_be_percent = _SOMETIMES_PERCENT.search(metric) or (
+        is_accuracy(metric) and not is_usual_metric(metric)
+    )
+    return Unit.PERCENT if value > 1 and may_be_percent else Unit.FRACTION

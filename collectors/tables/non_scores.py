@@ -27,20 +27,25 @@ def _set_of(*lines: str) -> frozenset[str]:
 # Counts are whole numbers, unless they are averaged.
 _COUNTS = _set_of("n count num records samples instances runs trials likes hearts stars downloads votes rank")
 # A heading that ends in one of these usually names that amount. Earlier in it, the word may be a topic.
-_AMOUNTS = _set_of(
-    "size params parameters layers cost price tokens steps cutoff ram disk bits kg std se sem ci delta",
-    "time runtime duration speed ms s sec secs seconds minutes hours days",
+_AMOUNTS = _set_of("ram disk bits kg se sem delta time speed ms s sec secs minutes hours days")
+# These are a topic only before a word that names a task: "Price Extraction", but not "Price blended".
+_SELDOM_TOPICS = _set_of(
+    "size params parameters layers cost price tokens steps cutoff std ci runtime duration seconds"
+)
+_TASK = re.compile(
+    r".+(tion|sion|ing|sis)|repair|qa|quiz|test|bench(mark)?|triage|retrieval|recall|forecast|fix"
 )
 # These are seldom the topic of a benchmark, wherever they stand.
 _TECHNICAL = _set_of(
     "usd co2 kwh latency throughput ttft tps flop flops mb gb mib gib vram bpw ctx",
     "stdev stddev stderr percentile",
 )
-_MEASURES = _COUNTS | _AMOUNTS | _TECHNICAL
+_MEASURES = _COUNTS | _AMOUNTS | _SELDOM_TOPICS | _TECHNICAL
 # What leaves a measure one: on either side of it, or only before it ("Test Time", but not "Time Test").
 _AVERAGED = _set_of("avg average mean median")
 _BESIDE = _AVERAGED | _set_of(
-    "total max min low high lower upper standard deviation of in out to k m b input output prompt cached used"
+    "total max min low high lower upper standard deviation dev of in out to k m b",
+    "input output prompt cached used",
 )
 _BEFORE = _set_of(
     "overall first completion reasoning thinking training train trainable inference eval test run",
@@ -50,6 +55,9 @@ _BEFORE = _set_of(
 )
 _MOST_WORDS = 12
 _IN_BRACKETS = re.compile(r"[(\[]\s*(\w+)\s*[)\]]$")
+_UNIT = re.compile(
+    r"[(\[][^()\[\]]*[)\]]$|/\s*(task|item|query|question|run|sample|\d*[km]?\s*tok\w*)$", re.IGNORECASE
+)
 _NUMBER = re.compile(r"p?\d+(k|m|th)?")
 _PLURAL = re.compile(r"[^\W\d_]{2,}(?<![isu])(?<!ic|th)s(?![^\W_])")
 
@@ -72,8 +80,9 @@ def is_non_score(heading: str) -> bool:
     unit = _IN_BRACKETS.search(folded := heading.casefold())
     return (
         any(map(_ALONE.fullmatch, (key_of(heading), inner_key_of(heading))))
-        or bool(_MARKS.search(folded) or (unit and unit[1] in _MEASURES))
+        or bool(_MARKS.search(folded) or (unit and unit[1] in _TECHNICAL | {"ms", "seconds"}))
         or _is_measure(_words(heading))
+        or _is_measure(_words(_UNIT.sub("", heading)))
     )
 
 
@@ -104,6 +113,10 @@ def may_be_non_score(heading: str, *, is_whole: bool) -> bool:
     return (
         not _TECHNICAL.isdisjoint(words)
         or not _AMOUNTS.isdisjoint(_up_to_the_noun(words)[-1:])
+        or (
+            not _SELDOM_TOPICS.isdisjoint(words)
+            and (words[-1] in _MEASURES or not _TASK.fullmatch(words[-1]))
+        )
         or (may_count and not _COUNTS.isdisjoint(words))
         or ("per" in words[1:] and not _MEASURES.isdisjoint(words))
     )

@@ -241,7 +241,7 @@ def _report_columns(batch: Batch, grid: Grid, layout: Layout, used: set[int], op
                 )
     if doubtful:
         batch.notes.append(
-            f"Taken for ratings, amounts over 100 or rescaled copies: {', '.join(doubtful)}. "
+            f"Taken for ratings, amounts, margins of error or rescaled copies: {', '.join(doubtful)}. "
             f"To read one as a benchmark, give {as_benchmark(doubtful[0])}."
         )
 

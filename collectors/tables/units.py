@@ -9,7 +9,7 @@ from monitor.errors import option
 
 # docs/importing.md gives the rules in words.
 _TYPO_SHARE, _STRAY_SHARE = 0.05, 0.10
-_FEW_PERCENT, _LOW_QUARTILE, _SEVERAL = 10, 30, 3
+_FEW_PERCENT, _LOW_BEST, _SEVERAL = 10, 30, 3
 
 
 class Figure(NamedTuple):
@@ -89,9 +89,9 @@ def _possible_fractions(
         scores, failed = others[one.benchmark], on_benchmark[one.benchmark]
         # One weak model, or a few crashed runs, do not make a benchmark hard.
         scores_reach_down = min(scores[:1], default=100) <= _FEW_PERCENT and (
-            failed >= _SEVERAL or scores[len(scores) // 4] <= _LOW_QUARTILE
+            failed >= _SEVERAL or scores[len(scores) // 4] <= _FEW_PERCENT
         )
-        too_good_as_fraction = len(scores) >= _SEVERAL and 100 * one.value > 2 * scores[-1]
+        too_good_as_fraction = len(scores) >= _SEVERAL and scores[-1] <= min(_LOW_BEST, 50 * one.value)
         model_often_fails = failed and of_model[one.model] >= _SEVERAL
         if not (scores_reach_down or too_good_as_fraction or model_often_fails):
             yield one

@@ -152,7 +152,7 @@ def _each_series(
             _TRAINING.search(stem.casefold())
             or is_average(bare)
             or (bare and is_non_score(bare))
-            or may_be_non_score(bare, is_whole=not found)
+            or (not found and may_be_non_score(bare, is_whole=not is_share))
         ):
             continue
         elif found or is_share:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import pandas as pd
 
@@ -27,7 +27,7 @@ _OTHERS = "only other benchmarks moved"
 # The figures that follow from a benchmark's own scores and facts.
 _OWN = (
     "models", "counted_models", "edr", "rcv", "projected_headroom", "frontier", "runner_up", "progress",
-    "saturation_score", "detectable_gap",
+    "detectable_gap",
 )  # fmt: skip
 _NAMED_EDITS = 3
 
@@ -58,7 +58,10 @@ class Causes:
 
     def of(self, benchmark: str) -> list[Record]:
         """Empty if it did not move."""
-        found = [cause for step in self._steps for cause in step.direct(benchmark)]
+        first, *later = (step.direct(benchmark) for step in self._steps)
+        found = [*first, *chain(*later)]
+        if found and not first and self._steps[0].moves(benchmark, "bhi"):
+            found.append(_cause(_OTHERS, "other benchmarks moved too"))
         is_explained = not (
             self._moves(benchmark, "verdict", "bhi", *_OWN)
             and self._unreproduced(benchmark, "verdict", *_OWN) == 1  # At both ends it is no change.

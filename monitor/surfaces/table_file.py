@@ -1,8 +1,9 @@
 """A table on its own: no store and no catalogue, names as written, chance 0 and ceiling 1."""
 
 from dataclasses import replace
+from functools import cache
 
-from collectors.rows import Batch, ScoreRow
+from collectors.rows import Batch, folded
 from collectors.tables.options import ReadOptions
 from collectors.tables.scores import read_file
 from monitor import clock
@@ -37,15 +38,15 @@ def dataset_of_file(context: Context, request: FromFile, *need_the_store: str) -
 
 
 def dataset_of_batch(batch: Batch, method: Method, population: Population) -> Dataset:
-    # Repeated runs count as one model's, though their names differ in letter case.
-    last: dict[object, ScoreRow] = {}
-    rows = [
-        row
-        if (one := last.setdefault(row.identity(), row)) is row
-        else replace(row, model=one.model, benchmark=one.benchmark)
-        for row in reversed(batch.rows)
-    ]
-    return of_population(build_from_rows(reversed(rows), method, clock.today()), population)
+    # Names that differ only in letter case are one, as in the store. The first spelling stands.
+    spellings: dict[str, str] = {}
+    spelt = cache(lambda name: spellings.setdefault(folded(name), name))
+    rows = (
+        row if names == (row.model, row.benchmark) else replace(row, model=names[0], benchmark=names[1])
+        for row in batch.rows
+        for names in [(spelt(row.model), spelt(row.benchmark))]
+    )
+    return of_population(build_from_rows(rows, method, clock.today()), population)
 
 
 def left_out(batch: Batch) -> list[str]:

@@ -191,3 +191,12 @@ def test_version_prints_the_release_and_opens_no_store():
     result = run_bhi("--version")
     assert (result.code, result.out) == (0, f"bhi-monitor {project['version']}\n")
     assert list(home().iterdir()) == []
+
+
+def test_names_in_a_file_that_differ_only_in_letter_case_are_one():
+    file = home() / "table.csv"
+    file.write_text(
+        "model,benchmark,score\nm1,Foo,10\nm1,Foo,20\nm1,Foo,90\nM1,foo,80\nm2,Foo,38\nm3,FOO,30\n"
+    )
+    [row] = bhi("rank", "--file", file)
+    assert (row["benchmark"], row["counted_models"], row["frontier"]) == ("Foo", 3, 0.5)

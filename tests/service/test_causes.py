@@ -254,3 +254,15 @@ def test_a_decision_on_a_reports_table_is_named():
     doubted = next(item["id"] for item in bhi("review") if item["kind"] == "table")
     moved = changes_by(lambda: review("accept", doubted))["gpqa-diamond"]
     assert moved["why"].startswith(f"review decision: accepted {doubted} (")
+
+
+def test_a_threshold_that_moved_nothing_is_not_blamed_for_what_other_benchmarks_did():
+    import_rows(FIELD)
+
+    def both():
+        write_settings("[thresholds]\nsaturated = 0.91\n")
+        import_rows(LEADERS)
+
+    rows = changes_by(both)
+    assert rows["riddles"]["why"] == "only other benchmarks moved"
+    assert "thresholds" not in rows["quiz"]["why"]

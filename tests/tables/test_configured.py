@@ -8,6 +8,7 @@ from collectors.fetch import Fetcher
 from collectors.rows import SourceError, Tier, Unit
 from collectors.source import Visit
 from collectors.tables.configured import configured_source
+from monitor.catalog import BenchmarkCatalog
 
 MAPPED = {"columns": {"model": "Entrant", "score": "Pass rate"}, "benchmark": "Quiz", "scale": "percent"}
 
@@ -124,3 +125,16 @@ def test_an_unclear_column_is_read_with_the_key_that_its_message_gives(site):
     given = tomllib.loads(re.search("`(.*)` in bhi.toml", asked.reason)[1])
     for reply in (body, json.dumps([{"model": "alpha", "Quiz": 82.5, "Open Refunds": 70}])):
         assert {row.benchmark for row in collect_reply(site, reply, given).rows} == {"Quiz", "Open Refunds"}
+
+
+def test_a_folder_asks_about_a_column_until_the_catalogue_has_it(tmp_path):
+    options = {"folder": str(tmp_path)}
+    (tmp_path / "a.csv").write_text("model,Quiz,Telling Time\nalpha,82.5,70.5\n")
+    again = collect(options, collect(options).state)
+    [asked] = again.rejects
+    given = tomllib.loads(re.search("`(.*)` in bhi.toml", asked.reason)[1])
+    visit = Visit(Fetcher(), options, again.state, BenchmarkCatalog(given["benchmarks"]))
+    assert [row.benchmark for row in configured_source("board", options).collect(visit).rows] == [
+        "Quiz",
+        "Telling Time",
+    ]

@@ -12,7 +12,10 @@ from tests.tables.reading import counted, read_json, read_text
     [
         ["bleu_max,none", "bleu_diff,none", "bleu_acc,none"],
         ["rougeL", "bleu_acc", "judge_accuracy"],
-        ["f1", "strict_acc"],
+        ["format_accuracy", "strict_acc", "f1"],
+        ["rougeL", "baseline_acc", "train_acc", "top5_acc", "top10_acc", "accuracy_drop", "top1_acc"],
+        ["rougeL", "correctness"],
+        ["bleu", "success_rate"],
         ["best_f1", "HasAns_exact"],
         ["judge_accuracy", "acc"],
         ["bleu_acc_stderr", "chrf"],
@@ -60,7 +63,11 @@ def record(**scores):
         "dataset,version,metric,mode,a\nown,1a,bleu_max,gen,25\nown,1a,bleu_acc,gen,45",
         "model,task,metric,value\na,own,bleu_max,25\na,own,bleu_acc,0.45",
         "model,task,bleu_max,bleu_acc\na,own,25,0.45",
-        "model,task,f1,strict_acc\na,own,0.25,0.45",
+        "model,task,f1,baseline_accuracy\na,own,0.45,0.5",
+        {
+            "results": {"own": {"chrf,none": 25, "term_accuracy,none": 45}},
+            "config": {"model_args": "pretrained=a"},
+        },
     ],
     ids=[
         "harness",
@@ -71,7 +78,8 @@ def record(**scores):
         "OpenCompass",
         "rows",
         "columns",
-        "f1 column",
+        "beside a baseline",
+        "in percent",
     ],
 )
 def test_every_reader_takes_the_accuracy(content):
@@ -82,4 +90,4 @@ def test_every_reader_takes_the_accuracy(content):
 
 def test_several_columns_of_unknown_accuracies_are_asked_about():
     with pytest.raises(SourceError, match="--column score="):
-        read_text("model,task,f1,law_acc,art_acc\na,own,0.25,0.45,0.55")
+        read_text("model,task,bleu,law_acc,art_acc\na,own,0.25,0.45,0.55")

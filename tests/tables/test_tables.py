@@ -326,3 +326,9 @@ def test_a_bad_cell_of_a_data_frame_is_named_by_its_row():
 def test_messages_to_other_callers_than_commands_name_no_flag(content, advice):
     with options_as_parameters(), pytest.raises(SourceError, match=advice):
         read_bytes(content)
+
+
+@pytest.mark.parametrize("others", [(41, 35, 44), (4.4, 28.7, 57, 83, 92, 95)])
+def test_a_lone_fraction_in_a_small_table_is_asked_about(others):
+    with pytest.raises(SourceError, match=r"mix fractions \(0.93"):
+        table(LONG + scores("Q", 0.93, *others))
