@@ -8,6 +8,7 @@ It stores each refresh itself, but the arithmetic, which writes nothing, is done
 
 import argparse
 import csv
+import faulthandler
 import gc
 import json
 import logging
@@ -100,6 +101,7 @@ def _live(marks: int, start: datetime, release: "_Release") -> None:
                 service, lambda step: step == "Storing" and rest.enter_context(phase("refresh"))
             )
 
+    faulthandler.dump_traceback_later(_PATIENCE_SECONDS - 5, file=2)  # Shows where one that hangs is.
     Store._write, Store.migrate, source_jobs.commit = write, migrate, marked_commit
     source_jobs.SourceJobs._collect = phase("collection")(source_jobs.SourceJobs._collect)
     notifier._deliver = phase("delivery")(notifier._deliver)

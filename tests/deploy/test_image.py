@@ -108,7 +108,7 @@ def test_the_install_steps_and_the_entry_point_work_in_a_clean_environment(tmp_p
     for arguments in ("import scores.csv", "export rules out", "export dashboards out --history postgresql"):
         done = run([*entry, *arguments.split()])
         assert done.returncode == 0, done.stdout
-    assert len(list((data / "out").iterdir())) == 10
+    assert len(list((data / "out").iterdir())) == 11
     assert run(check).returncode != 0
 
     # The last --host wins, which keeps the test on loopback.

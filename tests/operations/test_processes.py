@@ -1,7 +1,9 @@
 """Real `bhi serve` processes: replicas, signals, and the process that rescores."""
 
 import json
+import multiprocessing
 import signal
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from unittest import mock
@@ -114,7 +116,9 @@ def test_rescoring_goes_on_while_the_settings_file_is_broken(board_only, start, 
 
 @pytest.mark.slow
 def test_kills_in_every_phase_lose_nothing():
-    kills = kill.run(kills=1, seed=1).kills
+    # The trial forks, which is not safe beside the threads that other tests leave.
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+        kills = fresh.submit(kill.run, kills=1, seed=1).result().kills
     assert all(kills[schema, "sqlite", phase] for schema in ("0003", "0010") for phase in kill.PHASES)
 
 
