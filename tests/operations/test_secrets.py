@@ -129,6 +129,7 @@ def test_an_unset_variable_in_one_listed_page_fails_the_source(configure, report
 
 
 @pytest.mark.parametrize("query", ["sheet={}", "team=applied-research-{}", "sheet=${{BOARD_KEY}}"])
+@pytest.mark.slow
 def test_another_sheet_is_another_address(configure, site, query):
     configure(f"http://HOST/board?token=abcdefg&{query.format(1)}", "1")
     bhi("collect")

@@ -24,6 +24,7 @@ def refusal(rows, *options):
         ("public", []),
     ],
 )
+@pytest.mark.slow
 def test_public_rows_are_refused_by_a_source_of_ones_own(source, options):
     import_rows(OURS, "--source", source)
     assert f"bhi sources --public {source}" in refusal(THEIRS, "--public", *options)
@@ -44,6 +45,7 @@ def test_a_source_takes_public_rows_once_it_is_marked():
     assert import_rows(THEIRS, "--source", "team", "--public")["added"] == 1
 
 
+@pytest.mark.slow
 def test_the_scores_of_a_folder_that_is_no_longer_watched_stay_ones_own():
     (folder := home() / "evals").mkdir()
     (folder / "ours.csv").write_bytes(as_csv(OURS))

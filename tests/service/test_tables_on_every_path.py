@@ -98,6 +98,7 @@ def test_repeated_rows_in_any_order_change_nothing_the_second_time(options):
 
 @pytest.mark.parametrize("source", [(), ("--source", "nightly")], ids=["same source", "source left out"])
 @pytest.mark.parametrize("later", [[70], [70, 71], [70, 71, 72, 73]], ids=len)
+@pytest.mark.slow
 def test_a_later_file_replaces_all_the_runs_and_keeps_their_date(later, source):
     rows = "".join(f"alpha,Quiz,{score},2026-01-05\n" for score in (54, 55, 5))
     imported(f"model,benchmark,score,evaluated\n{rows}beta,Quiz,30,2026-01-05", *source)

@@ -96,6 +96,7 @@ def test_own_scores_that_reach_its_store_all_the_same_close_every_route(exposed)
         assert client.get(path).status_code == (200 if path == "/healthz" else 403), path
 
 
+@pytest.mark.slow
 def test_withdrawn_own_scores_still_count_since_history_shows_them(exposed):
     import_rows(OWN, "--source", "lab")
     import_rows(board("quiz", HEALTHY), "--source", "lab", "--replace")
