@@ -53,6 +53,7 @@ _BEFORE = _set_of(
     "context knowledge token sample record item items question questions task tasks example examples",
     "problem problems error",
 )
+_IN_A_MEASURE = _MEASURES | _BESIDE | _BEFORE
 _MOST_WORDS = 12
 _IN_BRACKETS = re.compile(r"[(\[]\s*(\w+)\s*[)\]]$")
 _UNIT = re.compile(
@@ -91,7 +92,7 @@ def _is_measure(words: list[str]) -> bool:
     return (
         bool(words)
         and (words[-1] in _MEASURES or words[0] in ("n", "num"))
-        and all(word in _MEASURES | _BESIDE | _BEFORE or _NUMBER.fullmatch(word) for word in words)
+        and all(word in _IN_A_MEASURE or _NUMBER.fullmatch(word) for word in words)
     )
 
 

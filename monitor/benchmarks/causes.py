@@ -20,7 +20,7 @@ from monitor.dataset import Dataset
 from monitor.errors import UserError
 from monitor.records import Record
 from monitor.scoring import ROUNDING, Figures
-from monitor.state.current import State
+from monitor.state.current import State, groups_in_words
 from monitor.wording import listed, points
 
 _OTHERS = "only other benchmarks moved"
@@ -96,8 +96,7 @@ class Causes:
     def _unexplained(self) -> Record:
         if "release" in self._groups and self._before.inputs.id_edges and self._after.inputs.id_edges:
             return _cause("upgrade", "another version of bhi-monitor gives other figures for the same scores")
-        names = ["the version of bhi-monitor" if one == "release" else f"[{one}]" for one in self._groups]
-        meanwhile = f" ({listed(names)} changed meanwhile)" if names else ""
+        meanwhile = f" ({groups_in_words(self._groups)} changed meanwhile)" if self._groups else ""
         return _cause("not established", f"a cause that the store has no record of{meanwhile}")
 
 

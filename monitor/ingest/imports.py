@@ -32,6 +32,7 @@ from monitor.state.loading import Names
 from monitor.store import Attempt, Transaction, observations, sources
 
 DEFAULT_SOURCE, DEFAULT_PUBLIC_SOURCE = "import", "public"
+DRY_RUN_NOTE = "This was a dry run: nothing was stored."
 _SOURCE_NAME = re.compile(r"\S(.{0,78}\S)?")
 # A larger import is a table of its own, and is not compared with the other sources.
 _LARGEST_CORRECTION = 1000
@@ -216,7 +217,7 @@ def _receipt(
             more = f", and {len(names) - _MOST_NAMES:,} more" if names[_MOST_NAMES:] else ""
             notes.append(f"Not recognised, so taken as new {kind}: {', '.join(names[:_MOST_NAMES])}{more}.")
     if dry_run:
-        notes.append("This was a dry run: nothing was stored.")
+        notes.append(DRY_RUN_NOTE)
     return Receipt.of(
         attempt, notes=shortened(notes), unknown_models=models, unknown_benchmarks=benchmarks, dry_run=dry_run
     )

@@ -8,14 +8,12 @@ from pydantic import BaseModel, Field
 
 from collectors.rows import Batch, Reject
 from monitor import clock
-from monitor.dataset import impossible_dates
 from monitor.errors import UserError, option
-from monitor.ingest.imports import check_source_name, notes_on_rows, shortened, source_name
+from monitor.ingest.attempts import start_attempt
+from monitor.ingest.imports import DRY_RUN_NOTE, check_source_name, notes_on_rows, shortened, source_name
 from monitor.ingest.questions import Import
-from monitor.ingest.reconcile import storable
 from monitor.service import Service
 
-_MOST_REJECTS = 200
 _OF_THE_WRITE = ("outcome", "added", "corrected", "removed")
 
 
@@ -40,16 +38,13 @@ class WriteOnlyReceipt(BaseModel):
 def import_without_reading(service: Service, batch: Batch, request: Import) -> WriteOnlyReceipt:
     name = source_name(request.source, public=request.public)
     check_source_name(service, name)
-    rejects = [*batch.rejects, *impossible_dates(batch.rows, (request.seen_at or clock.now()).date())]
+    read = start_attempt(name, clock.now(), request.seen_at or clock.now(), batch)
     notes = [*batch.notes, *notes_on_rows(batch.rows)]
     notes.append("How the rows compare with stored scores is left out, since this token may not read.")
     if request.dry_run:
-        notes.append("This was a dry run: nothing was stored.")
+        notes.append(DRY_RUN_NOTE)
     receipt = WriteOnlyReceipt(
-        source=name,
-        rows=len(batch.rows),
-        rejected=len(rejects),
-        rejects=[Reject(storable(one.where), storable(one.reason)) for one in rejects[:_MOST_REJECTS]],
+        **read.model_dump(include={"source", "rows", "rejected", "rejects"}),
         notes=shortened(notes),
         dry_run=request.dry_run,
     )

@@ -15,10 +15,9 @@ from monitor.population import FIELD_NAME
 from monitor.refresh.incremental import store_scores
 from monitor.refresh.populations import Scored, populations, rebuildable, rejudged, score
 from monitor.service import Service
-from monitor.state.current import State
+from monitor.state.current import State, groups_in_words
 from monitor.state.past_refreshes import Inputs, keep_refresh
 from monitor.store import Refresh, Transaction, deliveries, leadership, notes, scoring_lock, snapshots
-from monitor.wording import listed
 
 OnStep = Callable[[str], None]
 
@@ -70,7 +69,7 @@ def ensure_fresh(
 def _differences_from_service(state: State) -> str:
     """The groups of settings, in words. Empty if there are none, or no service has worked on the store."""
     groups = state.groups_changed_from(notes.service_digests(state.store) or state.scoring_digests)
-    return listed(["the version of bhi-monitor" if one == "release" else f"[{one}]" for one in groups])
+    return groups_in_words(groups)
 
 
 def refresh_if_stale(service: Service, on_step: OnStep = lambda _: None) -> bool:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import threading
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cache, cached_property, wraps
@@ -21,6 +21,7 @@ from monitor.state.loading import Names, load_dataset
 from monitor.state.standings import Standing, stored_standings
 from monitor.state.watching import WatchList, read_watch_list
 from monitor.store import Counters, Refresh, Store
+from monitor.wording import listed
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -138,6 +139,11 @@ class State:
         needed = self.counters.revision if revision is None else min(revision, self.counters.revision)
         scored_with = self.refresh and (self.refresh.day, self.refresh.settings)
         return scored_with == (self.day, self.scoring_digests) and self.has_scored(needed)
+
+
+def groups_in_words(groups: Iterable[str]) -> str:
+    """Those of `State.scoring_digests`."""
+    return listed(["the version of bhi-monitor" if one == "release" else f"[{one}]" for one in groups])
 
 
 @cache

@@ -87,10 +87,9 @@ class Store:
             is_current = migrations.is_current(transaction.connection())
         if not is_current:
             with self._write() as transaction:
-                if not migrations.is_current(
-                    transaction.connection()
-                ):  # Another replica may have been first.
-                    self._upgrade(transaction.connection())
+                connection = transaction.connection()
+                if not migrations.is_current(connection):  # Another replica may have been first.
+                    self._upgrade(connection)
         if self.sqlite_file:
             self._rebuild_if_due()
 

@@ -1,7 +1,6 @@
 """A table on its own: no store and no catalogue, names as written, chance 0 and ceiling 1."""
 
 from dataclasses import replace
-from functools import cache
 
 from collectors.rows import Batch, folded
 from collectors.tables.options import ReadOptions
@@ -40,12 +39,11 @@ def dataset_of_file(context: Context, request: FromFile, *need_the_store: str) -
 def dataset_of_batch(batch: Batch, method: Method, population: Population) -> Dataset:
     # Names that differ only in letter case are one, as in the store. The first spelling stands.
     spellings: dict[str, str] = {}
-    spelt = cache(lambda name: spellings.setdefault(folded(name), name))
-    rows = (
-        row if names == (row.model, row.benchmark) else replace(row, model=names[0], benchmark=names[1])
-        for row in batch.rows
-        for names in [(spelt(row.model), spelt(row.benchmark))]
-    )
+    rows = []
+    for row in batch.rows:
+        model, benchmark = (spellings.setdefault(folded(name), name) for name in (row.model, row.benchmark))
+        is_as_first = (model, benchmark) == (row.model, row.benchmark)
+        rows.append(row if is_as_first else replace(row, model=model, benchmark=benchmark))
     return of_population(build_from_rows(rows, method, clock.today()), population)
 
 
