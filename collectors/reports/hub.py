@@ -7,9 +7,9 @@ from urllib.parse import quote
 
 from collectors.fields import objects_at, text_at
 from collectors.reports.discovery import LICENCE, Discovery, Link
-from collectors.reports.extract import score_report
 from collectors.reports.metadata import eval_results_table
 from collectors.reports.models import Subject
+from collectors.reports.scores import score_report
 from collectors.reports.tables import Report
 from collectors.rows import Announcement, Batch
 from collectors.source import Source, Visit

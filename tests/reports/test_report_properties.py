@@ -7,10 +7,11 @@ from hypothesis import strategies as st
 
 from collectors.fetch import Fetcher, Reply
 from collectors.registry import REPORT_SOURCES
-from collectors.reports.extract import extract, score_report
+from collectors.reports.extract import extract
 from collectors.reports.metadata import eval_results_table
 from collectors.reports.models import Subject
 from collectors.reports.pdf import read_pdf
+from collectors.reports.scores import score_report
 from collectors.reports.tables import Report
 from collectors.rows import Exclusion, SourceError
 from collectors.source import Visit
