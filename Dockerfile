@@ -1,9 +1,9 @@
 FROM python:3.11-slim AS build
 WORKDIR /src
 # The dependencies come first, so that a change to the code does not install them again.
-COPY requirements.txt ./
+COPY requirements-pictures.txt ./
 RUN python -m venv /opt/bhi
-RUN /opt/bhi/bin/pip install --no-cache-dir --require-hashes -r requirements.txt
+RUN /opt/bhi/bin/pip install --no-cache-dir --require-hashes -r requirements-pictures.txt
 COPY pyproject.toml README.md ./
 COPY alembic alembic
 COPY collectors collectors

@@ -17,6 +17,7 @@ MAX_PARAMS = 100_000  # Billions. A larger figure is in some other unit.
 MAX_STEP = 2**63 - 1
 # Whole runs lose a few questions to errors. Below this share, the rest no longer stand for the benchmark.
 LEAST_COMPLETED = 0.95
+PICTURE = "picture"  # The `location` of a score that was read from one starts with this.
 
 
 class SourceError(UserError):
@@ -131,7 +132,7 @@ class Document:
 
     url: str
     title: str = ""
-    unread: str = ""  # Why no scores could be taken. Its earlier rows then stay.
+    unread: str = ""  # Why it, or a picture in it, was not read. If it gave no rows, its earlier ones stay.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -161,6 +162,7 @@ class Batch:
     notes: list[str] = field(default_factory=list)  # For a person: what the reader assumed.
     # The model and benchmark of each score that could not be read, with "" for one that is not known.
     unread: set[tuple[str, str]] = field(default_factory=set)
+    unread_pictures: set[tuple[str, str]] = field(default_factory=set)  # Document and url. Their rows stay.
     unit_assumed: set[str] = field(default_factory=set)  # Benchmarks whose unit was judged from the values.
     columns: set[str] = field(default_factory=set)  # The fields for which a table had a column.
     open_weights: dict[str, bool] = field(default_factory=dict)  # By name, for models without scores too.
@@ -185,6 +187,7 @@ class Batch:
         self.rejects += (Reject(f"{name}, {r.where}" if name else r.where, r.reason) for r in more.rejects)
         self.notes += (f"{name}: {note}" if name else note for note in more.notes)
         self.unread |= more.unread
+        self.unread_pictures |= more.unread_pictures
         self.unit_assumed |= more.unit_assumed
         self.columns |= more.columns
         if more.documents:

@@ -1,4 +1,4 @@
-"""PDFs through `extract`, beside pdfplumber's table extraction. Exits 1 if the target is missed."""
+"""PDFs through `extract`, beside pdfplumber's tables, and pictures. Exits 1 if a target is missed."""
 
 import os
 import sys
@@ -13,7 +13,9 @@ import pdfplumber
 from collectors.reports.extract import extract
 
 _REPORTS = Path(__file__).resolve().parents[2] / "shared/data/reports"
+_MORE = _REPORTS.with_name("reports-more")
 _TARGET = 3
+_PICTURE_SECONDS = 20
 
 
 def _timed(work: Callable[[], int]) -> tuple[int, float, float]:
@@ -24,7 +26,7 @@ def _timed(work: Callable[[], int]) -> tuple[int, float, float]:
 
 
 def _scores(data: bytes) -> int:
-    return len(extract(data, "report.pdf").rows)
+    return len(extract(data, "report").rows)
 
 
 def _tables(data: bytes) -> int:
@@ -34,10 +36,24 @@ def _tables(data: bytes) -> int:
 
 
 def main() -> int:
-    files = [Path(name) for name in sys.argv[1:]] or sorted(_REPORTS.glob("*.pdf"))
+    files = [Path(name) for name in sys.argv[1:]] or sorted(_REPORTS.glob("*.pdf")) + sorted(
+        _MORE.glob("*.png")
+    )
     if not files:
-        print("Name some PDFs, or put the recorded data in ../shared", file=sys.stderr)
+        print("Name some PDFs or pictures, or put the recorded data in ../shared", file=sys.stderr)
         return 2
+    pdfs = [file for file in files if file.suffix.lower() == ".pdf"]
+    missed = [_misses_on_picture(file) for file in files if file not in pdfs]
+    return int((bool(pdfs) and _misses_on_pdfs(pdfs)) or any(missed))
+
+
+def _misses_on_picture(file: Path) -> bool:
+    count, _, processor = _timed(partial(_scores, file.read_bytes()))
+    print(f"{file.name:20} extract {processor:6.2f} processor s ({count} scores; target: {_PICTURE_SECONDS})")
+    return processor >= _PICTURE_SECONDS
+
+
+def _misses_on_pdfs(files: list[Path]) -> bool:
     ours, theirs = [], []
     for file in files:
         ours.append(_timed(partial(_scores, file.read_bytes())))
@@ -48,7 +64,7 @@ def main() -> int:
         )
     clock, processor = (sum(run[kind] for run in theirs) / sum(run[kind] for run in ours) for kind in (1, 2))
     print(f"{clock:.1f} times as fast by the clock, {processor:.1f} in processor time (target: {_TARGET})")
-    return int(clock < _TARGET)
+    return clock < _TARGET
 
 
 if __name__ == "__main__":

@@ -9,6 +9,8 @@ from urllib.parse import urlsplit
 from collectors.fetch import FetchError, NotMirrored
 from collectors.fields import objects_at
 from collectors.reports.extract import VERSION, extract
+from collectors.reports.gallery import Gallery
+from collectors.reports.isolated import reads_pictures
 from collectors.reports.models import Subject
 from collectors.rows import MAX_NAME_LENGTH, Announcement, Batch, Document, SourceError
 from collectors.source import Visit
@@ -28,12 +30,18 @@ class Link:
     updated: str = ""  # An ISO time: the newest are read first.
     subject: Subject = field(default_factory=Subject)
     fetch: Callable[[], bytes] | None = None
+    base: str = ""  # Where the links to its pictures start from. Default: the address.
+    fetch_picture: Callable[[str], bytes] | None = None  # Default: with no token.
     parse: Callable[[bytes], Batch] | None = None  # Default: it is a report.
     contents: "Callable[[], Iterable[Link]] | None" = None
 
 
 class _LimitReachedError(Exception):
     """The run has reached a limit. The remaining documents wait for the next run."""
+
+
+def _digest(data: bytes, pictures: Iterable[bytes | SourceError]) -> str:
+    return hashlib.sha256(data + b"".join(one for one in pictures if isinstance(one, bytes))).hexdigest()[:20]
 
 
 class Discovery:
@@ -44,8 +52,9 @@ class Discovery:
         self._limit = visit.count("max_documents", documents)
         self._checks_left = self._limit * _CHECKS_PER_DOCUMENT
         self._failures_left = _FAILURES_IN_A_ROW
-        state = visit.state if visit.state.get("extractor") == VERSION else {}
-        self._seen: dict[str, list[str]] = dict(state.get("seen", {}))  # By address: stamp, content hash.
+        self._reader = {"extractor": VERSION, "pictures": reads_pictures()}
+        state = visit.state if self._reader.items() <= visit.state.items() else {}
+        self._seen: dict[str, list[str]] = dict(state.get("seen", {}))  # By address: stamp, hash, pictures.
         self._postponed: list[str] = list(state.get("postponed", []))  # Those that go last, in this order.
         self._first_listing: str = state.get("first_listing", "")
         self._is_rate_limited = False
@@ -95,8 +104,7 @@ class Discovery:
         except _LimitReachedError as pause:
             if reason := str(pause):
                 self._batch.reject("the rest", f"left for the next run: {reason}")
-        self._batch.state = {
-            "extractor": VERSION,
+        self._batch.state = self._reader | {
             "seen": self._seen,
             "postponed": self._postponed,
             "first_listing": self._first_listing,
@@ -140,7 +148,7 @@ class Discovery:
 
     def _follow(self, link: Link) -> bool:
         """Reads a document or folder. True if it need not be read again until its stamp changes."""
-        stamp, digest = self._seen.get(link.address, ["", ""])
+        stamp, *content = self._seen.get(link.address, ["", ""])
         if link.stamp and link.stamp == stamp:
             return True
         if len(self._documents) >= self._limit or self._checks_left <= 0:
@@ -150,13 +158,14 @@ class Discovery:
                 self._checks_left -= 1
                 done = all([self._follow(each) for each in link.contents()])  # noqa: C419 - follow them all
             else:
-                digest, done = self._read(link, digest), True
+                content, done = self._read(link, *content)
+                self._seen[link.address] = ["", *content]
         except NotMirrored:
             return False
         except SourceError as error:
             done = self._fail(link, error)
         if done:
-            self._seen[link.address] = [link.stamp, digest]
+            self._seen[link.address] = [link.stamp, *content]
         self._postponed = [address for address in self._postponed if address != link.address]
         if not (done and link.stamp):  # It will be looked at again, and must not crowd out the others.
             self._postponed.append(link.address)
@@ -164,24 +173,40 @@ class Discovery:
             raise _LimitReachedError(f"{_FAILURES_IN_A_ROW} documents in a row could not be fetched")
         return done
 
-    def _read(self, link: Link, earlier_digest: str) -> str:
+    def _read(self, link: Link, digest: str, *pictures: str) -> tuple[list[str], bool]:
+        """The hash of its content with its pictures' addresses, and whether none of these met an outage."""
         data = link.fetch() if link.fetch else b""
         self._checks_left -= 1
         self._failures_left = _FAILURES_IN_A_ROW
-        digest = hashlib.sha256(data).hexdigest()[:20]
-        if digest == earlier_digest:
-            return digest
+        gallery = Gallery(link.base or link.address, link.fetch_picture or self.fetch_picture)
+        if digest != _digest(data, map(gallery.load, pictures)):
+            gallery.loaded.clear()
+            self._extract(link, data, gallery)
+            pictures = tuple(gallery.loaded)
+            self._checks_left -= _CHECKS_PER_DOCUMENT * len(pictures)  # Each takes as long as a document.
+        loaded = list(map(gallery.load, pictures))
+        is_final = all(isinstance(one, bytes) or getattr(one, "permanent", False) for one in loaded)
+        return [_digest(data, loaded), *pictures], is_final
+
+    def fetch_picture(self, url: str, headers: Mapping[str, str] = {}) -> bytes:
+        return self._visit.fetcher.get(
+            url, headers=headers, keep=False, public_only=True, min_interval=0.1
+        ).body
+
+    def _extract(self, link: Link, data: bytes, gallery: Gallery) -> None:
         try:
             if link.parse:
                 found = link.parse(data)
             else:
-                found = extract(data, link.address, subject=link.subject, catalog=self._visit.catalog)
+                found = extract(
+                    data, link.address, subject=link.subject, catalog=self._visit.catalog, gallery=gallery
+                )
         except SourceError as error:
             found = Batch(documents=[Document(url=link.address, unread=str(error))])
         self._batch.rows += found.rows
         self._batch.rejects += found.rejects
+        self._batch.unread_pictures |= found.unread_pictures
         self._documents += found.documents or []
-        return digest
 
     def _fail(self, link: Link, error: SourceError) -> bool:
         """Note a failed fetch, and say whether it is final: a refusal is, an outage is not."""

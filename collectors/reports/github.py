@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
+from zlib import crc32
 
 from collectors.fetch import FetchError
 from collectors.fields import field_at, objects_at, text_at
@@ -26,6 +27,7 @@ _OTHER_WORK = re.compile(
 _REPORT_PATH = re.compile(
     r"(?i)readme\.md|(.*/)?model[_-]?card\.md|[^/]+\.pdf|([^/]+/){1,2}[^/]*(paper|report|tech)[^/]*\.pdf"
 )
+_PICTURE_PATH = re.compile(r"(?i)\.(png|jpe?g)$")
 _MOST_FILES = 12
 
 
@@ -77,19 +79,24 @@ class _GitHub:
         if field_at(reply.json(), "truncated"):  # A very large tree is cut off, maybe before the README.
             reply = self._visit.fetcher.get(url, headers=self._headers, keep=False)
         files = objects_at(reply.json(), "tree")
+        pictures = [text_at(file, "sha") for file in files if _PICTURE_PATH.search(text_at(file, "path"))]
         files = [file for file in files if _REPORT_PATH.fullmatch(text_at(file, "path"))]
         files.sort(key=lambda file: text_at(file, "path").count("/"))
-        return [self._file(name, branch, file, subject) for file in files[:_MOST_FILES]]
+        return [self._file(name, branch, file, subject, pictures) for file in files[:_MOST_FILES]]
 
-    def _file(self, name: str, branch: str, file: dict[str, Any], subject: Subject) -> Link:
+    def _file(
+        self, name: str, branch: str, file: dict[str, Any], subject: Subject, pictures: list[str]
+    ) -> Link:
         """A file, fetched from the raw host, which does not count against the API's hourly limit."""
         path = quote(text_at(file, "path"))
         url = f"https://raw.githubusercontent.com/{name}/{branch}/{path}"
+        is_pdf = path.lower().endswith(".pdf")
         return Link(
             address=f"https://github.com/{name}/blob/HEAD/{path}",
-            stamp=text_at(file, "sha"),
+            stamp=text_at(file, "sha") + ("" if is_pdf else f"+{crc32(str(pictures).encode())}"),
+            base=url,
             subject=subject,
-            fetch=lambda: self._visit.fetcher.get(url, keep=not path.lower().endswith(".pdf")).body,
+            fetch=lambda: self._visit.fetcher.get(url, keep=not is_pdf).body,
         )
 
     def _readme(self, name: str, subject: Subject) -> Link:

@@ -82,6 +82,10 @@ class _Hub:
             updated=updated,
             subject=subject,
             fetch=lambda: self._file(repository, "README.md"),
+            base=f"{_HUB}/{repository}/resolve/main/README.md",
+            fetch_picture=lambda url: self._discovery.fetch_picture(
+                url, self._headers if url.startswith(f"{_HUB}/{repository}/") else {}
+            ),
         )
         if has_results:
             yield Link(

@@ -1,6 +1,7 @@
 """Parsing in a process of its own, under a time and a memory limit, so that a bad document fails alone."""
 
 from dataclasses import asdict
+from importlib.util import find_spec
 from subprocess import TimeoutExpired
 
 from collectors.child import Child
@@ -10,10 +11,20 @@ from monitor.errors import UserError
 
 MAX_SECONDS = 60
 MAX_MEMORY_MIB = 1024
+MAX_PICTURE_MEMORY_MIB = 2048
+NO_EXTRA = "reading pictures needs `pip install 'bhi-monitor[pictures]'`, which `./run` does for you"
+
+
+def reads_pictures() -> bool:
+    return bool(find_spec("rapidocr"))
 
 
 def parse(kind: str, data: bytes) -> Report:
-    """Parse "pdf", or UTF-8 "html" or "markdown", in this process. Only the parser in use is imported."""
+    """Parse "pdf", "picture", or UTF-8 "html" or "markdown", here. Only the parser in use is imported."""
+    if kind == "picture":
+        from collectors.reports.picture import read_picture
+
+        return read_picture(data)
     if kind == "pdf":
         from collectors.reports.pdf import read_pdf
 
@@ -24,21 +35,20 @@ def parse(kind: str, data: bytes) -> Report:
 
 
 def parse_apart(kind: str, data: bytes, *, seconds: float = MAX_SECONDS, mib: int = MAX_MEMORY_MIB) -> Report:
+    what = "picture" if kind == "picture" else "document"
     try:
         answer = Child().call(_parse_to_json, kind, data, seconds=seconds, mib=mib)
     except TimeoutExpired:
-        raise SourceError(f"the document took more than {seconds:g} seconds to read") from None
+        raise SourceError(f"the {what} took more than {seconds:g} seconds to read") from None
     except ChildProcessError:
-        raise SourceError(
-            f"the document is damaged, or needs more than {mib} MiB of memory to read"
-        ) from None
+        raise SourceError(f"the {what} is damaged, or needs more than {mib} MiB of memory to read") from None
     except UserError as error:
         raise SourceError(str(error)) from None
-    tables = [
-        Table(**table | {"rows": [[Cell(*cell) for cell in row] for row in table["rows"]]})
-        for table in answer.pop("tables")
-    ]
-    return Report(tables=tables, **answer)
+    for table in answer["tables"]:
+        table["rows"] = [[Cell(*cell) for cell in row] for row in table["rows"]]
+    return Report(
+        **answer | {part: [Table(**one) for one in answer[part]] for part in ("tables", "pictures")}
+    )
 
 
 def _parse_to_json(kind: str, data: bytes) -> object:

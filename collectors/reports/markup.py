@@ -23,6 +23,7 @@ _UNSEEN = {"script", "style", "noscript", "template", "pre", "nav", "head", "ann
 _HEADINGS = {f"h{level}": level for level in range(1, 7)} | {"summary": 7}
 _BLOCKS = {"p", "div", "li", "br", "blockquote", "section", "figure", "figcaption", "tr", "dd", "dt", "hr"}
 _RESULTS = re.compile(r"bench|eval|result|performance|score|compar|leaderboard|评测|性能", re.IGNORECASE)
+_ORNAMENT = re.compile(r"shields\.io|badge|logo|(?<![a-z])icon|youtube\.com", re.IGNORECASE)
 _SHORT_MARK = re.compile(r"[\d,.±+\-−↑↓ ]{1,6}|[a-z]|[^\w\s]{1,3}")
 
 
@@ -81,9 +82,10 @@ class _Page:
         self._paragraphs: list[str] = []
         self._section: list[str] = []  # The paragraphs since the last heading or table.
         self._open: Table | None = None  # The table that the current text follows.
+        self._shown: Table | None = None  # The picture that it follows.
         self._words: list[str] = []
         self._cells_left = MAX_CELLS
-        self._any_picture = False
+        self._other_pictures: list[Table] = []  # Nothing around them speaks of results.
 
     def read(self, body: LexborNode) -> None:
         for node, entering in _walk(body, _is_leaf):
@@ -102,19 +104,23 @@ class _Page:
                 self._table(node)
         self._end_section()
         self.report.prose = "\n".join(self._paragraphs)
-        self.report.has_pictures |= self._any_picture and bool(BENCHMARK.search(self.report.prose))
+        if not self.report.tables and BENCHMARK.search(self.report.prose):
+            self.report.pictures += self._other_pictures
+        self.report.has_pictures = bool(self.report.pictures)
 
     def _end_paragraph(self) -> None:
         if paragraph := _tidy("".join(self._words)):
             self._paragraphs.append(paragraph)
             self._section.append(paragraph)
+            if self._shown:
+                self._shown.after = f"{self._shown.after}\n{paragraph}"[:_CONTEXT_CHARACTERS]
         self._words.clear()
 
     def _end_section(self) -> None:
         self._end_paragraph()
         if self._open:
             self._open.after = "\n".join(self._section)[:_CONTEXT_CHARACTERS]
-        self._open, self._section = None, []
+        self._open, self._shown, self._section = None, None, []
 
     def _heading(self, level: int, text: str) -> None:
         if text and (level <= 6 or not re.search(r"(?i)notes?\b", text)):
@@ -126,10 +132,13 @@ class _Page:
 
     def _picture(self, node: LexborNode) -> None:
         source, alt = (node.attributes.get(name) or "" for name in ("src", "alt"))
+        if _ORNAMENT.search(f"{source[:300]} {alt}"):
+            return
+        before = _tidy("".join(self._words)) or "".join(self._section[-1:])
+        headings = [text for _, text in reversed(self._headings)]
+        self._shown = Table([], source.strip(), _caption(node), headings, before[-_CONTEXT_CHARACTERS:])
         context = " ".join([source[-200:], alt, *(text for level, text in self._headings if level > 1)])
-        if not re.search(r"shields\.io|badge|logo|icon", f"{source[:300]} {alt}"):
-            self._any_picture = True
-            self.report.has_pictures |= bool(_RESULTS.search(context))
+        (self.report.pictures if _RESULTS.search(context) else self._other_pictures).append(self._shown)
 
     def _table(self, node: LexborNode) -> None:
         self._end_paragraph()

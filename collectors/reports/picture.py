@@ -1,12 +1,14 @@
 """Turns a PNG or JPEG into placed words, from which tables are found as in a PDF."""
 
 import io
+import re
+from collections.abc import Iterator
+from importlib.metadata import distribution
 from itertools import pairwise
-from pathlib import Path
 from statistics import median
+from typing import Any
 
 import numpy as np
-import rapidocr
 from numpy.typing import NDArray
 from PIL import Image
 
@@ -16,19 +18,22 @@ from collectors.reports.tables import Report
 from collectors.rows import SourceError
 
 MAX_PIXELS = 50_000_000
-_SEARCHED_PIXELS = 2_000_000  # Text is found in a copy of this size, and read from the original.
-_LEAST_CONFIDENCE = 0.9
+_SEARCHED_PIXELS = 1_500_000  # Text is found in a copy of this size, and read from the original.
+_SURE = 0.8  # The confidence in one letter.
+_SMALLEST_TYPE = 10  # Pixels. Below this, a dagger is read as a 1 with confidence.
 _CAPITAL = 0.72  # The height of a digit or capital, in ems.
 _CELL_GAP = 0.6  # Ems.
+_LONGEST_LINE = 45  # Ems. Reading all of the small print can take longer than the table.
+_MISREAD = {r"(?<=GPT-4)0": "o", r"(?:^|(?<=OpenAI.))0(?=[134](?:$| |-[mphl]))": "o", r"(?<=\.\d)t$": "†"}
 
-_MODELS = Path(rapidocr.__file__).parent / "models"
+_MODELS = distribution("rapidocr").locate_file("rapidocr/models")
 _OPTIONS = {
     "Det.model_path": _MODELS / "PP-OCRv6_det_small.onnx",  # With paths, it never downloads.
     "Rec.model_path": _MODELS / "PP-OCRv6_rec_small.onnx",
     "Det.limit_side_len": 32,
     "Det.max_candidates": 3000,
     "Rec.rec_img_shape": [3, 48, 96],  # Padding each number to the usual 320 takes three times as long.
-    "Rec.rec_batch_num": 1,
+    "Global.return_word_box": True,
     "Global.log_level": "error",
     "Global.use_preprocess_img": False,
     "EngineConfig.onnxruntime.intra_op_num_threads": 1,
@@ -36,72 +41,87 @@ _OPTIONS = {
 
 
 def read_picture(data: bytes) -> Report:
-    return Report(tables=find_tables(words_in(data), 1))
+    words = words_in(data)
+    tables = find_tables(words, 1)
+    if tables and median(word.size for word in words) < _SMALLEST_TYPE:
+        raise SourceError(f"its type is under {_SMALLEST_TYPE} pixels high, too small to be read safely")
+    return Report(tables=tables)
 
 
 def words_in(data: bytes) -> list[Word]:
     """The picture's words, in rows from top to bottom, each from left to right."""
     picture = _open(data)
-    engine = rapidocr.RapidOCR(params=_OPTIONS)
+    from rapidocr import RapidOCR  # Only now, so that a refusal is quick.
+
+    engine = RapidOCR(params=_OPTIONS)
     scale = min((_SEARCHED_PIXELS / picture.width / picture.height) ** 0.5, 2)
-    searched = picture.resize([max(round(side * scale), 32) for side in picture.size]).convert("RGB")
-    boxes = engine(searched, use_cls=False, use_rec=False)
+    searched = picture.resize([min(max(round(side * scale), 32), 8000) for side in picture.size])
+    boxes = getattr(engine(searched.convert("RGB"), use_cls=False, use_rec=False), "boxes", None)
     words = []
-    for box in getattr(boxes, "boxes", None) if len(boxes) else ():
-        words += _inked(picture, *(box.min(0) / scale).astype(int), *(box.max(0) / scale).astype(int))
-    if not words:
-        return []
-    read = engine.recognize_txt([_crop(picture, word) for word in words])
-    for word, text, confidence in zip(words, read.txts, read.scores, strict=True):
-        word.text = text.strip() if confidence >= _LEAST_CONFIDENCE else ""
+    for box in [] if boxes is None else boxes * picture.size / searched.size:
+        for word, crop in _inked(picture, box):
+            read: Any = engine.recognize_txt([np.asarray(crop.convert("RGB"))])
+            word.text = _spelled(read.txts[0], read.word_results[0].confs)
+            words.append(word)
     return _in_rows([word for word in words if word.text])
 
 
+def _spelled(text: str, confidences: list[float]) -> str:
+    """Nothing for a number with an unsure digit. A name stays: without one line it would be another."""
+    unsure = "".join(letter for letter, sure in zip(text, confidences, strict=False) if sure < _SURE)
+    if re.search(r"[\d.]", unsure) and re.match(r"\W*[\d.]+(?![\w.-])", text):
+        return ""
+    text = text.replace("+", "†") if "+" in unsure else text
+    for misread, meant in _MISREAD.items():
+        text = re.sub(misread, meant, text)
+    return text.strip()
+
+
 def _open(data: bytes) -> Image.Image:
-    picture = Image.open(io.BytesIO(data), formats=["PNG", "JPEG"])
-    if picture.width * picture.height > MAX_PIXELS:
-        raise SourceError(f"the picture has more than {MAX_PIXELS // 10**6} million pixels")
-    grey, alpha = picture.convert("LA").split()
-    page = Image.new("L", picture.size, 255)
+    """In grey. What is transparent becomes white, or black if the rest is all light."""
+    Image.MAX_IMAGE_PIXELS = None  # The limit below is lower than Pillow's own.
+    try:
+        picture = Image.open(io.BytesIO(data), formats=["PNG", "JPEG"])
+        if picture.width * picture.height > MAX_PIXELS:
+            raise SourceError(f"the picture has more than {MAX_PIXELS // 10**6} million pixels")
+        grey, alpha = picture.convert("RGBA").convert("LA").split()
+    except (OSError, SyntaxError, ValueError):
+        raise SourceError("the picture is damaged and cannot be opened") from None
+    page = Image.new("L", picture.size, 255 if sum(grey.histogram(alpha)[:128]) else 0)
     page.paste(grey, mask=alpha)
     return page
 
 
-def _inked(picture: Image.Image, left: int, top: int, right: int, bottom: int) -> list[Word]:
-    """The runs of ink in a box, still without text. Boxes are loose, and may join two cells."""
-    pixels = np.asarray(picture.crop((left, top, right, bottom)), dtype=float)
+def _inked(picture: Image.Image, box: NDArray[np.float64]) -> Iterator[tuple[Word, Image.Image]]:
+    """Each run of ink in a box, placed but not yet read. Boxes are loose, and may join two cells."""
+    left, top, right, bottom = map(int, (*box.min(0), *box.max(0)))
+    pixels = np.asarray(picture.crop((left, top, right + 1, bottom + 1)), dtype=float)
     contrast = abs(pixels - np.median(pixels))
     ink = contrast > 0.4 * contrast.max()
-    ink[ink.mean(1) > 0.95] = False  # Rules.
-    ink[:, ink.mean(0) > 0.95] = False
+    ink[ink.mean(1) > 0.95] = ink[:, ink.mean(0) > 0.95] = False  # Rules.
     if not ink.any():
-        return []
+        return
     rows = ink.sum(1)
-    body = max(_runs(rows > 0, 1), key=lambda run: rows[slice(*run)].sum())  # Not the lines above and below.
-    rows = rows[slice(*body)]
-    height = np.flatnonzero(rows > 0.35 * np.percentile(rows, 75))[-1] + 1
-    size = float(height / _CAPITAL)
-    return [
-        Word("", float(left + start), float(left + end), float(top + body[0] + height), size)
-        for start, end in _runs(ink[slice(*body)].any(0), _CELL_GAP * size)
-    ]
+    head, foot = max(_runs(rows > 0, 1), key=lambda run: rows[slice(*run)].sum())  # Not the next line's edge.
+    baseline = int(np.flatnonzero(rows[:foot] > 0.35 * np.percentile(rows[head:foot], 75))[-1]) + 1
+    size = (baseline - head) / _CAPITAL
+    gap = _CELL_GAP * (size if right - left < _LONGEST_LINE * size else 2 * size)  # A sentence stays whole.
+    for start, end in _runs(ink[head : foot + round(size / 4)].any(0), gap):  # With any underscore.
+        word, margin = Word("", left + start, left + end, top + baseline, size), 0.25 * size
+        cut = min(word.right + margin, word.left + _LONGEST_LINE * size)
+        yield word, picture.crop((word.left - margin, top + head - margin, cut, top + foot + margin))
 
 
 def _runs(marks: NDArray[np.bool_], gap: float) -> list[tuple[int, int]]:
     places = np.flatnonzero(marks)
-    return [(run[0], run[-1] + 1) for run in np.split(places, np.flatnonzero(np.diff(places) > gap) + 1)]
-
-
-def _crop(picture: Image.Image, word: Word) -> NDArray[np.uint8]:
-    margin = 0.3 * word.size
-    box = word.left - margin, word.y - word.size, word.right + margin, word.y + margin
-    return np.asarray(picture.crop(box).convert("RGB"))
+    runs = np.split(places, np.flatnonzero(np.diff(places) > gap) + 1)
+    return [(int(run[0]), int(run[-1]) + 1) for run in runs]
 
 
 def _in_rows(words: list[Word]) -> list[Word]:
     usual = median(word.size for word in words) if words else 0
     for word in words:
-        word.size = usual if 0.85 < word.size / usual < 1.2 else word.size
+        word.size = usual if 0.85 < word.size / usual < 1.3 else word.size
     words.sort(key=lambda word: word.y)
     for above, word in pairwise(words):
         word.y = above.y if word.y - above.y < 0.25 * usual else word.y

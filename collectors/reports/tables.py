@@ -31,4 +31,5 @@ class Report:
     prose: str = ""
     published: str = ""
     has_pictures: bool = False  # Pictures that may hold results.
+    pictures: list[Table] = field(default_factory=list)  # Those to read: no rows yet, and a link as location.
     is_scan: bool = False

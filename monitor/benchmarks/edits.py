@@ -141,7 +141,8 @@ def _of_scores(ids: list[str], dataset: Dataset) -> pd.Series:
 
 
 def _of_table(id_: str, dataset: Dataset) -> pd.Series:
-    cells = dataset.scores.loc[dataset.scores["exclusion"] == Exclusion.REVIEW]
+    scores = dataset.scores
+    cells = scores.loc[(scores["exclusion"] == Exclusion.REVIEW) | (scores["document"] != "")]
     return _with_id([id_], table_id, cells[["source", "document", "location"]], dataset)
 
 

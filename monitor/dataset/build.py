@@ -23,6 +23,7 @@ from monitor.dataset.count import count, medians
 from monitor.dataset.dates import days_seen, first_runs, possible_days
 from monitor.dataset.editions import editions, notices, with_guesses
 from monitor.dataset.exclusions import Decided, accepted_in_review, exclusion_reasons
+from monitor.dataset.pictures import hold_unconfirmed
 from monitor.dataset.resolve import counted_name, mark_public, model_facts, resolve
 from monitor.population import Scope
 from monitor.scoring import Method, Panel, day_numbers
@@ -57,6 +58,7 @@ def build(
     """`observations` come from `group_checkpoints`. `imports` says which imported sources are public."""
     scores = resolve(mark_public(observations, imports), benchmarks, models, today)
     scores["accepted"] = accepted_in_review(scores, decisions)
+    hold_unconfirmed(scores)
     return _counted(scores, with_guesses(benchmarks, scores), models, method, today, scope)
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from collectors.rows import Exclusion, Tier
 from monitor.catalog import BenchmarkCatalog
+from monitor.dataset.pictures import in_picture
 from monitor.dataset.resolve import fact
 from monitor.population import Scope
 from monitor.records import digest
@@ -129,7 +130,8 @@ def accepted_in_review(scores: pd.DataFrame, decisions: Iterable[Decided]) -> pd
     decisions = list(decisions)
     by_id = {decision.id: decision.accepted for decision in decisions}
     accepted = pd.Series(None, index=scores.index, dtype=object)
-    tables = scores.loc[scores["exclusion"] == Exclusion.REVIEW, ["source", "document", "location"]]
+    may_wait = (scores["exclusion"] == Exclusion.REVIEW) | in_picture(scores)
+    tables = scores.loc[may_wait, ["source", "document", "location"]]
     accepted.loc[tables.index] = [by_id.get(table_id(*row)) for row in tables.itertuples(index=False)]
     on_scores = {
         id_: decision.accepted

@@ -16,6 +16,7 @@ from collectors.rows import Tier
 from monitor.catalog import BenchmarkCatalog, Mention, is_provider, newer_editions, organization_name
 from monitor.dataset.dates import days_seen, possible_days
 from monitor.dataset.exclusions import Uncounted
+from monitor.dataset.pictures import in_picture
 
 _NO_SIGHTING = (
     Uncounted.AGGREGATE,
@@ -46,6 +47,7 @@ def sightings(
     is set. Only these have anything in `may_mean`: the likely ids, joined by spaces.
     """
     rows = scores[(scores["public"] | (not scores["public"].any())) & ~scores["reason"].isin(_NO_SIGHTING)]
+    rows = rows.assign(url=rows["url"].mask(in_picture(rows), rows["document"]))
     is_mislabelled = rows["reason"] == Uncounted.MISLABELLED
     likely = {id: catalog.facts(id).confused_with or id for id in set(rows["benchmark"][is_mislabelled])}
     whole = rows["part_of"].where(rows["part_of"] != "", rows["benchmark"])

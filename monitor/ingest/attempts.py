@@ -129,7 +129,8 @@ def store_all_but_scores(transaction: Transaction, attempt: Attempt, batch: Batc
 
 def replaced_documents(batch: Batch) -> set[str]:
     """The documents whose earlier rows this batch replaces."""
-    return {storable(document.url) for document in batch.documents or () if not document.unread}
+    with_rows = {row.document for row in batch.rows}
+    return {storable(one.url) for one in batch.documents or () if one.url in with_rows or not one.unread}
 
 
 class AttemptRow(BaseModel):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
+from collectors.rows import PICTURE
 from monitor import clock
 from monitor.dataset import SCORE, TABLE, Dataset, Uncounted, score_id, table_id, versioned_name
 from monitor.errors import NotFoundError
@@ -122,6 +123,13 @@ def _tables(scores: pd.DataFrame) -> Iterator[ReviewItem]:
         summary = f"{len(table)} cells in {place}: {why}"
         shown = table[["printed_benchmark", "printed_model", "value"]].head(_EXAMPLES).itertuples(index=False)
         examples = [f"{benchmark}, {model}: {value:g}" for benchmark, model, value in shown]
+        if location.startswith(PICTURE):  # Any cell may be misread, so all are there to compare.
+            said = (table["printed_model"] + " " + table["printed"]).sort_values()
+            lines = said.groupby(table["printed_benchmark"]).agg(", ".join)
+            examples = [
+                f"Compare with the picture: {url}",
+                *(f"{name}: {line}" for name, line in lines.items()),
+            ]
         choices = [
             Option("accept", "Count these scores", f"The {len(table)} cells are treated as any other score."),
             Option("reject", "Leave them out", "Nothing changes, and they leave this list."),

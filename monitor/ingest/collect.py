@@ -124,6 +124,7 @@ def _read_all(source: Source, visit: Visit) -> Batch:
         batch.documents += [document for document in last.documents or () if document.url in new]
         batch.rows += [row for row in last.rows if row.document in new]
         batch.rejects += last.rejects
+        batch.unread_pictures |= last.unread_pictures
     return batch
 
 
@@ -179,6 +180,7 @@ def _apply(
         store_all_but_scores(transaction, attempt, batch)
         keyed = keep_all(batch.rows)
         before = without_unread(before, keyed, {names for names in batch.unread if any(names)})
+        before = [old for old in before if (old.document, old.url) not in batch.unread_pictures]
         return reconcile(transaction, origin, before, keyed, replaced_documents(batch)), True
 
     found = suspicions(transaction, settings, origin, before, batch.rows)

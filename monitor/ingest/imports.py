@@ -73,6 +73,7 @@ def import_batch(
         refuse_others_results(batch)
         refuse_to_take_own_scores(service)
         batch.facts = []  # Anybody may read a benchmark's facts.
+    notes += (f"{one.url}: {one.unread}" for one in batch.documents or () if one.unread)
     if batch.facts:
         notes.append(f"Benchmarks with a domain or description: {len({f.benchmark for f in batch.facts}):,}.")
     with service.store.write() as transaction:
@@ -98,6 +99,7 @@ def import_batch(
         else:  # A row replaces all the repeated runs of its key, and a report all of its earlier rows.
             reports = replaced_documents(batch)
             before = [old for old in stored.rows if first_key(old.key) in keyed or old.document in reports]
+            before = [old for old in before if (old.document, old.url) not in batch.unread_pictures]
 
         state = sources.state_of(transaction, stored.source)
         if not may_read and seen_at and seen_at < (state.last_change or seen_at):

@@ -4,10 +4,12 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
+from urllib.parse import unquote
 
 from collectors.addresses import without_secrets
 from collectors.fetch import Fetcher
 from collectors.reports.extract import extract, is_report
+from collectors.reports.gallery import Gallery
 from collectors.rows import Batch, SourceError
 from collectors.tables.options import ReadOptions
 from collectors.tables.scores import (
@@ -45,7 +47,23 @@ def read_uploads(files: Sequence[tuple[str, bytes]], options: ReadOptions) -> Ba
 
 
 def read_report(settings: Settings, place: str) -> Batch:
-    return extract(*_load(settings, place), catalog=settings.benchmark_catalog())
+    data, name = _load(settings, place)
+    return extract(data, name, catalog=settings.benchmark_catalog(), gallery=_gallery(settings, name))
+
+
+def _gallery(settings: Settings, name: str) -> Gallery:
+    def beside(address: str) -> bytes:
+        """A file may come from anywhere, so it reaches neither the network nor another folder."""
+        path = os.path.realpath(unquote(address.partition("?")[0]).replace("\0", ""))
+        is_beside = not _is_address(address) and Path(path).is_relative_to(Path(name).parent)
+        if not (is_beside and os.path.isfile(path)):  # noqa: PTH113 (never raises)
+            raise SourceError("not a file in the document's folder; give the picture itself")
+        return _load(settings, path)[0]
+
+    fetcher = Fetcher(mirror=settings.mirror)
+    return Gallery(
+        name, (lambda url: fetcher.get(url, public_only=True).body) if _is_address(name) else beside
+    )
 
 
 def _results(names: Sequence[str]) -> Sequence[str]:
@@ -63,7 +81,9 @@ def _read_input(settings: Settings, place: str, options: ReadOptions) -> Batch:
             return read_bytes(data, name, options, None if _is_address(place) else files_beside(Path(name)))
         except SourceError as error:
             raise SourceError(f"{_shown(place)}: {error}") from None
-    batch = extract(data, name, catalog=options.catalog, encoding=options.encoding)
+    batch = extract(
+        data, name, catalog=options.catalog, encoding=options.encoding, gallery=_gallery(settings, name)
+    )
     if not batch.rows:
         unread = "; ".join(document.unread for document in batch.documents or () if document.unread)
         raise SourceError(

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, Field
 
-from collectors.rows import Batch, Exclusion
+from collectors.rows import PICTURE, Batch, Exclusion, ScoreRow
 from collectors.tables.options import ReadOptions, Scale
 from monitor import clock
 from monitor.alerts.source_events import follow_holds
@@ -15,11 +15,12 @@ from monitor.ingest import cards, review
 from monitor.ingest.attempts import AttemptRow, Outcome
 from monitor.ingest.cards import ReviewItem
 from monitor.ingest.collect import collect_many
-from monitor.ingest.imports import Receipt, import_batch, mark_import, notes_on_rejects
+from monitor.ingest.imports import Receipt, import_batch, mark_import, notes_on_rejects, source_name
 from monitor.ingest.inputs import read_inputs, read_report
 from monitor.ingest.review import PastDecision
 from monitor.ingest.source_health import SourceStatus, source_report
 from monitor.ingest.sources import choose_sources, no_source_advice
+from monitor.ingest.what_if import with_pictures_judged
 from monitor.service import Service
 from monitor.settings import Settings
 from monitor.store import sources
@@ -140,12 +141,28 @@ class ImportFiles(Import):
     )
 
 
+def _judged(
+    context: Context, batch: Batch, source: str | None = None, public: bool = False
+) -> tuple[list[ScoreRow], list[str]]:
+    """The rows as the store would treat those from pictures, and a note that says so."""
+    if not any(row.location.startswith(PICTURE) for row in batch.rows):
+        return batch.rows, []
+    rows = with_pictures_judged(context.service, batch.rows, source_name(source, public=public), public)
+    pictured = [row for row in rows if row.location.startswith(PICTURE)]
+    waiting = sum(row.exclusion == Exclusion.REVIEW for row in pictured)
+    confirmed = sum(row.exclusion is None for row in pictured)
+    return rows, [
+        f"Cells from pictures: {confirmed:,} are confirmed and count, {waiting:,} wait for `bhi review`."
+    ]
+
+
 @question("import")
 def import_files(context: Context, request: ImportFiles) -> Answer[Receipt]:
     """Add scores from tables, harness results or reports, then rescore."""
     context.progress.step("Reading")
     batch = read_inputs(context.settings, request.files, request.read_options(context.settings))
     context.progress.step(f"{'Checking' if request.dry_run else 'Storing'} {len(batch.rows):,} rows")
+    batch.notes += _judged(context, batch, request.source, request.public)[1]
     receipt = request.store(context.service, batch)
     del batch  # Rescoring a large import needs the memory.
     if not request.dry_run:
@@ -156,7 +173,7 @@ def import_files(context: Context, request: ImportFiles) -> Answer[Receipt]:
 
 class Extract(Request):
     file: Annotated[Place, argument("FILE")] = Field(
-        description="A report in Markdown, HTML or PDF, or its address."
+        description="A report in Markdown, HTML, PDF, PNG or JPEG, or its address."
     )
 
 
@@ -177,6 +194,7 @@ class ExtractedCell(BaseModel):
 def extract(context: Context, request: Extract) -> Answer[ExtractedCell]:
     """Show the scores that would be taken from a report. Stores nothing."""
     batch = read_report(context.settings, request.file)
+    judged, notes = _judged(context, batch)
     rows = [
         ExtractedCell(
             **asdict(row),
@@ -184,12 +202,12 @@ def extract(context: Context, request: Extract) -> Answer[ExtractedCell]:
             reason=row.note or row.exclusion,
             quoted=bool(row.copied_from),
         )
-        for row in batch.rows
+        for row in judged
     ]
     return Answer(
         ExtractedCell,
         rows,
-        notes=[f"Unread: {one.unread}" for one in batch.documents or () if one.unread],
+        notes=notes + [f"Unread: {one.unread}" for one in batch.documents or () if one.unread],
         columns=columns("model", "benchmark", "printed", "setting", "location", "accepted", "reason"),
         empty="No scores were taken.",
     )

@@ -8,14 +8,16 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from collectors.rows import ScoreRow
+from collectors.rows import Exclusion, ScoreRow
+from monitor import clock
 from monitor.catalog import StatedFacts
 from monitor.conditions import ALERTS, HEALTHY
-from monitor.dataset import Dataset, membership, narrowed
-from monitor.ingest.reconcile import Origin, keep_all, observation
+from monitor.dataset import Dataset, Uncounted, membership, narrowed
+from monitor.ingest.reconcile import Origin, keep_all, key_of, observation
 from monitor.population import FIELD_NAME
 from monitor.scoring import Bools, Panel
 from monitor.scoring.scorer import conditions_on
+from monitor.service import Service
 from monitor.settings import Settings
 from monitor.state.loading import Names, dataset_from
 from monitor.state.standings import scoring_day
@@ -42,7 +44,7 @@ Standings = Mapping[Subject, Standing]  # It has one for any subject.
 
 class WhatIf:
     def __init__(self, transaction: Transaction, settings: Settings) -> None:
-        self._settings, self._imports = settings, sources.imports(transaction)
+        self._settings, self.imports = settings, sources.imports(transaction)
         self._names, self._shown = Names.read(transaction), observations.shown(transaction, None)
         self._held = {
             one.benchmark: frozenset(one.figures["conditions"])
@@ -66,11 +68,11 @@ class WhatIf:
         shown = pd.concat([kept, pd.DataFrame(new, columns=kept.columns, dtype=object)], ignore_index=True)
         seen = list(dict.fromkeys([*self._names.benchmarks_seen, *shown["benchmark"].unique()]))
         names = replace(self._names, benchmarks_seen=seen, facts=[*self._names.facts, *facts])
-        return dataset_from(shown, names, self._imports, self._settings)
+        return dataset_from(shown, names, self.imports, self._settings)
 
     def decided(self, decisions: Iterable[Decision]) -> Dataset:
         names = replace(self._names, decisions=[*self._names.decisions, *decisions])
-        return dataset_from(self._shown, names, self._imports, self._settings)
+        return dataset_from(self._shown, names, self.imports, self._settings)
 
     def standings(self, dataset: Dataset, *, cohorts: bool = True) -> Standings:
         """Of the field and of each saved cohort."""
@@ -89,6 +91,24 @@ class WhatIf:
                 )
                 found[Subject(panel.benchmarks[at], name)] = standing
         return found
+
+
+def with_pictures_judged(service: Service, rows: list[ScoreRow], source: str, public: bool) -> list[ScoreRow]:
+    """The rows, with those from pictures marked for review if they would wait there once stored."""
+    with service.store.read() as transaction:
+        documents = {row.document for row in rows}
+        before = [old for old in observations.current(transaction, source) if old.document in documents]
+        what_if = WhatIf(transaction, service.settings)
+    what_if.imports.setdefault(source, public)
+    scores = what_if.replied(Origin(source, clock.now()), before, rows).scores
+    waiting = scores[
+        (scores["source"] == source) & scores["reason"].isin([Uncounted.REVIEW, Uncounted.REJECTED])
+    ]
+    notes = dict(zip(waiting["key"], waiting["note"], strict=True))
+    return [
+        replace(row, exclusion=Exclusion.REVIEW, note=notes[key_of(row)]) if key_of(row) in notes else row
+        for row in rows
+    ]
 
 
 def _told(conditions: list[str]) -> tuple[str, ...]:

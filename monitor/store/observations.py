@@ -31,6 +31,7 @@ class Current(NamedTuple):
     value: float
     unit: str
     document: str
+    url: str
     seen_from: datetime
     first_seen: datetime
     backfilled: bool

@@ -47,7 +47,7 @@ def test_the_last_stage_takes_only_the_environment_and_does_not_run_as_root():
 def test_packages_come_only_from_the_hashed_lock():
     installs = [rest for keyword, rest in stages()[0] if "pip install" in rest]
     assert [line.partition("--no-cache-dir ")[2] for line in installs] == [
-        "--require-hashes -r requirements.txt",
+        "--require-hashes -r requirements-pictures.txt",
         "--no-deps .",
     ]
 

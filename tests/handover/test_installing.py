@@ -69,7 +69,7 @@ def test_the_lowest_versions_that_are_declared_work(tmp_path):
     """Runs a sample of the quick tier that reaches each dependency's calls."""
     prefix = tmp_path / "environment"
     uv("venv", "--python", sys.executable, prefix)
-    lowest = ("--resolution", "lowest-direct", "--only-binary", ":all:", "--extra", "items")
+    lowest = ("--resolution", "lowest-direct", "--only-binary", ":all:", "--all-extras")
     uv("pip", "install", "--python", prefix, *lowest, "-r", ROOT / "pyproject.toml")
     uv("pip", "install", "--python", prefix, "pytest", "hypothesis", "time-machine", "aiosmtpd")
     uv("pip", "install", "--python", prefix, "--no-deps", "--editable", ROOT)
