@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import PurePosixPath
+from statistics import fmean
 
 from collectors.addresses import without_secrets
 from collectors.reports import isolated
@@ -25,6 +26,7 @@ MAX_PICTURE_BYTES = 20 * 2**20
 MAX_TEXT_BYTES = 10 * 2**20
 MAX_PICTURES = 8  # Of one document.
 
+_FILLED = 0.6  # The labels over a chart's bars stand at many heights, and leave more of their grid empty.
 _SNIFFED = 100_000  # How much of a text is searched for signs of its format.
 _SHORT_TEXT = 40_000  # Characters. Parsing so few cannot take long, and is not worth a process.
 
@@ -99,6 +101,7 @@ def _picture_tables(data: bytes | SourceError, place: Table) -> list[Table]:
     if not isolated.reads_pictures():
         raise SourceError(isolated.NO_EXTRA)
     tables = isolated.parse_apart("picture", data, mib=isolated.MAX_PICTURE_MEMORY_MIB).tables
+    tables = [one for one in tables if fmean(bool(cell.text) for row in one.rows for cell in row) > _FILLED]
     for number, table in enumerate(tables, 1):
         table.location, table.headings = f"{place.location}, table {number}", table.headings + place.headings
         table.caption = table.caption or place.caption

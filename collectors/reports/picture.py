@@ -63,7 +63,7 @@ def words_in(data: bytes) -> list[Word]:
             read: Any = engine.recognize_txt([np.asarray(crop.convert("RGB"))])
             word.text = _spelled(read.txts[0], read.word_results[0].confs)
             words.append(word)
-    return _in_rows([word for word in words if word.text])
+    return _in_rows([word for word in words if not re.fullmatch(r"[^\W\d]?", word.text)])  # Or a logo.
 
 
 def _spelled(text: str, confidences: list[float]) -> str:

@@ -125,7 +125,9 @@ def _tables(scores: pd.DataFrame) -> Iterator[ReviewItem]:
         examples = [f"{benchmark}, {model}: {value:g}" for benchmark, model, value in shown]
         if location.startswith(PICTURE):  # Any cell may be misread, so all are there to compare.
             said = (table["printed_model"] + " " + table["printed"]).sort_values()
-            lines = said.groupby(table["printed_benchmark"]).agg(", ".join)
+            lines = said.groupby((table["printed_benchmark"] + "; " + table["setting"]).str.strip("; ")).agg(
+                ", ".join
+            )
             examples = [
                 f"Compare with the picture: {url}",
                 *(f"{name}: {line}" for name, line in lines.items()),

@@ -69,14 +69,15 @@ def test_a_picture_gives_the_cells_of_its_table(look):
 
 @pytest.mark.slow
 def test_a_bar_chart_gives_nothing():
-    picture = Image.new("RGB", (700, 400), "white")
+    picture = Image.new("RGB", (1000, 400), "white")
     pen, font = ImageDraw.Draw(picture), ImageFont.load_default(18)
-    pen.text((300, 10), "MMLU-Pro", "black", font)
-    for place, (model, score) in enumerate(zip(GRID[0][1:], GRID[1][1:], strict=True)):
-        left, top = 80 + 200 * place, 350 - 3.5 * float(score)
-        pen.rectangle((left, top, left + 90, 350), "teal")
-        pen.text((left + 20, top - 25), score, "black", font)
-        pen.text((left, 360), model, "black", font)
+    for panel, (benchmark, *scores) in enumerate(GRID[1:]):
+        pen.text((120 + 320 * panel, 15), benchmark, "black", font)
+        for place, score in enumerate(scores):
+            left, top = 30 + 320 * panel + 100 * place, 370 - 3 * float(score)
+            pen.rectangle((left, top, left + 70, 350), "teal")
+            pen.text((left + 15, top - 25), score, "black", font)
+            pen.text((left, 360), GRID[0][1 + place][:8], "black", font)
     assert extract(saved(picture), "chart.png").rows == []
 
 
