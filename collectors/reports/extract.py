@@ -15,7 +15,7 @@ from collectors.reports.gallery import Gallery
 from collectors.reports.metadata import model_index_tables, split_front_matter
 from collectors.reports.models import Subject
 from collectors.reports.scores import score_report
-from collectors.reports.tables import Report, Table
+from collectors.reports.tables import Cell, Report, Table
 from collectors.rows import PICTURE, Batch, SourceError
 from collectors.text import decode, decode_with_notes
 from monitor.catalog import BenchmarkCatalog
@@ -26,7 +26,7 @@ MAX_PICTURE_BYTES = 20 * 2**20
 MAX_TEXT_BYTES = 10 * 2**20
 MAX_PICTURES = 8  # Of one document.
 
-_FILLED = 0.6  # The labels over a chart's bars stand at many heights, and leave more of their grid empty.
+_NAMED_ROWS = 0.6  # The numbers over a chart's bars also line up in rows, but in rows with no name.
 _SNIFFED = 100_000  # How much of a text is searched for signs of its format.
 _SHORT_TEXT = 40_000  # Characters. Parsing so few cannot take long, and is not worth a process.
 
@@ -90,6 +90,10 @@ def _parse(data: bytes, name: str, encoding: str | None) -> tuple[Report, list[s
     return report, notes
 
 
+def _is_named(row: list[Cell]) -> bool:
+    return any(re.search(r"[^\W\d]{2}", cell.text) for cell in row)
+
+
 def _picture_tables(data: bytes | SourceError, place: Table) -> list[Table]:
     """The tables in a picture, with the headings and text around its place in the document."""
     if isinstance(data, SourceError):
@@ -101,7 +105,7 @@ def _picture_tables(data: bytes | SourceError, place: Table) -> list[Table]:
     if not isolated.reads_pictures():
         raise SourceError(isolated.NO_EXTRA)
     tables = isolated.parse_apart("picture", data, mib=isolated.MAX_PICTURE_MEMORY_MIB).tables
-    tables = [one for one in tables if fmean(bool(cell.text) for row in one.rows for cell in row) > _FILLED]
+    tables = [table for table in tables if fmean(map(_is_named, table.rows)) > _NAMED_ROWS]
     for number, table in enumerate(tables, 1):
         table.location, table.headings = f"{place.location}, table {number}", table.headings + place.headings
         table.caption = table.caption or place.caption

@@ -1,11 +1,12 @@
 """Turns a PNG or JPEG into placed words, from which tables are found as in a PDF."""
 
 import io
+import math
 import re
 from collections.abc import Iterator
 from importlib.metadata import distribution
 from itertools import pairwise
-from statistics import median
+from statistics import fmean, median
 from typing import Any
 
 import numpy as np
@@ -23,8 +24,14 @@ _SURE = 0.8  # The confidence in one letter.
 _SMALLEST_TYPE = 10  # Pixels. Below this, a dagger is read as a 1 with confidence.
 _CAPITAL = 0.72  # The height of a digit or capital, in ems.
 _CELL_GAP = 0.6  # Ems.
-_LONGEST_LINE = 45  # Ems. Reading all of the small print can take longer than the table.
-_MISREAD = {r"(?<=GPT-4)0": "o", r"(?:^|(?<=OpenAI.))0(?=[134](?:$| |-[mphl]))": "o", r"(?<=\.\d)t$": "†"}
+_MARGIN = _SPACE = 0.25
+_LONGEST_NOTE = 45  # Reading all of the small print beneath a table can take longer than the table.
+_MISREAD = {
+    r"(?<=GPT-4)0|(?:^|(?<=OpenAI.))0(?=[134](?:$| |-[mphl]))": "o",
+    r"(?<![a-z])l(?=[A-Z])|(?<=A)l\b": "I",
+    r"(?<=\.\d)t$": "†",
+    r"^\s*[^\W\d]\s*$": "",  # A lone letter is a logo.
+}
 
 _MODELS = distribution("rapidocr").locate_file("rapidocr/models")
 _OPTIONS = {
@@ -57,13 +64,31 @@ def words_in(data: bytes) -> list[Word]:
     scale = min((_SEARCHED_PIXELS / picture.width / picture.height) ** 0.5, 2)
     searched = picture.resize([min(max(round(side * scale), 32), 8000) for side in picture.size])
     boxes = getattr(engine(searched.convert("RGB"), use_cls=False, use_rec=False), "boxes", None)
-    words = []
-    for box in [] if boxes is None else boxes * picture.size / searched.size:
-        for word, crop in _inked(picture, box):
-            read: Any = engine.recognize_txt([np.asarray(crop.convert("RGB"))])
-            word.text = _spelled(read.txts[0], read.word_results[0].confs)
-            words.append(word)
-    return _in_rows([word for word in words if not re.fullmatch(r"[^\W\d]?", word.text)])  # Or a logo.
+    boxes = np.reshape([] if boxes is None else boxes, (-1, 4, 2)) * picture.size / searched.size
+    cells = boxes[np.ptp(boxes[..., 0], axis=1) < 5 * np.ptp(boxes[..., 1], axis=1)]
+    words: list[Word] = []
+    for box in boxes:
+        is_note = (cells[:, 0, 1] > box[2, 1]).sum() < 5  # A heading has cells beneath it.
+        for run, crop in _inked(picture, box, _LONGEST_NOTE if is_note else math.inf):
+            words += _parted(run, crop, engine.recognize_txt([np.asarray(crop.convert("RGB"))]))
+    return _in_rows(words)
+
+
+def _parted(run: Word, crop: Image.Image, read: Any) -> Iterator[Word]:
+    """Each word with its own place, since close-set headings are one run."""
+    letters = read.word_results[0]
+    columns = [column + 0.5 for word in letters.word_cols for column in word]  # Of all but the spaces.
+    places = [
+        run.left - _MARGIN * run.size + column / letters.line_txt_len * crop.width for column in columns
+    ]
+    if re.fullmatch("[acegm-su-z ]+", read.txts[0]):  # With no tall letter, its ink is lower.
+        run.size *= 1.5
+    left, done = run.left, 0
+    for found in re.finditer(r"\S+", _spelled(read.txts[0], letters.confs)):
+        done += len(found[0])
+        right = fmean(places[done - 1 : done + 1]) - _SPACE * run.size / 2 if places[done:] else run.right
+        yield Word(found[0], left, right, run.y, run.size)
+        left = right + _SPACE * run.size
 
 
 def _spelled(text: str, confidences: list[float]) -> str:
@@ -74,7 +99,7 @@ def _spelled(text: str, confidences: list[float]) -> str:
     text = text.replace("+", "†") if "+" in unsure else text
     for misread, meant in _MISREAD.items():
         text = re.sub(misread, meant, text)
-    return text.strip()
+    return text
 
 
 def _open(data: bytes) -> Image.Image:
@@ -92,12 +117,14 @@ def _open(data: bytes) -> Image.Image:
     return page
 
 
-def _inked(picture: Image.Image, box: NDArray[np.float64]) -> Iterator[tuple[Word, Image.Image]]:
+def _inked(
+    picture: Image.Image, box: NDArray[np.float64], longest: float
+) -> Iterator[tuple[Word, Image.Image]]:
     """Each run of ink in a box, placed but not yet read. Boxes are loose, and may join two cells."""
     left, top, right, bottom = map(int, (*box.min(0), *box.max(0)))
     pixels = np.asarray(picture.crop((left, top, right + 1, bottom + 1)), dtype=float)
     contrast = abs(pixels - np.median(pixels))
-    ink = contrast > 0.4 * contrast.max()
+    ink = contrast > 0.25 * contrast.max()
     ink[ink.mean(1) > 0.95] = ink[:, ink.mean(0) > 0.95] = False  # Rules.
     if not ink.any():
         return
@@ -105,10 +132,10 @@ def _inked(picture: Image.Image, box: NDArray[np.float64]) -> Iterator[tuple[Wor
     head, foot = max(_runs(rows > 0, 1), key=lambda run: rows[slice(*run)].sum())  # Not the next line's edge.
     baseline = int(np.flatnonzero(rows[:foot] > 0.35 * np.percentile(rows[head:foot], 75))[-1]) + 1
     size = (baseline - head) / _CAPITAL
-    gap = _CELL_GAP * (size if right - left < _LONGEST_LINE * size else 2 * size)  # A sentence stays whole.
+    gap = _CELL_GAP * (size if right - left < longest * size else 2 * size)  # A sentence stays whole.
     for start, end in _runs(ink[head : foot + round(size / 4)].any(0), gap):  # With any underscore.
-        word, margin = Word("", left + start, left + end, top + baseline, size), 0.25 * size
-        cut = min(word.right + margin, word.left + _LONGEST_LINE * size)
+        word, margin = Word("", left + start, left + end, top + baseline, size), _MARGIN * size
+        cut = min(word.right + margin, word.left + longest * size)
         yield word, picture.crop((word.left - margin, top + head - margin, cut, top + foot + margin))
 
 

@@ -90,6 +90,20 @@ def test_two_close_cells_are_two_words():
     assert [word.text for word in words_in(saved(picture))] == ["84.3", "72.6"]
 
 
+@pytest.mark.slow
+def test_a_long_line_of_close_headings_gives_each_word_its_place():
+    names = [f"Orion-{number}-Instruct" for number in range(2, 10)]
+    picture = Image.new("RGB", (1500, 130), "white")
+    pen, font, lefts = ImageDraw.Draw(picture), ImageFont.load_default(22), [20]
+    for name in names:
+        pen.text((lefts[-1], 20), name, "black", font)
+        pen.text((lefts[-1] + 50, 75), "72.6", "black", font)
+        lefts.append(lefts[-1] + font.getlength(name) + 9)
+    headings = words_in(saved(picture))[: len(names)]
+    assert [word.text for word in headings] == names
+    assert [word.left for word in headings] == pytest.approx(lefts[:-1], abs=11)
+
+
 @pytest.mark.parametrize(
     ("text", "unsure", "meant"),
     [
@@ -100,6 +114,9 @@ def test_two_close_cells_are_two_words():
         ("v6", "6", "v6"),
         ("HumanEval+", "+", "HumanEval†"),
         ("HumanEval+", "", "HumanEval+"),
+        ("Claude 3.7", "7", "Claude 3.7"),
+        ("lFEval", "", "IFEval"),
+        ("文", "", ""),
         ("GPT-40", "", "GPT-4o"),
         ("03-mini", "", "o3-mini"),
         ("01-ai", "", "01-ai"),
