@@ -29,13 +29,13 @@ from monitor.catalog.model_facts import (
 from monitor.catalog.model_names import hyphenate, parse
 from monitor.catalog.models import ModelCatalog, ModelName
 from monitor.catalog.notices import Notice, rulings, standing_notices, standing_rulings
-from monitor.catalog.settings import attempts_in, read_setting
+from monitor.catalog.settings import SCAFFOLD, attempts_in, read_setting
 
 __all__ = [
-    "CRITERIA", "EARLIEST_DAY", "EARLY_ACCESS_DAYS", "SETTINGS", "BenchmarkCatalog", "BenchmarkFacts",
-    "BenchmarkName", "EditionGuess", "Facts", "Listing", "Mention", "ModelCatalog", "ModelFacts", "ModelName",
-    "Notice", "Release", "Sighting", "StatedFacts", "attempts_in", "domain_among", "guess_editions",
-    "has_trait", "hyphenate", "is_provider", "maker_accounts", "maker_of", "newer_editions",
+    "CRITERIA", "EARLIEST_DAY", "EARLY_ACCESS_DAYS", "SCAFFOLD", "SETTINGS", "BenchmarkCatalog",
+    "BenchmarkFacts", "BenchmarkName", "EditionGuess", "Facts", "Listing", "Mention", "ModelCatalog",
+    "ModelFacts", "ModelName", "Notice", "Release", "Sighting", "StatedFacts", "attempts_in", "domain_among",
+    "guess_editions", "has_trait", "hyphenate", "is_provider", "maker_accounts", "maker_of", "newer_editions",
     "next_benchmarks", "normalise_domain", "organization_name", "parse", "read_setting", "rulings",
     "size_in_name", "standing_notices", "standing_rulings", "without_setting",
 ]  # fmt: skip

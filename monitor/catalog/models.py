@@ -32,6 +32,7 @@ _SAYS_TUNED = re.compile(
     r"|\b(?:instruct|chat) (?:models?|checkpoints?)\b|\bmode ?[=:] ?(?:instruct|(?:non-)?thinking)",
     re.I,
 )
+_SAYS_SIZE = re.compile(r"(?:^|; )size=([\d.]+B)", re.I)
 _TUNING_WORD = re.compile(r"-(?:base|instruct)(?=-|$)")
 _FILLER = frozenset({"instruct", "chat", "it", "preview", "beta", "exp", "experimental", "hf", "v0.1", "v1"})
 _MOST_ALIKE = 3  # More names than this that differ only in filler are a series, not spellings.
@@ -76,7 +77,8 @@ class ModelCatalog:
             self._sightings[self.resolve(sighting.name, sighting.released).id].append(sighting)
 
     def resolve(self, name: str, released: date | None = None, setting: str = "") -> ModelName:
-        """The model that a printed name means. The date picks a snapshot, and the setting a tuning."""
+        """The model that a printed name means. The date picks a snapshot, the setting a tuning or size."""
+        name = " ".join([name, *_SAYS_SIZE.findall(setting)])
         tuning = _stated_tuning(setting) if setting else ""
         key = (name, released, tuning)
         if key not in self._resolved:

@@ -45,8 +45,8 @@ _NOT_ATTEMPTS = re.compile(
     re.IGNORECASE,
 )
 _HINT_OF_ATTEMPTS = re.compile(
-    r"(?<![a-z])(?:majority(?:[ -]?vot\w+)?|parallel|best[ -]?of[ -]?(?!1\b)\w+|self[ -]?consistency"
-    r"|multiple[ -]?attempts)(?![a-z])",
+    r"(?<![a-z])(?:majority(?:[ -]?vot\w+)?|parallel|best[ -]?of[ -]?(?!1\b|open|all\b|the\b)\w+"
+    r"|self[ -]?consistency|multiple[ -]?attempts)(?![a-z])",
     re.IGNORECASE,
 )
 _PARTIAL = re.compile(
