@@ -1,26 +1,19 @@
 """Finds the benchmark's name among the words of a label, a heading or a caption."""
 
 import re
+from collections.abc import Callable
 from functools import cache
 
 from collectors.reports import vocabulary
-from collectors.reports.labels import is_category, is_setting, one_line, split_benchmark
+from collectors.reports.labels import first_sentence, is_category, is_setting, one_line, plain, split_label
 from monitor.catalog import BenchmarkCatalog
 
-_SEPARATOR = r"(?: ?[:/：] ?| [-–—] )"
-_SUITE = rf"(?P<suite>{vocabulary.SUITE.pattern})"
-_SUITE_FIRST = re.compile(rf"{_SUITE}(?:{_SEPARATOR}| )(?P<name>.+)", re.IGNORECASE)
-_SUITE_LAST = re.compile(rf"(?P<name>.+?)(?:{_SEPARATOR}| ){_SUITE}", re.IGNORECASE)
-_TITLE_WORDS = (
-    r"(?:(?:main|overall|detailed|model|our|benchmark) )?"
-    r"(?:results?|performance|evaluations?|scores?|comparisons?|accuracy|leaderboard|benchmark|评测|结果)"
+# A word with a capital or digit inside it, or any in capitals that a cue points to, and its version.
+_NAME = re.compile(
+    r"(?P<cue>(?i:\b(?:on|in|of|for|by|across) (?:the )?|: |^[\d. ]*))?"
+    r"(?P<name>[A-Zτ][\w+’'-]*(?:\.\d+)?(?: (?:Bench\b|Arena\b|[vV]?\d[\d.]*(?<!\.)\b(?![\w-])|"
+    r"(?i:verified|pro|lite|hard|diamond|multilingual|core)\b))*)(?P<noun>(?i: (?:benchmark|dataset)\b))?"
 )
-_TITLE = re.compile(
-    rf"(?:table ?\w+\W+|[\d.]+ |\W+)?(?:(?:{_TITLE_WORDS} ?)+(?:(?:on|for|in|of) |: )(?:the )?)?"
-    rf"(?P<name>.+?)(?: ?(?<![a-z-]){_TITLE_WORDS})*[.:]?",
-    re.IGNORECASE,
-)
-_MOST_WORDS = 3  # In the name of a benchmark that the catalogue lacks.
 
 
 class BenchmarkNames:
@@ -32,7 +25,8 @@ class BenchmarkNames:
 
     def is_likely(self, name: str) -> bool:
         """Whether the catalogue has this name, or it is spelled as benchmarks' names are."""
-        return bool(vocabulary.BENCHMARK.search(name)) or self.is_known(name)
+        is_spelled_so = vocabulary.BENCHMARK.search(name) and not vocabulary.NOT_A_NAME.fullmatch(name)
+        return bool(is_spelled_so) or self.is_known(name)
 
     def in_label(self, label: str) -> bool:
         """Whether a label, with any qualifiers, seems to name a benchmark."""
@@ -42,47 +36,78 @@ class BenchmarkNames:
         """Whether a label names a benchmark, and cannot be a split or a metric of another one."""
         return self.in_label(label) and not is_detail(self.split(label)[0])
 
-    def in_title(self, title: str) -> str:
-        """The benchmark that a heading or caption is about, as in `Results on DocVQA`, or ""."""
-        found = _TITLE.fullmatch(re.split(r"(?<=[A-Za-z)]{2})\. (?=[A-Z])", one_line(title))[0])
-        name = self.split(found["name"])[0] if found else ""
-        is_short = len(name.split()) <= _MOST_WORDS and not re.search(r",|&| and | on | of ", name)
-        is_named = self.is_known(name) or (is_short and self.is_likely(name))
-        return found["name"] if found and is_named and not is_category(name) else ""
+    def is_listed(self, label: str) -> bool:
+        return self.stands_alone(label) and self.is_known(self.split(label)[0])
 
-    def _split(self, label: str) -> tuple[str, tuple[str, ...]]:
-        """The benchmark's name, and the label's other words as qualifiers."""
-        name, qualifiers = split_benchmark(label)
+    def is_several(self, name: str) -> bool:
+        """Whether a label lists benchmarks, as that of their average does."""
+        return sum(map(self.is_likely, re.split(r",| [+&] | and ", name))) > 1
+
+    def in_title(self, title: str, is_model: Callable[[str], bool]) -> str:
+        """The one benchmark that the first sentence of a caption or heading names, or ""."""
+        title = first_sentence(title)
+        sure, cued = set(), set()
+        for found in _NAME.finditer(title):
+            name, cue = found["name"], found["cue"] or ""
+            is_coined = vocabulary.COINED.search(name) or name.isupper()
+            is_pointed_at = cue or found["noun"] or name == title
+            is_topic = re.match("on|:", cue) and re.fullmatch(r"( ?\(.*)?", title[found.end() :])
+            is_other = vocabulary.NOT_A_NAME.fullmatch(name) or vocabulary.SUITE.fullmatch(name)
+            if is_other or is_category(name) or is_detail(name) or is_model(name):
+                continue
+            if self.is_likely(name) and (is_pointed_at or is_coined):
+                sure.add(name)
+            elif (is_pointed_at and is_coined) or (cue and found["noun"]) or is_topic:
+                cued.add(name)
+        names = sure or cued
+        return names.pop() if len(names) == 1 else ""
+
+    def _split(self, label: str, *beneath: str) -> tuple[str, tuple[str, ...]]:
+        """The benchmark's name, and as qualifiers its label's other words and the headings beneath it."""
+        category, *rest = re.split(r"\n| ?[:/：] ?| [-–—] ", plain(label), maxsplit=1)
+        is_phrase = re.fullmatch(r"[A-Z][a-z]+( [A-Za-z][a-z]*)+|[a-z]+", category) and not self.is_likely(
+            category
+        )
+        is_whole = self.is_known(one_line(label)) or vocabulary.PART.search(category)
+        if (
+            rest
+            and not is_whole
+            and not is_detail(rest[0])
+            and (is_category(category) or (is_phrase and self.in_label(rest[0])))
+        ):
+            return self.split(rest[0], *beneath)
+        name, qualifiers = split_label(label)
+        qualifiers += tuple(re.sub(r"^\(([^()]+)\)$", r"\1", one) for one in beneath if one)
         for qualifier in qualifiers:
             if whole := self._completed_by(name, qualifier):
                 return whole, tuple(other for other in qualifiers if other != qualifier)
-        name, suite = self._without_suite_or_category(name)
-        return name, (*filter(None, [suite]), *qualifiers)
+        for gap in () if self.is_known(name) else re.finditer(r"[ :/_–—-]+", name):
+            sides = name[: gap.start()], name[gap.end() :]
+            for core, extra in (sides, sides[::-1]):
+                if (
+                    vocabulary.BESIDE_A_NAME.fullmatch(extra)
+                    and self.is_known(core)
+                    and not is_category(core)
+                ):
+                    return core, (extra, *qualifiers)
+        return name, qualifiers
 
     def _completed_by(self, name: str, qualifier: str) -> str:
         """The known name that a qualifier completes, as in `Apex (MathArena)`, or is, as in `Code (MBPP)`."""
         is_suite = bool(vocabulary.SUITE.fullmatch(qualifier))
+        if qualifier.rstrip("+") in (name, re.sub(r"[^A-Z]", "", name)):  # Its own initials.
+            return name + "+" * qualifier.count("+")
+        if vocabulary.SPLIT.fullmatch(qualifier):
+            return f"{name} ({qualifier})"
         if is_setting(qualifier) and not is_suite and self.is_known(name):
             return ""
         split = re.sub(r"(?i) (?:subset|split|set)$", "", qualifier)
-        for joined in (f"{name} {split}", f"{split} {name}"):
-            if self.is_known(joined):
-                return joined
-        describes = is_category(name) or vocabulary.SUITE.fullmatch(name)
-        return qualifier if describes and not is_suite and self.stands_alone(qualifier) else ""
-
-    def _without_suite_or_category(self, name: str) -> tuple[str, str]:
-        """A known benchmark without the suite or category printed beside it, and that suite."""
-        if self.is_known(name):
-            return name, ""
-        found = _SUITE_FIRST.fullmatch(name) or _SUITE_LAST.fullmatch(name)
-        if found and self.is_known(found["name"]):
-            return found["name"], found["suite"]
-        category, *rest = re.split(_SEPARATOR, name, maxsplit=1)
-        return (rest[0] if rest and is_category(category) and self.is_known(rest[0]) else name), ""
+        joined = next(filter(self.is_known, (f"{name} {split}", f"{split} {name}")), "")
+        describes = (is_category(name) or vocabulary.SUITE.fullmatch(name)) and not is_suite
+        return joined or (qualifier if describes and self.stands_alone(qualifier) else "")
 
 
 def is_detail(label: str) -> bool:
     """Whether a label is only a split, a language, a length or a metric, and so needs a benchmark's name."""
-    patterns = (vocabulary.SPLIT, vocabulary.PART, vocabulary.LANGUAGE_CODE)
+    patterns = (vocabulary.SPLIT, vocabulary.PART, vocabulary.LANGUAGE_CODE, vocabulary.MODEL_VARIANT)
     return is_setting(label) or any(pattern.fullmatch(label) for pattern in patterns)

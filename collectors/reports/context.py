@@ -1,18 +1,21 @@
-"""What the caption, headings and notes around a table say about its numbers."""
+"""What the caption, headings and text around a table say about its numbers."""
 
 import re
 
 from collectors.reports import vocabulary
-from collectors.reports.models import looks_like_model, squeezed
+from collectors.reports.labels import first_sentence
+from collectors.reports.models import squeezed
+from collectors.reports.notes import BRACKETS
 from collectors.reports.tables import Table
-from monitor.catalog import attempts_in, has_trait
+from monitor.catalog import ModelCatalog, attempts_in, has_trait, maker_of
 
 BASE_MODEL = "base model"
 TUNED_MODEL = "instruction-tuned"
 STAGE_UNCLEAR = "unclear"
 
+_MODELS = ModelCatalog()
 _THINKING = re.compile(
-    r"(?i)\(((?:non[- ]?)?thinking)(?: mode)?\)|((?:non[- ]?)?(?:thinking|reasoning))[- ]mode\b"
+    r"(?i)\(((?:non[- ]?)?thinking)(?: mode)?\)|((?:non[- ]?|without )?(?:thinking|reasoning))[- ]mode\b"
 )
 _SHOTS = re.compile(r"(?i)\b(?:\d+|zero)[- ]shot\b")
 _FEW_SHOT = re.compile(r"(?i)\b(?:[2-9]|[1-9]\d|few)[- ]?shot")
@@ -21,7 +24,6 @@ _TOOLS = re.compile(
     r"\btool[- ](?:use|integrated|augmented)"
 )
 _LANGUAGE = re.compile(r"(?i)\blanguages?\W+(\w+)|\b(?:in|on|for) (\w+)\W*$")
-_BRACKETS = re.compile(r"(?i)[^.]{0,200}(?:parenthes|bracket)[^.]{0,200}")
 
 
 def _stage_in(text: str) -> str:
@@ -40,32 +42,26 @@ def _core(model: str) -> str:
 
 
 class Context:
-    """The stage, settings, footnotes and doubts that apply to one table."""
+    """The stage, settings and doubts that apply to a whole table."""
 
-    def __init__(
-        self, table: Table, models: set[str], benchmarks: set[str], footnotes: dict[str, str], presented: str
-    ) -> None:
-        self._table, self._footnotes = table, footnotes
-        self._notes: dict[str, str] = {}
-        self._title = table.caption or (table.before if len(table.before) < 200 else "")
+    def __init__(self, table: Table, models: set[str], benchmarks: set[str], presented: str) -> None:
+        self._table = table
+        self._lead = table.before.rpartition("\n")[2]
+        self._title = table.caption or (self._lead if len(self._lead) < 200 else "")
         self._heading = table.headings[0] if table.headings else ""
         self._named = {model: _stage_of_name(model) for model in models}
         self._siblings = {_core(model): stage for model, stage in self._named.items() if stage}
         self._stage = self._stated_stage() or self._likely_stage(benchmarks, presented)
         self.doubt = self._doubt()
         self.language = self._language()
-        found = _BRACKETS.search(f"{table.caption}. {table.before}. {table.after}")
-        self.in_brackets = attempts_in(found[0], or_hint=True) if found else ""
         # Said of the table, perhaps of only some of it.
-        self.attempts = attempts_in(_BRACKETS.sub("", f"{self._title}. {self._heading}"), or_hint=True)
+        self.attempts = attempts_in(BRACKETS.sub("", f"{self._title}. {self._heading}"), or_hint=True)
 
     def _doubt(self) -> str:
-        first_sentence = re.split(r"(?<=[a-z)]{2})\. ", self._title)[0]
-        if vocabulary.ABLATION.search(first_sentence) or re.search(
-            "(?i)ablation", " ".join(self._table.headings)
-        ):
+        topic = first_sentence(self._title)
+        if vocabulary.ABLATION.search(topic) or re.search("(?i)ablation", " ".join(self._table.headings)):
             return "the table seems to be an ablation"
-        if vocabulary.OTHER_FIGURES.search(f"{first_sentence}. {self._heading}"):
+        if vocabulary.OTHER_FIGURES.search(f"{topic}. {self._heading}"):
             return "the table seems to hold figures other than scores"
         return ""
 
@@ -79,7 +75,7 @@ class Context:
         """The stage named by the nearest text that names only one."""
         table = self._table
         corner = table.rows[0][0].text
-        said = [_stage_in(text) for text in (corner, table.caption, self._heading, table.before)]
+        said = [_stage_in(text) for text in (corner, table.caption, self._heading, self._lead)]
         # A page's title names a model, and may stand over tables of any stage.
         said += [_stage_in(text) for text in table.headings[1:] if len(text.split()) > 1]
         if said[3] == BASE_MODEL and TUNED_MODEL in self._named.values():
@@ -117,37 +113,24 @@ class Context:
                 return said
         if sibling := self._siblings.get(_core(model)):
             return BASE_MODEL if sibling == TUNED_MODEL else TUNED_MODEL
-        return self._stage
+        is_base_by_name = _MODELS.resolve(model).id == _MODELS.resolve(model, setting=BASE_MODEL).id
+        return BASE_MODEL if self._stage == STAGE_UNCLEAR and is_base_by_name else self._stage
 
     def settings(self, model: str, own: bool) -> list[str]:
         """The shots, tools and thinking mode that the caption or heading states for the whole table."""
         text = f"{self._title}. {self._heading}"
-        found = [_only(_SHOTS.findall(text)), _only(_TOOLS.findall(text))]
+        found = [_only(_SHOTS.findall(text)), tools_in(text)]
         mode = _only(["".join(pair) for pair in _THINKING.findall(text)])
         if mode and "think" not in model.lower():
             lead = _THINKING.split(text)[0]
-            applies = squeezed(model) in squeezed(lead) if looks_like_model(lead) else own
-            applies |= bool(_THINKING.search(self._heading)) and not looks_like_model(self._heading)
+            applies = squeezed(model) in squeezed(lead) if maker_of(lead) else own
+            applies |= bool(_THINKING.search(self._heading)) and not maker_of(self._heading)
             found.append(mode if applies else "")
         return found
 
-    def note(self, mark: str) -> str:
-        """The footnote that explains a mark."""
-        if mark not in self._notes:
-            self._notes[mark] = self._footnotes.get(mark, "")[:1000] or self._nearby_note(mark)
-        return self._notes[mark]
 
-    def _nearby_note(self, mark: str) -> str:
-        start = (
-            rf"^\W{{0,3}}{re.escape(mark)}\]?\W"
-            if mark.isalnum()
-            else rf"(?<![*†‡]){re.escape(mark)}(?![*†‡])"
-        )
-        sentences = re.split(r"\n|(?<=[a-z)])\. ", f"{self._table.caption}\n{self._table.after}")
-        return " ".join(sentence for sentence in sentences if re.search(start, sentence))
-
-    def tools_in_note(self, mark: str) -> str:
-        return _only(_TOOLS.findall(self.note(mark)))
+def tools_in(text: str) -> str:
+    return _only(_TOOLS.findall(text))
 
 
 def _only(found: list[str]) -> str:

@@ -6,11 +6,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from collectors.reports import vocabulary
+from collectors.text import is_missing
 
 _LONGEST = 400
 _SUPERSCRIPTS = re.compile(r"[⁰¹²³⁴-⁹]+")
-_MARK = re.compile(r"\[\^([^\]]*)\]|([*∗⋆★†‡§¶♠♣♦◇^]+)")
-_POWER = re.compile(r"(?i)((?<![a-z\d])(?:[^\W\d]|tau))\[\^(\d)\]|\[\^(\d)\](?=-?[a-z])")
+_MARK = re.compile(r"\[\^([^\]]*)\]|(?<!^V)([*∗⋆★†‡§¶♠♣♦◇^]+)")
+_POWER = re.compile(r"(?i)((?<![a-z\d])(?:[^\W\d]|tau))\[\^(\d)\]|\[\^(\d)\](?=-?[a-z])|\[\^(\++)\]")
 _LATEX = re.compile(r"\\(?:text\w*|math\w+|underline|bf)|[{}]")
 _DECORATION = re.compile(r"[\U0001f000-\U0001faff\u2600-\u27bf\ufe0f↑↓↗↘⬆⬇]|\*\*|__")
 _CITATION = re.compile(r"\s*(?:\[\d[\d, ]*\]|[(\[][^()\[\]]*(?:et al|, 20\d\d[a-z]?)[^()\[\]]*[)\]])")
@@ -21,13 +22,16 @@ _FIGURE = re.compile(
     r"(?: ?[(\[](?P<remark>[^()]{1,60})[)\]])?"
 )
 
+# A cost, length or speed beside a score.
+_OTHER_FIGURE = re.compile(r"(?i)(?<=[\d%*])\s*[/|(]\s*(?:\$[\d.]+|[\d.,]+ ?(?:[kx×s]|ms|tok\w*(?:/s)?))\)?$")
+
 
 class Figure(NamedTuple):
     printed: str
     value: float
     stderr: float | None = None
     remark: str = ""  # Words in brackets after the number.
-    bracketed: bool = False
+    marks: tuple[str, ...] = ()
 
 
 def _normalised(text: str) -> str:
@@ -56,42 +60,57 @@ def plain(text: str) -> str:
 @lru_cache(maxsize=4096)
 def one_line(text: str) -> str:
     """The plain text with its lines joined by a space, or by nothing next to a hyphen."""
-    return re.sub(r"(?<=-)\n|\n(?=-)", "", plain(text)).replace("\n", " ")
+    return re.sub(r"(?<=-)\n|\n(?=[-.])", "", plain(text)).replace("\n", " ")
 
 
 @lru_cache(maxsize=4096)
-def figures(text: str) -> tuple[Figure | None, ...]:
-    """The numbers in a cell, with None for a missing half of `a / b`. Empty if it holds anything else."""
-    text = plain(re.sub(r"\[\^(±[\d.]+)\]", r"\1", text)).replace("−", "-").replace("+/-", "±")
-    text = re.sub(r"(?<![/±(])\n(?=\d)", "/", text).replace("\n", " ")
-    found: list[Figure | None] = []
-    for part in re.split(r" ?[/|] ?(?![^(]*\))", text):
-        if match := _FIGURE.fullmatch(part):
-            found += _figures_of(match)
-        elif not part.strip("-–— "):
-            found.append(None)
+def figures(text: str) -> tuple[tuple[Figure, ...], ...]:
+    """Each half of `a / b`: its number and any in brackets after it. Empty if the cell holds other text."""
+    text = re.sub(r"\[\^(±[\d.]+)\]", r"\1", text[:_LONGEST]).replace("−", "-").replace("+/-", "±")
+    text = re.sub(r"(?<![/±(])\n(?=\d)", "/", _OTHER_FIGURE.sub("", text))
+    found = []
+    for part in re.split(r"[/|](?![^(]*\))", text):
+        if match := _FIGURE.fullmatch(one_line(part)):
+            found.append(_figures_of(match, part))
+        elif is_missing(one_line(part)):
+            found.append(())
         else:
             return ()
     return tuple(found) if any(found) else ()
 
 
-def _figures_of(match: re.Match[str]) -> list[Figure]:
+def _figures_of(match: re.Match[str], printed: str) -> tuple[Figure, ...]:
     digits, remark = match["digits"], match["remark"] or ""
     value = float(re.sub(r",(?=\d{3}(?!\d))", "", digits).replace(",", "."))
+    error = float(match["error"]) if match["error"] else None
+    inner, (outside, _, inside) = _FIGURE.fullmatch(remark), printed.partition("(")
     figure = Figure(
-        match["printed"].replace(" ", ""), value, float(match["error"]) if match["error"] else None
+        match["printed"].replace(" ", ""), value, error, marks=marks(outside if inner else printed)
     )
-    if (inner := _FIGURE.fullmatch(remark)) is None:
-        return [figure._replace(remark=remark)]
-    return [figure, _figures_of(inner)[0]._replace(bracketed=True)]
+    return (figure, _figures_of(inner, inside)[0]) if inner else (figure._replace(remark=remark),)
+
+
+def first_sentence(caption: str) -> str:
+    """Without the table's number."""
+    text = re.sub(r"(?i)^(table|tab\.) ?[\w.]*\d\W*", "", one_line(caption))
+    return re.split(r"(?<=[\w)])\.(?: |$)(?![a-z\d])", text)[0]
+
+
+def halves(label: str) -> list[str]:
+    """The parts of `pass@1 / cons@64`, `thinking on/off` or `with / without tools`, each in full."""
+    parts = re.split(r"\s*(?<!\bw)(?<!tok)[/|]\s*", label)
+    if len(parts) == 2 and re.fullmatch(r"(?i)w/?o?|with(out)?", parts[0]):
+        parts[0] += " " + parts[1].partition(" ")[2]
+    elif len(parts) == 2 and parts[1].lower() in ("on", "off"):
+        parts[1] = f"{parts[0].rpartition(' ')[0]} {parts[1]}"
+    return parts
 
 
 @lru_cache(maxsize=4096)
 def is_setting(text: str) -> bool:
     """Whether every word says how a benchmark was run, as in `5-shot, EM`."""
-    return bool(text) and not re.search(
-        r"[^\W\d_]", vocabulary.SETTING.sub("", re.sub(r"w/(?!o\b)", "w/ ", text))
-    )
+    words = vocabulary.SCAFFOLD.sub("", re.sub(r"w/(?!o\b)", "w/ ", text))
+    return bool(text) and not re.search(r"[^\W\d_]", vocabulary.SETTING.sub("", words))
 
 
 @lru_cache(maxsize=4096)
@@ -102,24 +121,15 @@ def is_category(text: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def split_benchmark(label: str) -> tuple[str, tuple[str, ...]]:
-    """`MMLU (EM)` is the name `MMLU` and the qualifier `EM`."""
-    is_benchmark = vocabulary.BENCHMARK.search
-    first, *rest = plain(label).split("\n")
-    if rest and _DESCRIPTION.fullmatch(first) and not is_benchmark(first) and is_benchmark(rest[0]):
-        first, *rest = rest
-    qualifiers: list[str] = []
-    if rest and _DESCRIPTION.fullmatch(rest[-1]) and is_benchmark(first):
-        qualifiers.append(rest.pop())
-    while rest and is_setting(rest[-1]) and not re.fullmatch(r"\(.*|-.*|[vV]?[\d. ]+", rest[-1]):
-        qualifiers.insert(0, rest.pop())
-    name, *bracketed = re.split(r"(?<=.)[()\[\]]", one_line("\n".join([first, *rest])))
-    name = name.strip(" :")
-    if trailing := vocabulary.TRAILING_SETTING.search(name):
-        name, bracketed = name[: trailing.start()], [trailing[1], *bracketed]
-    for part in (part.strip(" ,;:") for part in reversed(bracketed)):
-        if vocabulary.SPLIT.fullmatch(part):
-            name = f"{name} ({part})"
-        elif part and part != re.sub(r"[^A-Z]", "", name):  # Its own initials add nothing.
-            qualifiers.insert(0, part)
-    return name, tuple(qualifiers)
+def split_label(label: str) -> tuple[str, tuple[str, ...]]:
+    """`MMLU (EM)` is the name `MMLU` and the qualifier `EM`. So are lines of settings beneath a name."""
+    lines, below = plain(label).split("\n"), []
+    while lines[1:] and not re.search(r"-\n|\n([(-].*|[vV]?[\d. ]+)$", "\n".join(lines[-2:])):
+        is_described = _DESCRIPTION.fullmatch(lines[-1]) and vocabulary.BENCHMARK.search(lines[0])
+        if not (is_described or "|" in lines[-1] or is_setting(lines[-1])):
+            break
+        below.append(lines.pop())
+    name, *bracketed = re.split(r"(?<=.)[()\[\]]", one_line("\n".join(lines)))
+    name, *trailing = vocabulary.TRAILING_SETTING.split(name.strip(" :"))
+    qualifiers = (part.strip(" ,;:") for part in (*trailing, *bracketed, " ".join(reversed(below))))
+    return name, tuple(filter(None, qualifiers))

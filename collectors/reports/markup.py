@@ -142,7 +142,7 @@ class _Page:
 
     def _table(self, node: LexborNode) -> None:
         self._end_paragraph()
-        before = self._section[-1][-_CONTEXT_CHARACTERS:] if self._section else ""
+        before = "\n".join(self._section)[-_CONTEXT_CHARACTERS:]
         self._end_section()
         rows = _grid(node, self._cells_left)
         self._cells_left -= sum(map(len, rows))

@@ -2,10 +2,12 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
-from functools import lru_cache
+from functools import cache, lru_cache
 
+from collectors.reports import vocabulary
+from collectors.reports.labels import one_line
 from monitor.catalog import maker_of
 
 _SIZE = re.compile(r"(?<![a-z\d.])[ae]?\d+(?:\.\d+)?(?:x\d+)?[bm](?![a-z])", re.IGNORECASE)
@@ -40,27 +42,66 @@ def _stem(name: str) -> str:
     return found[0].casefold() if found else ""
 
 
-def presented_series(labels: set[str], title: str, prose: str) -> str:
-    """The series, such as `Orion 2`, that the text names most often among those in the tables."""
-    text = squeezed(f"{title} " * 10 + prose[:20_000])
-    names = {found[0] for label in labels if (found := _SERIES.match(label))}
-    titled = _stem(_TITLE_OPENING.sub("", title))
-    series = sorted(name for name in names if maker_of(name) or _stem(name) == titled)[:300]
-    counts = Counter(
-        {name: len(re.findall(re.escape(squeezed(name)) + r"(?!\.\d)", text)) for name in series}
-    )
-    return next((name for name, count in counts.most_common(1) if count >= 3), "")
+def has_size(name: str) -> bool:
+    return bool(_SIZE.search(name))
 
 
-def is_own(model: str, subject: Subject) -> bool:
-    if subject.model and _stem(model) == _stem(subject.model) and not maker_of(subject.model):
-        return True
-    return bool(subject.publisher) and (maker_of(model) == subject.publisher or is_presented(model, subject))
+class ModelNames:
+    """The names in one document, which may shorten those that its text gives in full."""
+
+    def __init__(self, subject: Subject, labels: set[str], title: str, prose: str) -> None:
+        self._text = f"{subject.model} {title} " * 10 + prose[:20_000]
+        self.series = self._presented_series(labels, subject.model or title)
+        self.subject = replace(subject, publisher=subject.publisher or maker_of(subject.model or self.series))
+        self.full = cache(self._full)
+
+    def _presented_series(self, labels: set[str], title: str) -> str:
+        """The series, such as `Orion 2`, that the text names most often among those in the tables."""
+        text, titled = squeezed(self._text), _stem(_TITLE_OPENING.sub("", title))
+        names = {found[0] for label in labels if (found := _SERIES.match(self._full(label)))}
+        series = sorted(name for name in names if maker_of(name) or _stem(name) == titled)[:300]
+        counts = Counter(
+            {name: len(re.findall(re.escape(squeezed(name)) + r"(?!\.\d)", text)) for name in series}
+        )
+        return next((name for name, count in counts.most_common(1) if count >= 3), "")
+
+    def _full(self, name: str) -> str:
+        """`K3` is `Kimi K3`, and `Small 3` is `Mistral Small 3`, if the text says so and nothing else."""
+        first = _WORD_BREAK.split(name)[0]
+        if maker_of(name) or not (
+            re.fullmatch(r"[A-Z]\d[\d.]*", first) or (first.isalpha() and has_size(name))
+        ):
+            return name
+        before = re.findall(rf"(\w+)[ -]{re.escape(first.partition('.')[0])}(?![a-z\d])", self._text)
+        families = {maker: word for word in reversed(before) if (maker := maker_of(f"{word}-{name}"))}
+        return f"{families.popitem()[1]} {name}" if len(families) == 1 else name
+
+    def meant(self, label: str) -> str:
+        """The model that a label means. It may give only a size, or say only "Ours"."""
+        name = re.sub(r"(?i)\s*\((ours|this model)\)", "", label)
+        if vocabulary.GENERIC.fullmatch(name):
+            return self.subject.model or name or "unnamed"
+        return f"{self.series} {name}".strip() if vocabulary.SIZE.fullmatch(name) else self.full(name)
+
+    def is_model(self, label: str) -> bool:
+        name = self.full(one_line(label))
+        return not vocabulary.SCAFFOLD.fullmatch(name) and (looks_like_model(name) or self.is_own(name))
+
+    def is_own(self, name: str) -> bool:
+        model, publisher = self.subject.model or self.series, self.subject.publisher
+        if model and _stem(name) == _stem(model) and not maker_of(model):
+            return True
+        return bool(publisher) and (maker_of(name) == publisher or is_presented(name, model))
+
+    def is_series(self, name: str, size: str) -> bool:
+        """Whether a name, such as `Qwen3`, needs this size to mean one model."""
+        is_bare = _SERIES.fullmatch(re.sub(r"(?i)[ -]*(\(.*\)|base|instruct|chat)", "", name))
+        return bool(is_bare and maker_of(name)) and not vocabulary.HUGE.match(size)
 
 
-def is_presented(model: str, subject: Subject) -> bool:
+def is_presented(model: str, presented: str) -> bool:
     """Whether this is the document's new model, in any of its sizes and modes."""
-    wanted, name = (_VARIANT.sub("", each.rpartition("/")[2]) for each in (subject.model, model))
+    wanted, name = (_VARIANT.sub("", each.rpartition("/")[2]) for each in (presented, model))
     if "thinking" in wanted.lower():  # A checkpoint of its own, often months after the plain one.
         name = _VARIANT.sub("", re.sub(r"[()]", "", model))
     else:
@@ -68,13 +109,6 @@ def is_presented(model: str, subject: Subject) -> bool:
     if not _SIZE.search(wanted):
         name = _SIZE.sub("", name)
     return bool(wanted) and squeezed(name) == squeezed(wanted)
-
-
-def with_family(model: str, title: str) -> str:
-    """A name with the family that it leaves out: `Small 3` under the title `Mistral Small 3`."""
-    family, *rest = _WORD_BREAK.split(_TITLE_OPENING.sub("", title).rpartition("/")[2].strip())
-    is_short = rest[:1] == _WORD_BREAK.split(model)[:1] and model[:1].isalpha() and re.search(r"\d", model)
-    return f"{family} {model}" if is_short and maker_of(family) and not maker_of(model) else model
 
 
 def paired_models(label: str) -> list[str]:

@@ -8,15 +8,15 @@ import sys
 import pypdfium2
 import pypdfium2.raw as pdfium
 
-from collectors.reports.pdf_lines import Word, orientations
-from collectors.reports.pdf_tables import find_tables
+from collectors.reports.blocks import find_tables
+from collectors.reports.lines import Word, orientations
 from collectors.reports.tables import Report
 from collectors.rows import SourceError
 
 MAX_PAGES = 500
 
 # Placing characters is the slow part, so it is done only where lines hold several numbers.
-_NUMBERS = re.compile(r"(?<![\w.,])\d[\d.,]*[^\w\s]{0,2}[ \t]+(?:[-–—/][ \t]+)*\d|\s\d+\.\d+%?\r?\n")
+_NUMBERS = re.compile(r"(?m)(?<![\w.,])\d[\d.,]*[^\w\s]{0,2}(?= +(?:[-–—/(] *)*\d)|\s\d+\.\d+%?\r?$")
 _PROSE_PAGES = 3
 
 
@@ -25,7 +25,7 @@ def _words(page: pypdfium2.PdfTextPage) -> list[Word]:
     words: list[Word] = []
     box, matrix, x, y = pdfium.FS_RECTF(), pdfium.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
     word: Word | None = None
-    raw, turn = page.raw, 0
+    raw, turn, height = page.raw, 0, 0.0
     for index in range(page.count_chars()):
         code = pdfium.FPDFText_GetUnicode(raw, index)
         letter = "-" if code in (2, 0xFFFE) else chr(min(code, sys.maxunicode))  # A hyphen that ends a line.
@@ -37,13 +37,16 @@ def _words(page: pypdfium2.PdfTextPage) -> list[Word]:
         if word:
             left, right, baseline = _upright(box, x.value, y.value, turn)
             gap = left - word.right
-            if abs(baseline - word.y) < 0.1 * word.size and word.left - 1 <= left and gap < 0.2 * word.size:
+            is_level = abs(baseline - word.y) < 0.1 * word.size and (
+                turn or box.top - box.bottom > 0.75 * height
+            )
+            if is_level and word.left - 1 <= left and gap < 0.2 * word.size:
                 word.text += letter
                 word.right = max(word.right, right)
                 continue
         pdfium.FPDFText_GetMatrix(raw, index, matrix)
         quarters = math.atan2(matrix.b, matrix.a) / (math.pi / 2)
-        turn, word = round(quarters) % 4, None
+        turn, word, height = round(quarters) % 4, None, box.top - box.bottom
         if abs(quarters - round(quarters)) > 0.05:
             continue  # A slanted label or a watermark.
         size = abs(pdfium.FPDFText_GetFontSize(raw, index)) * math.hypot(matrix.c, matrix.d)

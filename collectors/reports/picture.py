@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from collectors.reports.pdf_lines import Word
-from collectors.reports.pdf_tables import find_tables
+from collectors.reports.blocks import find_tables
+from collectors.reports.lines import Word
 from collectors.reports.tables import Report
 from collectors.rows import SourceError
 

@@ -1,353 +1,236 @@
-"""Turns each number of a table into a score, a score that awaits review, or nothing."""
+"""Turns each number of a table into a score, with its settings and any reason why it does not count."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 from collectors.reports import vocabulary
 from collectors.reports.benchmarks import BenchmarkNames, is_detail
-from collectors.reports.context import BASE_MODEL, STAGE_UNCLEAR, TUNED_MODEL, Context
-from collectors.reports.labels import Figure, figures, is_category, is_setting, marks, one_line
-from collectors.reports.layout import Entry, Label, entries
-from collectors.reports.models import Subject, is_own, looks_like_model, paired_models, with_family
+from collectors.reports.context import BASE_MODEL, STAGE_UNCLEAR, TUNED_MODEL, Context, tools_in
+from collectors.reports.labels import Figure, figures, halves, is_category, is_setting, marks
+from collectors.reports.models import ModelNames, looks_like_model, paired_models
+from collectors.reports.notes import Notes
+from collectors.reports.roles import Entry, Roles
+from collectors.reports.scales import Scale, judge_scale
 from collectors.reports.tables import Table
-from collectors.rows import Exclusion, Unit
-from monitor.catalog import BenchmarkCatalog, attempts_in, has_trait
+from collectors.reports.tree import grids
+from collectors.rows import Exclusion
+from monitor.catalog import attempts_in, has_trait
 
-_METHOD = re.compile(
-    r"(?i)^[+\-−–]|^w/|^with(out)?\b|"
-    r"\b(baseline|student|teacher|stage|before|after|step \d+(?!\.\d)|random|sota|best|previous)\b"
-)
-_GENERIC = re.compile(r"(?i)\W*((this|our) model|ours|model|value|results?|performance)?\W*")
-_SUBJECT = re.compile(r"(?i)code|coding|reasoning|search")  # Alone, more often a category than a setting.
+_SUBJECT = re.compile(r"(?i)code|coding|reasoning|search|text")  # Alone, more often a part than a setting.
 _HUMAN = re.compile(r"(?i)humans?\b|experts?\b")
-_TWO_TRIES = re.compile(r"(?i)pass ?@ ?2\b")
-_PAIRED_BRACKETS = "the label's words in brackets may describe only the numbers in brackets"
-_VERSION_IN_NOTE = r"(?i)\b{}[- ](?:\d+|v\d|diamond|verified|lite|pro|hard)\b"
 _MEASURE = re.compile(
-    "|".join([r"percentile|rating|elo|%", vocabulary.LOSS.pattern, vocabulary.LOWER_IS_BETTER.pattern]), re.I
+    rf"(?i)percentile|rating|elo|%|{vocabulary.LOSS.pattern}|{vocabulary.LOWER_IS_BETTER.pattern}"
 )
-
-
-class Scale(NamedTuple):
-    unit: Unit
-    lower_is_better: bool = False
-    doubt: str = ""
 
 
 @dataclass(slots=True)
-class ExtractedScore:
-    """One number, with all that the table says of it."""
-
+class Score:
     model: str
     benchmark: str
     figure: Figure
     location: str
-    settings: list[str] = field(default_factory=list)
+    part_of: str
+    qualifiers: list[str]  # Each may name a part of the benchmark.
+    settings: list[str]
     doubts: list[str] = field(default_factory=list)
-    exclusion: Exclusion | None = None
-    scale: Scale = field(default=Scale(Unit.PERCENT))
+    scale: Scale = field(default_factory=Scale)
 
     @property
     def setting(self) -> str:
-        return "; ".join({part.casefold(): part for part in self.settings if part}.values())
+        text = "; ".join({one.casefold(): one for one in self.qualifiers + self.settings if one}.values())
+        is_usual = has_trait(self.benchmark, "two_tries")  # It must not be taken for a best of two.
+        return re.sub(r"(?i)pass ?@ ?2\b", "the usual two tries", text) if is_usual else text
+
+    @property
+    def exclusion(self) -> Exclusion | None:
+        if attempts_in(f"{self.setting}; {self.benchmark}; {self.model}", or_hint=True):
+            return Exclusion.ATTEMPTS
+        if _HUMAN.match(self.model):
+            return Exclusion.HUMAN
+        if "codeforces" in self.benchmark.lower() and self.figure.value <= 100:
+            return Exclusion.OTHER_METRIC  # A percentile, where the usual figure is a rating.
+        return Exclusion.PART if self.part_of else None
+
+    def doubt(self, why: str, when: object = True) -> None:
+        self.doubts += [why] if why and when else []
 
 
-class Reader:
-    """Reads the tables of one document."""
+def read_table(table: Table, names: BenchmarkNames, models: ModelNames, prose: str) -> Iterator[Score]:
+    leads = [line for line in reversed(table.before.split("\n")) if len(line) < 150]
+    for grid in grids(table.rows, lambda text: models.is_model(text) or names.is_likely(text)):
+        titles = [grid.corner, table.caption, *table.headings[:1], *leads]
+        titled = next(filter(None, (names.in_title(title, models.is_model) for title in titles)), "")
+        entries = list(Roles(grid, names, models, titled).entries())
+        labels = {name for entry in entries for name in (entry.model, *paired_models(entry.model))}
+        benchmarks = {entry.benchmark for entry in entries}
+        is_results = titled or vocabulary.RESULTS.search(" ".join(titles + table.headings[1:2]))
+        if any(map(names.is_likely, benchmarks)) or (is_results and any(map(models.is_model, labels))):
+            context = Context(table, labels, benchmarks, models.subject.model)
+            notes = Notes(table, benchmarks, prose)
+            scores = []
+            for entry in entries:
+                for score in _numbers(entry, table.location, notes, names):
+                    _apply_context(score, entry, context, is_own=models.is_own(score.model))
+                    _apply_marks(score, entry, notes)
+                    scores.append(score)
+            _doubt_benchmarks(scores, names, titled, has_models=_doubt_models(scores, models))
+            _find_parts(scores)
+            _judge_scales(scores, names)
+            yield from scores
 
-    def __init__(
-        self,
-        subject: Subject,
-        series: str,
-        title: str,
-        catalog: BenchmarkCatalog,
-        footnotes: dict[str, str],
-    ) -> None:
-        self._subject, self._footnotes = subject, footnotes
-        self._title = subject.model or title
-        self._family = replace(subject, model=subject.model or series)
-        self._names = BenchmarkNames(catalog)
 
-    def is_own(self, model: str) -> bool:
-        return is_own(model, self._family)
-
-    def read(self, table: Table) -> Iterator[ExtractedScore]:
-        titles = map(self._names.in_title, (table.caption, table.before, *table.headings[:1]))
-        titled = next(filter(None, titles), "")
-        for found in entries(table.rows, self._names):
-            labels = {id(entry.benchmark): entry.benchmark for entry in found}.values()
-            named = [label for label in labels if self._names.stands_alone(label.name)]
-            categories = {group for label in named for group in label.groups}
-            for label in labels:
-                self._add_benchmark_name(label, titled, categories)
-            yield from self._read_part(table, [entry for entry in found if self._is_score(entry)])
-
-    def _add_benchmark_name(self, label: Label, titled: str, categories: set[str]) -> None:
-        """Puts the benchmark named by a group or by the table's title before a bare metric or part.
-
-        `categories` are the groups that hold other benchmarks, and so are not one themselves.
-        """
-        name = one_line(label.name)
-        if not name or self._names.in_label(name):
-            return
-        groups = [group for group in label.groups if not is_category(group)]
-        if is_detail(name):
-            parents = [*filter(self._names.in_label, groups), titled]
-        else:
-            parents = [group for group in groups if self._names.is_known(group) and group not in categories]
-        if any(parents):
-            label.name = f"{parents[0]} ({name})"
-
-    def _is_score(self, entry: Entry) -> bool:
-        name, qualifiers = self._names.split(entry.benchmark.name)
-        model = one_line(entry.model.name)
-        averaged = any(map(vocabulary.AVERAGE.fullmatch, entry.benchmark.groups))
-        if not re.search(r"[^\W\d]", name) or (averaged and not self._names.is_likely(name)):
-            return False
-        if not looks_like_model(model) and (_is_other_figure(model) or vocabulary.AVERAGE.search(model)):
-            return False
-        if any(
-            re.fullmatch(r"(?i)\W*(tokens?|ms|s|gb|usd|\$|Δ|cost|latency)\W*", part) for part in qualifiers
-        ):
-            return False
-        return self._names.is_known(name) or not (_is_other_figure(name) or vocabulary.AVERAGE.search(name))
-
-    def _read_part(self, table: Table, found: list[Entry]) -> list[ExtractedScore]:
-        labels = {self._model(entry) for entry in found}
-        models = labels.union(*map(paired_models, labels))
-        benchmarks = {self._names.split(entry.benchmark.name)[0] for entry in found}
-        recognised = sum(map(self._names.is_likely, benchmarks))
-        named = sum(map(self._is_model, models))
-        topic = " ".join([table.caption, *table.headings[:2]])
-        if not recognised and not (named and re.search(r"(?i)bench|eval|result|performance|score", topic)):
-            return []
-        context = Context(table, models, benchmarks, self._footnotes, self._subject.model)
-        topics = sum(bool(vocabulary.TOPIC.fullmatch(name)) for name in benchmarks)
-        unclear = {id(entry.benchmark) for entry in found if _brackets_may_pair(entry)}
-        scores = []
-        for entry in found:
-            for score in self._scores(entry, table.location, context):
-                score.doubts += [
-                    self._benchmark_doubt(score.benchmark, recognised / len(benchmarks), topics),
-                    self._model_doubt(score.model, named / len(models)),
-                    _PAIRED_BRACKETS if id(entry.benchmark) in unclear else "",
-                ]
-                scores.append(score)
-        self._judge_scales(scores)
-        return scores
-
-    def _model(self, entry: Entry) -> str:
-        name = re.sub(r"(?i)\s*\((ours|this model)\)", "", one_line(entry.model.name))
-        if _GENERIC.fullmatch(name) or _names_a_setting(name):
-            return self._subject.model or name or "unnamed"
-        return with_family(name, self._title)
-
-    def _is_model(self, name: str) -> bool:
-        return looks_like_model(name) or self.is_own(name)
-
-    def _benchmark_doubt(self, name: str, share_recognised: float, topics: int) -> str:
-        is_likely = self._names.is_likely(name)
-        is_one_of_topics = topics > 1 and vocabulary.TOPIC.fullmatch(name)
-        if is_category(name) and (is_one_of_topics or not (self._names.is_known(name) or name == "Math")):
-            return "the label names a topic, so the number may be an average of several benchmarks"
-        if not is_likely and (share_recognised < 0.3 or is_detail(name)):
-            return "the label may not be a benchmark's name"
-        return ""
-
-    def _model_doubt(self, name: str, share_named: float) -> str:
-        if _METHOD.search(name) or re.search(r"\s\+\s?\w", name):
-            return "the label seems to name a method or a training step, not a model"
-        if " / " in name and len(paired_models(name)) > 1:
-            return "the label names several models, and the cell does not give a number for each"
-        if self._is_model(name) or _HUMAN.match(name):
-            return ""
-        bare = not re.search(
-            r"(?i)[a-z]{3}",
-            re.sub(r"(?i)base|instruct|chat|thinking|small|mini|large|pro|[bf]p?f?\d+|int\d", "", name),
-        )
-        return "the label may not be a model's name" if bare or share_named < 0.5 else ""
-
-    def _scores(self, entry: Entry, location: str, context: Context) -> Iterator[ExtractedScore]:
-        name, bracketed = self._names.split(entry.benchmark.name)
-        qualifiers = [*bracketed, *entry.benchmark.qualifiers, *entry.model.qualifiers]
-        numbers = figures(entry.cell.text)
-        halves = [figure for figure in numbers if figure is None or not figure.bracketed]
-        half = -1
-        for figure in numbers:
-            half += figure is None or not figure.bracketed
-            if figure is None:
-                continue
-            score = ExtractedScore(self._model(entry), name, figure, location, doubts=[context.doubt])
-            own, settings = list(qualifiers), entry.benchmark.settings + entry.model.settings
-            if len(halves) > 1 and not all(each and each.remark for each in halves):
-                _take_half(score, own, settings, half, len(halves))
-            header = one_line(entry.model.name)
-            score.settings = [*own, *settings, header if _names_a_setting(header) else "", figure.remark]
-            if entry.cell.wide:
-                score.doubts.append("the number spans several columns")
-            self._apply_qualifiers(score, [*own, figure.remark], context)
-            self._apply_context(score, entry, context)
-            _apply_marks(score, entry, context)
-            _reword_usual_tries(score)
-            _exclude(score)
+def _numbers(entry: Entry, location: str, notes: Notes, names: BenchmarkNames) -> Iterator[Score]:
+    cell = figures(entry.cell.text)
+    for half, figure in ((half, figure) for half, numbers in enumerate(cell) for figure in numbers):
+        qualifiers, settings = [*entry.qualifiers, figure.remark], list(entry.settings)
+        score = Score(entry.model, entry.benchmark, figure, location, entry.part_of, qualifiers, settings)
+        score.doubt("the number spans several columns", entry.cell.wide)
+        if cell[1:] and not all(numbers and numbers[0].remark for numbers in cell):
+            is_noted = [any(notes.on_mark(mark) for one in numbers for mark in one.marks) for numbers in cell]
+            if not _take_half(score, half, len(cell), notes) and (half or is_noted != [False, True]):
+                settings.append(f"number {half + 1} of {len(cell)}")
+                score.doubt("the cell holds several numbers, and the labels do not say which is which")
+            score.benchmark, qualifiers[:] = names.split(score.benchmark, *qualifiers)
+        if figure is not cell[half][0]:
+            settings.append(notes.in_brackets or "in brackets")
+            score.doubt("nothing says what the number in brackets is", not notes.in_brackets)
+        if not any(map(_is_other_figure, qualifiers)):
             yield score
 
-    def _apply_qualifiers(self, score: ExtractedScore, qualifiers: list[str], context: Context) -> None:
-        for qualifier in filter(None, qualifiers):
-            if _names_a_part(qualifier, score.benchmark):
-                score.exclusion = Exclusion.PART
-            elif not _only_says_how(qualifier, score.benchmark):
-                score.doubts.append(f"{qualifier!r} may name a part or another version of the benchmark")
-        if context.language:
-            score.settings.append(context.language)
-            score.exclusion = Exclusion.PART
-        if score.figure.bracketed:
-            score.settings.append(context.in_brackets or "in brackets")
-            if not context.in_brackets:
-                score.doubts.append("nothing says what the number in brackets is")
 
-    def _apply_context(self, score: ExtractedScore, entry: Entry, context: Context) -> None:
-        groups = entry.model.groups + entry.benchmark.groups
-        # "Agents & Coding" is a topic; "Agentic Tool Use" is how the rows beneath it were run.
-        score.settings += [
-            group for group in groups if vocabulary.MODE.search(group) and not re.search(r"&| and ", group)
-        ]
-        stated = score.setting.lower()
-        for setting in context.settings(score.model, self.is_own(score.model)):
-            topic = re.search(r"shot|tool|think|reason|$", setting.lower())
-            if topic and not (topic[0] and topic[0] in stated):
-                score.settings.append(setting)
-        if context.attempts and "@" not in stated:
-            score.doubts.append(f"the caption or heading speaks of {context.attempts}")
-        stage = context.stage(score.model, groups)
-        if stage == STAGE_UNCLEAR:
-            score.doubts.append("the table may be of base models, and does not say")
-        elif stage == BASE_MODEL or (stage == TUNED_MODEL and not vocabulary.TUNED_NAME.search(score.model)):
-            score.settings.append(stage)
-
-    def _judge_scales(self, scores: list[ExtractedScore]) -> None:
-        alike: dict[str, list[ExtractedScore]] = defaultdict(list)
-        for score in scores:
-            measures = [part for part in score.settings if _MEASURE.search(part)]
-            alike[" ".join([score.benchmark, *measures])].append(score)
-        among_fractions = 2 * sum(score.figure.value <= 1 for score in scores) > len(scores)
-        for label, group in alike.items():
-            known = self._names.is_known(group[0].benchmark) or has_trait(label, "usual_for_tuned")
-            numbers = [score.figure for score in group]
-            scale = _judge_scale(label, numbers, known=known, among_fractions=among_fractions)
-            for score in group:
-                score.scale = scale
-                score.doubts.append(scale.doubt)
+def _is_other_figure(qualifier: str) -> bool:
+    is_split = is_setting(qualifier) or re.match("(?i)test|dev|precision", qualifier)
+    return bool(
+        vocabulary.UNIT.fullmatch(qualifier) or (vocabulary.NOT_A_SCORE.search(qualifier) and not is_split)
+    )
 
 
-def _names_a_setting(header: str) -> bool:
-    """Whether a column's header is a setting, such as `5-shot`, as in a card about one model."""
-    return is_setting(header) and not figures(header) and not looks_like_model(header)
-
-
-def _brackets_may_pair(entry: Entry) -> bool:
-    """Whether a cell such as `60.0 (80.0)` stands under a label such as `AIME (with tools)`."""
-    has_brackets = any(figure and figure.bracketed for figure in figures(entry.cell.text))
-    return has_brackets and bool(re.search(r"(?i)\((?:w/(?!o)|with\b|\+)", entry.benchmark.name))
-
-
-def _names_a_part(qualifier: str, benchmark: str) -> bool:
-    if vocabulary.ENGLISH.fullmatch(qualifier):
-        return has_trait(benchmark, "multilingual")
-    return bool(vocabulary.PART.search(qualifier) or vocabulary.LANGUAGE_CODE.fullmatch(qualifier))
-
-
-def _only_says_how(qualifier: str, benchmark: str) -> bool:
-    """Whether a qualifier says how or by whom the benchmark was run, and nothing else."""
-    if vocabulary.SUITE.fullmatch(qualifier):
-        # "MBPP (EvalPlus)" is printed both for MBPP and for MBPP+.
-        return "plus" not in qualifier.lower() or bool(re.search(r"(?i)\+|plus", benchmark))
-    return is_setting(qualifier) and not _SUBJECT.fullmatch(qualifier)
-
-
-def _is_other_figure(label: str) -> bool:
-    return bool(vocabulary.NOT_A_SCORE.search(label))
-
-
-def _take_half(
-    score: ExtractedScore, qualifiers: list[str], settings: list[str], half: int, count: int
-) -> None:
-    """Gives one number of `a / b` its half of a paired label, such as `pass@1 / cons@64`, or a doubt."""
-    for texts in (qualifiers, settings):
-        for index, text in enumerate(texts):
-            if len(parts := re.split(r"\s*(?<!\bw)[/|]\s*", text)) == count:
-                texts[index] = parts[half]
-                return
+def _take_half(score: Score, half: int, count: int, notes: Notes) -> bool:
+    """Gives one number of `a / b` its half of a paired label or note, such as `pass@1 / cons@64`."""
     if len(models := paired_models(score.model)) == count:
         score.model = models[half]
-        return
-    years = re.fullmatch(r"(\D+)(\d+(?:\s*/\s*\d+)+)", score.benchmark)
-    if years and len(parts := years[2].split("/")) == count:
-        score.benchmark = years[1] + parts[half].strip()
-    else:
-        settings.append(f"number {half + 1} of {count}")
-        score.doubts.append("the cell holds several numbers, and the labels do not say which is which")
+        return True
+    if paired := re.fullmatch(r"(.*?[^\d/ ] ?)((?:\d+|[A-Z]{2})(?: ?/ ?\w+)+)", score.benchmark):
+        score.benchmark = paired[1] + (parts := halves(paired[2]))[min(half, len(parts) - 1)]
+        return len(parts) == count
+    for texts in (score.qualifiers, score.settings):
+        for index, text in enumerate(texts):
+            if len(parts := halves(text)) == count:
+                texts[index] = parts[half]
+                return True
+    parts = halves(notes.on_pair(score.benchmark))
+    score.qualifiers += parts[half : half + 1] if len(parts) == count else []
+    return len(parts) == count
 
 
-def _apply_marks(score: ExtractedScore, entry: Entry, context: Context) -> None:
-    if "↓" in entry.benchmark.name:
-        score.settings.append("lower is better")
-    for mark in marks(entry.cell.text) + marks(entry.model.name) + marks(entry.benchmark.name):
-        if not (note := context.note(mark)):
-            continue
-        names_version = re.search(_VERSION_IN_NOTE.format(re.escape(score.benchmark)), note)
-        if names_version or vocabulary.CAVEAT.search(note) or attempts_in(note, or_hint=True):
-            score.doubts.append(f"a footnote may change its meaning: {note[:200]}")
+def _apply_context(score: Score, entry: Entry, context: Context, *, is_own: bool) -> None:
+    # "Agents & Coding" is a topic; "Agentic Tool Use" is how the rows beneath it were run.
+    score.settings += [
+        one for one in entry.groups if vocabulary.MODE.search(one) and not re.search("&| and ", one)
+    ]
+    score.qualifiers.append(context.language)
+    stated = score.setting.lower()
+    for setting in context.settings(score.model, is_own):
+        topic = re.search(r"shot|tool|think|reason", setting.lower())
+        score.settings += [] if topic and topic[0] in stated else [setting]
+    score.doubt(context.doubt)
+    score.doubt(
+        f"the caption or heading speaks of {context.attempts}", context.attempts and "@" not in stated
+    )
+    stage = context.stage(score.model, entry.groups)
+    score.doubt("the table may be of base models, and does not say", stage == STAGE_UNCLEAR)
+    if stage == BASE_MODEL or (stage == TUNED_MODEL and not vocabulary.TUNED_NAME.search(score.model)):
+        score.settings.append(stage)
+
+
+def _apply_marks(score: Score, entry: Entry, notes: Notes) -> None:
+    score.settings += ["lower is better" for text in entry.printed if "↓" in text]
+    version = rf"(?i)\b{re.escape(score.benchmark)}[- ](?:\d+|v\d|diamond|verified|lite|pro|hard)\b"
+    for note in filter(None, map(notes.on_mark, sum(map(marks, entry.printed), score.figure.marks))):
+        if re.search(version, note) or vocabulary.CAVEAT.search(note) or attempts_in(note, or_hint=True):
+            score.doubt(f"a footnote may change its meaning: {note[:200]}")
         elif "tool" not in score.setting.lower():
-            score.settings.append(context.tools_in_note(mark))
+            score.settings.append(tools_in(note))
 
 
-def _reword_usual_tries(score: ExtractedScore) -> None:
-    """Where pass@2 is the benchmark's own metric, words it so that it is not taken for a best of two."""
-    if has_trait(score.benchmark, "two_tries"):
-        score.settings = [_TWO_TRIES.sub("the usual two tries", part) for part in score.settings]
+def _doubt_models(scores: list[Score], models: ModelNames) -> bool:
+    """An unknown name is judged by its company. True if most are known."""
+    labels = {score.model for score in scores}
+    has_models = 2 * sum(map(models.is_model, labels)) >= len(labels)
+    for score in scores:
+        name = score.model
+        is_word = re.search(r"(?i)[a-z]{3}", vocabulary.MODEL_VARIANT.sub("", name))
+        is_named = models.is_model(name) or (
+            has_models and is_word and not vocabulary.GENERIC.fullmatch(name)
+        )
+        score.doubt("the label may not be a model's name", not (is_named or _HUMAN.match(name)))
+        score.doubt(
+            "the label seems to name a method or a training step, not a model", vocabulary.METHOD.search(name)
+        )
+        score.doubt(
+            "the label names several models for one number", " / " in name and paired_models(name)[1:]
+        )
+        score.doubt(
+            "a column has no heading, so others may be wrong", "unnamed" in labels and name != "unnamed"
+        )
+    return has_models
 
 
-def _exclude(score: ExtractedScore) -> None:
-    if attempts_in(f"{score.setting}; {score.benchmark}; {score.model}", or_hint=True):
-        score.exclusion = Exclusion.ATTEMPTS
-    elif _HUMAN.match(score.model):
-        score.exclusion = Exclusion.HUMAN
-    elif "codeforces" in score.benchmark.lower() and score.figure.value <= 100:
-        score.exclusion = Exclusion.OTHER_METRIC  # A percentile, where the usual figure is a rating.
+def _doubt_benchmarks(scores: list[Score], names: BenchmarkNames, titled: str, *, has_models: bool) -> None:
+    labels = {score.benchmark for score in scores}
+    likely = {name for name in labels if names.is_likely(name) or name == titled}
+    has_topics = sum(bool(vocabulary.TOPIC.fullmatch(name)) for name in labels) > 1
+    bracketed = [(one.benchmark, one.qualifiers[:1]) for one in scores if "in brackets" in one.settings]
+    for score in scores:
+        name = score.benchmark
+        is_odd = is_detail(name) or looks_like_model(name) or re.match(r"[a-z]+ ", name)
+        has_company = len(likely) >= 0.3 * len(labels) or (has_models and vocabulary.COINED.search(name))
+        if is_category(name) and (has_topics or name not in likely):
+            score.doubt("the label names a topic, so the number may be an average of several benchmarks")
+        elif (name not in likely and (is_odd or not has_company)) or re.search(r"^\W|-$", name):
+            score.doubt("the label may not be a benchmark's name")
+        if (name, score.qualifiers[:1]) in bracketed and re.match(r"w/(?!o)|with\b|\+", score.setting):
+            score.doubt("the label's words in brackets may describe only the numbers in brackets")
 
 
-def _judge_scale(label: str, figures: list[Figure], *, known: bool, among_fractions: bool) -> Scale:
-    """The unit of a benchmark's numbers, from its whole row or column.
-
-    `label` is the benchmark with its settings; `among_fractions` says that most of the table is 0 to 1.
-    """
-    if vocabulary.LOSS.search(label):
-        return Scale(Unit.UNBOUNDED, lower_is_better=True)
-    unit, doubt = _unit(label, figures, known, among_fractions)
-    return Scale(unit, bool(vocabulary.LOWER_IS_BETTER.search(label)), doubt)
-
-
-def _unit(label: str, figures: list[Figure], known: bool, among_fractions: bool) -> tuple[Unit, str]:
-    low, high = min(figure.value for figure in figures), max(figure.value for figure in figures)
-    if high > 100:
-        return Unit.UNBOUNDED, "" if has_trait(label, "over_100") else "some values are over 100"
-    if any(figure.printed.endswith("%") for figure in figures):
-        return Unit.PERCENT, ""
-    if high <= 1:
-        is_clear = among_fractions or vocabulary.FRACTION.search(label)
-        return Unit.FRACTION, "" if is_clear else "the values may be fractions or small percentages"
-    if high <= 10 and has_trait(label, "out_of_ten"):
-        return Unit.OUT_OF_TEN, ""
-    if among_fractions or (high > 20 and any(_like_a_fraction(figure) for figure in figures)):
-        return Unit.PERCENT, "fractions and percentages seem to be mixed"
-    if high <= 10 and low >= 2 and not known:
-        return Unit.PERCENT, "the values may be marks out of five or ten"
-    return Unit.PERCENT, ""
+def _find_parts(scores: list[Score]) -> None:
+    """A qualifier that is no setting names a part if the benchmark has others. Alone, it is unclear."""
+    unknown: dict[str, set[str]] = defaultdict(set)
+    for score in scores:
+        unknown[score.benchmark] |= {one for one in score.qualifiers if not _says_how(one, score.benchmark)}
+    for score in scores:
+        for qualifier in unknown[score.benchmark].intersection(score.qualifiers):
+            is_language = vocabulary.LANGUAGE_CODE.fullmatch(qualifier) or vocabulary.PART.search(qualifier)
+            if is_language or len(unknown[score.benchmark]) > 1:
+                score.part_of = score.part_of or score.benchmark
+            else:
+                score.doubt(f"{qualifier!r} may name a part or another version of the benchmark")
 
 
-def _like_a_fraction(figure: Figure) -> bool:
-    return 0.2 < figure.value < 1 and len(figure.printed.partition(".")[2]) >= 3
+def _says_how(qualifier: str, benchmark: str) -> bool:
+    """Whether a qualifier says how or by whom the benchmark was run, and nothing else."""
+    if vocabulary.SUITE.fullmatch(qualifier):  # "MBPP (EvalPlus)" is printed both for MBPP and for MBPP+.
+        return "plus" not in qualifier.lower() or bool(re.search(r"(?i)\+|plus", benchmark))
+    if qualifier.lower() in ("", "en", "english"):
+        return not (qualifier and has_trait(benchmark, "multilingual"))
+    return is_setting(qualifier) and not (_SUBJECT.fullmatch(qualifier) or vocabulary.PART.search(qualifier))
+
+
+def _judge_scales(scores: list[Score], names: BenchmarkNames) -> None:
+    alike: dict[str, list[Score]] = defaultdict(list)
+    for score in scores:
+        measures = score.qualifiers if score.part_of else []
+        alike[
+            " ".join([score.benchmark, *measures, *(found[0] for found in _MEASURE.finditer(score.setting))])
+        ].append(score)
+    among_fractions = 2 * sum(score.figure.value <= 1 for score in scores) > len(scores)
+    for label, group in alike.items():
+        known = names.is_known(group[0].benchmark) or has_trait(label, "usual_for_tuned")
+        scale = judge_scale(
+            label, [one.figure for one in group], known=known, among_fractions=among_fractions
+        )
+        for score in group:
+            score.scale = scale
+            score.doubt(scale.doubt)

@@ -2,16 +2,17 @@
 
 import re
 from collections import defaultdict
-from dataclasses import replace
+from collections.abc import Iterator
 from datetime import date
 
+from collectors.reports.benchmarks import BenchmarkNames
 from collectors.reports.labels import one_line
-from collectors.reports.models import Subject, in_series, is_presented, presented_series, squeezed
-from collectors.reports.reader import ExtractedScore, Reader
+from collectors.reports.models import ModelNames, Subject, in_series, is_presented, squeezed
+from collectors.reports.reader import Score, read_table
 from collectors.reports.tables import MAX_CELLS, Report
 from collectors.rows import Batch, Document, Exclusion, SourceError
 from collectors.text import parse_date
-from monitor.catalog import BenchmarkCatalog, maker_of
+from monitor.catalog import BenchmarkCatalog
 
 _RELEASE = re.compile(
     r"(?i)\brelease date\W{1,4}(\w+\.? \d{1,2}\w{0,2},? \d{4}|\d{1,2} \w+,? \d{4}|\d{4}-\d\d-\d\d)"
@@ -22,24 +23,40 @@ _SAME_SCORE = 0.02  # Two printings of one result differ by no more than this sh
 def score_report(report: Report, name: str, subject: Subject, catalog: BenchmarkCatalog) -> Batch:
     if sum(len(row) for table in report.tables for row in table.rows) > MAX_CELLS:
         raise SourceError(f"the tables hold more than {MAX_CELLS:,} cells")
-    footnotes = dict(re.findall(r"(?m)^\[\^(\w+)\]:(.*)", report.prose))
     labels = {one_line(cell.text) for table in report.tables for row in table.rows for cell in row}
-    series = presented_series(labels, report.title, report.prose)
-    if not subject.publisher:
-        subject = replace(subject, publisher=maker_of(subject.model or series))
-    reader = Reader(subject, series, one_line(report.title), catalog, footnotes)
-    scores = [score for table in report.tables for score in reader.read(table)]
-    for score in scores:
-        score.doubts = [doubt for doubt in (subject.doubt, *score.doubts) if doubt]
-    _doubt_conflicts(scores)
-    batch = Batch()
-    stated = _stated_release(report)
+    models = ModelNames(subject, labels, one_line(report.title), report.prose)
+    names, subject = BenchmarkNames(catalog), models.subject
+    scores = [score for table in report.tables for score in read_table(table, names, models, report.prose)]
+    batch, stated = Batch(), _stated_release(report)
     for score, run in _distinct(scores):
-        own = reader.is_own(score.model)
-        released = subject.released if is_presented(score.model, subject) else None
-        if stated and own and in_series(score.model, series):
-            released = stated
-        _add(batch, score, name, run=run, publisher=subject.publisher, own=own, released=released)
+        score.doubt(subject.doubt)
+        # Accepting a table clears REVIEW, and nothing else in these rows would then keep them out.
+        if score.doubts and score.exclusion in (Exclusion.HUMAN, Exclusion.OTHER_METRIC):
+            continue
+        own = models.is_own(score.model)
+        released = subject.released if is_presented(score.model, subject.model) else None
+        batch.add(
+            score.location,
+            model=score.model,
+            benchmark=score.benchmark,
+            value=score.figure.value,
+            stderr=score.figure.stderr,
+            printed=score.figure.printed,
+            unit=score.scale.unit,
+            lower_is_better=score.scale.lower_is_better,
+            setting=score.setting,
+            exclusion=Exclusion.REVIEW if score.doubts else score.exclusion,
+            note="; ".join(dict.fromkeys(score.doubts)),
+            part_of=score.part_of,
+            publisher=subject.publisher,
+            organization=subject.publisher if own else "",
+            copied_from="" if own else "quoted",
+            released=stated if stated and own and in_series(score.model, models.series) else released,
+            url=name,
+            document=name,
+            location=score.location,
+            run=run,
+        )
     unread = "" if batch.rows else _why_unread(report)
     batch.documents = [Document(url=name, title=one_line(report.title), unread=unread)]
     return batch
@@ -58,63 +75,18 @@ def _why_unread(report: Report) -> str:
     return "no table of scores was found, and its results may be in pictures" if report.has_pictures else ""
 
 
-def _key(score: ExtractedScore) -> tuple[str, str, str]:
-    return squeezed(score.model), squeezed(score.benchmark), squeezed(score.setting)
-
-
-def _doubt_conflicts(scores: list[ExtractedScore]) -> None:
-    """Doubts scores with the same labels and different values: some setting of theirs was not read."""
-    alike: dict[tuple[str, str, str], list[ExtractedScore]] = defaultdict(list)
+def _distinct(scores: list[Score]) -> Iterator[tuple[Score, str]]:
+    """Without repeats, and each with a `run` that tells it from others with the same labels."""
+    alike: dict[str, list[Score]] = defaultdict(list)
     for score in scores:
-        if not score.doubts and not score.exclusion:
-            alike[_key(score)].append(score)
+        alike[" ".join(map(squeezed, (score.model, score.benchmark, score.setting)))].append(score)
     for group in alike.values():
-        values = [score.figure.value for score in group]
-        if max(values) - min(values) > _SAME_SCORE * max(values):
-            for score in group:
-                score.doubts.append(
-                    "the document gives another value for the same model, benchmark and setting"
-                )
-
-
-def _distinct(scores: list[ExtractedScore]) -> list[tuple[ExtractedScore, str]]:
-    """The scores without repeats, each with a `run` that tells it from others with the same labels."""
-    seen: dict[tuple[str, str, str], set[tuple[float, bool]]] = defaultdict(set)
-    kept = []
-    for score in sorted(scores, key=lambda score: bool(score.doubts)):
-        earlier = seen[score.model, score.benchmark, score.setting]
-        if (result := (score.figure.value, bool(score.doubts))) not in earlier:
-            kept.append((score, str(len(earlier) + 1) if earlier else ""))
-            earlier.add(result)
-    order = {id(score): number for number, score in enumerate(scores)}
-    return sorted(kept, key=lambda pair: order[id(pair[0])])
-
-
-def _add(
-    batch: Batch, score: ExtractedScore, name: str, *, own: bool, publisher: str, **fields: object
-) -> None:
-    # Accepting a table clears REVIEW, so a doubtful row is kept only if nothing else would have excluded it,
-    # or if its setting goes on saying why it does not count.
-    if score.doubts and score.exclusion not in (None, Exclusion.ATTEMPTS):
-        return
-    batch.add(
-        score.location,
-        model=score.model,
-        benchmark=score.benchmark,
-        value=score.figure.value,
-        stderr=score.figure.stderr,
-        printed=score.figure.printed,
-        unit=score.scale.unit,
-        lower_is_better=score.scale.lower_is_better,
-        setting=score.setting,
-        exclusion=Exclusion.REVIEW if score.doubts else score.exclusion,
-        note="; ".join(dict.fromkeys(score.doubts)),
-        part_of=score.benchmark if score.exclusion is Exclusion.PART else "",
-        publisher=publisher,
-        organization=publisher if own else "",
-        copied_from="" if own else "quoted",
-        url=name,
-        document=name,
-        location=score.location,
-        **fields,
-    )
+        values = [score.figure.value for score in group if not (score.doubts or score.exclusion)]
+        differ = values and max(values) - min(values) > _SAME_SCORE * max(
+            values
+        )  # Some setting was not read.
+        kept: dict[object, Score] = {}
+        for score in sorted(group, key=lambda score: bool(score.doubts)):
+            score.doubt("the document gives another value for the same model, benchmark and setting", differ)
+            kept.setdefault((score.model, score.benchmark, score.figure.value, bool(score.doubts)), score)
+        yield from ((score, str(run) if run > 1 else "") for run, score in enumerate(kept.values(), 1))

@@ -20,7 +20,7 @@ class Table:
     location: str
     caption: str = ""
     headings: list[str] = field(default_factory=list)  # Innermost first.
-    before: str = ""  # The paragraph that leads into the table.
+    before: str = ""  # The paragraphs that lead into the table, a line each.
     after: str = ""  # The text beneath it, where marks are explained.
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+from monitor import catalog
+
 
 def _words(pattern: str) -> re.Pattern[str]:
     """Alternatives, set apart by white space, that match whole words. `_` is an optional separator."""
@@ -23,9 +25,9 @@ BENCHMARK = re.compile(
 NOT_A_SCORE = _words(r"""
     (total|active|activated)?_param(eter)?s? sizes? architecture arch layers? heads? experts? vocab\w*
     dim(ension)?s? context(_(length|window|size))?$ ctx$ ^length$ seq\w*_len\w* tokens? tok/s tps
-    price[sd]? pricing costs? usd latency throughput speed(_?up)? ttft memory vram ram gpus? hours?
+    price[sd]? pricing costs? usd latency throughput speed(_?up)? ttft memory vram ram gpus? rtx hours?
     t?flops? energy emissions? carbon power rank(ing)? ^date release[ds]? cutoff ^year licen[cs]e
-    downloads? batch steps epochs samples examples ^questions ^count$ ^\# ^no\. ^num(ber)? bits
+    downloads? batch steps epochs samples examples ^questions ^count$ ^\#\w* ^no\. ^num(ber)? bits
     precision$ temperature ^version gb mb ms Δ\w* delta diff(erence)? gain improvement change recovery
     retention std stdev stderr ^ci$ 95%_ci votes
     (input|output|max|avg\.?)_length ^(train|test|dev|weight|ratio|proportion)\b 参数\w*
@@ -52,24 +54,26 @@ SUITE = _words(r"""
     lm_eval(uation)?(_harness)? epoch(_ai)? vals(_ai)? nemo_skills eval_scope
     """)
 AVERAGE = _words(r"""
-    avg(?!\.?@) ave average[sd]? mean(?!@) overall total ^all$ ^sum$ leaderb\w+ index intelligence$
+    avg\.?(?!\.?@) ave average[sd]? mean(?!@) overall total ^all$ ^sum$ leaderb\w+ index intelligence$
     平均\w* 总分
     """)
+BESIDE_A_NAME = re.compile(rf"(?i){SUITE.pattern}|{AVERAGE.pattern}|val|test|dev")
+SCAFFOLD = re.compile(rf"(?i){catalog.SCAFFOLD.pattern}|\b(codex|mini-?swe(-agent)?|open ?code|droid)\b")
 SETTING = _words(r"""
-    (\d+(-\d+)?|zero|one|few|five)_shots? [a-z]*\d*\.?[@^]\w+ best_of_\w+ majority(_vot\w+)?
-    self_consistency (total)?acc(uracy)?(_norm|_char)? em exact(_match)? f1 mc[12] bleu chrf rouge(_\w+)? anls
-    bpb ppl perplexity wer cer macro micro avg average mean overall all full total score correct resolved
-    pass rate win(_?rate)? lc relaxed elo rating percentile strict loose prompt inst(ruction)? level cot
-    direct maj final length_controlled
+    (\d+(-\d+)?|zero|one|few|five)_shots? [a-z-]*\d*\.?[@^]\w+ tries best_of_\w+ majority(_vot\w+)?
+    self_consistency (total)?acc(uracy)?(_norm|_char)? em exact(_match)? f1 mc[12] bleu chrf rouge(_\w+)?
+    anls bpb ppl perplexity wer cer macro micro avg average mean overall all full total score correct
+    resolved pass rate win(_?rate)? lc relaxed elo rating percentile strict loose prompt inst(ruction)?
+    level cot direct maj final length_controlled
     (w/o?|with(out)?|no|non)?_?(tools?|python|search|browsing|think(ing)?|reasoning) w/o? with(out)? use
     mode agent(ic|less)? swarm coding repair single multiple attempts? patch ctx context manage\w* text
     only diff whole test(mini)? val(idation)? dev mini english en and of to the on by in v\d[\d.]* high
     medium low extended jan feb mar apr may jun jul aug sept? oct nov dec judged?.* evaluated.* gpt.*
-    openhands terminus code execution higher lower is better edit distance over across runs? seeds?
+    code execution higher lower is better edit distance over across runs? seeds?
     trials? repeats? times img official flexible extract top greedy norm(ali[sz]ed)? weighted raw success
-    public_set full_set style_control x_?high max effort budget tir claude_code (mini_)?swe_agent codex
-    cli harness scaffold release january february march april june july august september
-    october november december
+    public_set full_set style_control x_?high max effort budget tir
+    cli harness scaffold framework \d+_steps? performance llm mmr usual two tries off technique sum
+    release january february march april june july august september october november december
     """)
 # A setting that follows a benchmark's name with no brackets.
 TRAILING_SETTING = re.compile(
@@ -88,8 +92,7 @@ PART = _words(r"""
     hebrew hindi indonesian italian japanese korean persian polish portuguese russian spanish swahili
     swedish telugu thai turkish ukrainian urdu vietnamese zh stem humanities
     """)
-LANGUAGE_CODE = _words(r"ar bn cn de es fr hi id ja jp ko kr nl pl ru sw th tr uk vi zh")
-ENGLISH = _words(r"en english")
+LANGUAGE_CODE = _words(r"ar bn cn de en english es fr hi id ja jp ko kr nl pl ru sw th tr uk vi zh")
 MODE = _words(r"tools? tool_use think(ing)? mode agentic search \d+_shots? cot pass@\d+")
 FRACTION = _words(r"edit_dist\w*")
 LOSS = _words(r"bpb bpc bits_per_\w+ ppl perplexity loss nll")
@@ -97,9 +100,32 @@ LOWER_IS_BETTER = re.compile(
     r"↓|" + _words(r"lower_is_better wer cer error_rate edit_dist\w* hallucination_rate").pattern, re.I
 )
 
+# The titles of a table's levels.
+SHOTS_TITLE = re.compile(r"(?i)^\W*(n|num|few)?\W*shots?\W*$")
+HOW_TITLE = re.compile(r"(?i)^(?!.*bench).*(metric|shot|setting|prompt|mode\b|scaffold|harness|effort|tools)")
+FACT_TITLE = re.compile(rf"{NOT_A_SCORE.pattern}|think|optimizer", re.IGNORECASE)
+ABOUT_TITLE = re.compile(r"(?i)categor|abilit|skill|description|domain|^(task )?type|类别|类型|能力|维度")
+PART_TITLE = re.compile(r"(?i)sub|split|language|length")
+
+SIZE = re.compile(r"(?i)\(?[ae]?\d[\d.x]* ?[bmt]\b([ (/-]*a?[\d.]+b\)?)?\)?")
+HUGE = re.compile(r"(?i)\(?([2-9]\d\d ?b|[\d.]+ ?t)")  # Models so large come in one size.
+LENGTH = re.compile(r"(?i)\d+k")
+UNIT = re.compile(r"(?i)\W*(tok(en)?s?(/s)?|ms|s|gb|usd|\$|Δ|cost|latency|speed)\W*")
+GENERIC = re.compile(r"(?i)\W*((this|our) model|ours|unnamed|model|value|results?|performance)?\W*")
+# No everyday word is spelled so.
+COINED = re.compile(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z]{3}[ -]?[vV]?\d|[A-Z]{3}-[A-Z]")
+RESULTS = re.compile(r"(?i)bench|eval|result|performance|score|accuracy")
+GROUP = _words(r"models (?<=\s)model llms source weights? proprietary baselines? ours closed prior")
+METHOD = re.compile(
+    r"(?i)^[+\-−–]|^w/|^with(out)?\b|\s\+\s?\w|"
+    r"\b(baseline|student|teacher|stage|before|after|step \d+(?!\.\d)|random|sota|best|previous)\b"
+)
+ADDITION = re.compile(r"(?i)\+|w/|with(out)?\b")
+NOT_A_NAME = _words(r"[vm]?l[lv]?ms? gpus? asr tts ocr rag sft rl ood moe sota gui api ai qa evals?")
+
 BASE = _words(r"""
     base\W*(language_)?(models?|versions?|checkpoints?|llms?) (?<=[\w)]-)base ^\W*base\W*$ \(base\)
-    pre_?train(ed|ing)?(_\w+)?_(models?|versions?|checkpoints?|results|evaluations?|benchmarks?|performance)
+    pre_?train(ed|ing)?(_\w+)?_(models?|versions?|checkpoints?|results|evaluations?|benchmarks?|performance|phase)
     ^[\W\d]*pre_?train(ed|ing)?\W*$ 基座\w*
     """)
 TUNED = _words(r"""
@@ -113,12 +139,13 @@ TUNED_NAME = _words(r"""
     """)
 
 ABLATION = _words(r"""
-    ablat\w+ (effects?|impact|influence)_of stages? sensitivity contaminat\w+ 消融\w*
+    ablat\w+ (effects?|impact|influence)_of stages? optimizers sensitivity contaminat\w+ 消融\w*
     (different|various|varying)(_[\w-]+){0,3}_(config\w*|strateg\w+|variants|designs?|mixtures?|ratios?|choices|methods|data)
     """)
 OTHER_FIGURES = _words(r"""
     latency throughput speed(_?up)? (token|output|response)_(counts?|usage|lengths?|consumption)
-    statistics number_of_\w*_?(tokens|samples|questions) acceptance hyper_?parameters pricing
+    statistics number_of_\w*_?(tokens|samples|questions) memory inference_(efficiency|cost|time) tokens?/s
+    acceptance hyper_?parameters pricing
     """)
 # A footnote with one of these words changes what the number means.
 CAVEAT = _words(r"subset partial with_tools estimated? instead")

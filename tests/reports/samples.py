@@ -1,10 +1,13 @@
 """Invented documents."""
 
+from pdfminer.fontmetrics import FONT_METRICS
+
 from collectors.reports.extract import extract
 from collectors.rows import Exclusion
 from monitor.catalog.benchmarks import BenchmarkCatalog
 
 CATALOG = BenchmarkCatalog()
+SIZE, PITCH, PADDING = 8, 11, 5
 
 
 def benchmark_id(row):
@@ -71,3 +74,22 @@ def placed(top, xs, *rows):
         for x, text in zip(xs, row.split("|"), strict=True)
         if text.strip()
     ]
+
+
+def width(text):
+    return sum(FONT_METRICS["Helvetica"][1][letter] for letter in text) * SIZE / 1000
+
+
+def typeset(cells, *, rotated=(), caption="Chat models."):
+    """Each cell is (row, column, rows spanned, columns spanned, text), and is centred in its span."""
+    widths = [0.0] * max(column + across for _, column, _, across, _ in cells)
+    for _, column, _, across, text in sorted(cells, key=lambda cell: cell[3]):
+        needed = (SIZE if text in rotated else width(text)) + 2 * PADDING
+        widths[column + across - 1] += max(0, needed - sum(widths[column : column + across]))
+    page = [(30, 80, f"Table 1: {caption}", SIZE)]
+    for row, column, down, across, text in sorted(cells):
+        x = 20 + sum(widths[:column]) + sum(widths[column : column + across]) / 2
+        y = 100 + PITCH * (row + (down - 1) / 2)
+        on_end = (x + 3, y + width(text) / 2 - 3, text, SIZE, "0 1 -1 0")
+        page.append(on_end if text in rotated else (x - width(text) / 2, y, text, SIZE))
+    return rows_of(pdf(page))

@@ -88,3 +88,15 @@ def test_a_bad_pdf_is_refused_with_its_cause(data, cause):
 def test_a_pdf_over_its_limits_fails_alone(limit, cause):
     with pytest.raises(SourceError, match=cause):
         parse_apart("pdf", pdf([(50, 50, PROSE)]), **limit)
+
+
+def test_changes_on_a_line_of_their_own_are_no_row():
+    lines = ["Model | MMLU | IFEval", "Orion-7B | 61.0 | 71.0", " | (+1.5) | (+2.5)", "Vega-8B | 62.0 | 72.0"]
+    rows = rows_of(pdf(placed(100, XS[:3], *lines)))
+    assert [(row.model[0], row.value) for row in rows] == [("O", 61), ("O", 71), ("V", 62), ("V", 72)]
+
+
+def test_text_with_wide_spaces_above_a_table_is_no_part_of_its_header():
+    words = [(50 + 40 * number, 87, word) for number, word in enumerate(f"{PROSE} too.".split())]
+    page = words + placed(100, XS[:3], "Benchmark | Orion-7B | Vega-8B", "IFEval | 71.0 | 72.0")
+    assert accepted(rows_of(pdf(page))) == {("Orion-7B", "IFEval", "71.0"), ("Vega-8B", "IFEval", "72.0")}

@@ -3,37 +3,16 @@
 from itertools import accumulate
 
 import pytest
-from pdfminer.fontmetrics import FONT_METRICS
 
 from collectors.rows import Exclusion
-from tests.reports.samples import counted, pdf, rows_of
+from tests.reports.samples import counted, typeset
 
-SIZE, PITCH, PADDING = 8, 11, 5
 MODELS = ["Orion-7B", "Vega-8B", "GPT-4o"]
 GROUPS = {
     "topics": {"Math": ["Zorble", "AIME 2025"], "Code": ["SciCode"], "Agent": ["GAIA", "Quux", "IFEval"]},
     "phrases": {"Hard Set": ["DROP", "SciCode", "GAIA"], "Open Ended": ["IFEval"], "Daily": ["Quux", "MuSR"]},
     "benchmarks": {"Competition Math": ["Zorble", "AIME 2025"], "MATH": ["Quux", "GSM8K", "IFEval"]},
 }
-
-
-def width(text):
-    return sum(FONT_METRICS["Helvetica"][1][letter] for letter in text) * SIZE / 1000
-
-
-def typeset(cells, *, rotated=()):
-    """Each cell is (row, column, rows spanned, columns spanned, text), and is centred in its span."""
-    widths = [0.0] * max(column + across for _, column, _, across, _ in cells)
-    for _, column, _, across, text in sorted(cells, key=lambda cell: cell[3]):
-        needed = (SIZE if text in rotated else width(text)) + 2 * PADDING
-        widths[column + across - 1] += max(0, needed - sum(widths[column : column + across]))
-    page = [(30, 80, "Table 1: Chat models.", SIZE)]
-    for row, column, down, across, text in sorted(cells):
-        x = 20 + sum(widths[:column]) + sum(widths[column : column + across]) / 2
-        y = 100 + PITCH * (row + (down - 1) / 2)
-        on_end = (x + 3, y + width(text) / 2 - 3, text, SIZE, "0 1 -1 0")
-        page.append(on_end if text in rotated else (x - width(text) / 2, y, text, SIZE))
-    return rows_of(pdf(page))
 
 
 def score(benchmark, model):

@@ -1,5 +1,5 @@
-import csv
 from datetime import date
+from functools import cache
 
 import pytest
 
@@ -8,11 +8,7 @@ from collectors.rows import Exclusion, Unit
 from monitor.catalog.models import ModelCatalog
 from monitor.catalog.settings import read_setting
 from tests.reports.samples import accepted, counted
-
-
-def listed(shared, name):
-    with (shared / "data/reports" / name).open(encoding="utf-8") as file:
-        return list(csv.DictReader(file))
+from trials.reports import grade, listed
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +18,7 @@ def batches(shared):
             (shared / "data/reports" / entry["file"]).read_bytes(),
             entry["file"],
         )
-        for entry in listed(shared, "MANIFEST.csv")
+        for entry in listed(shared / "data/reports", "MANIFEST.csv")
     }
 
 
@@ -36,7 +32,9 @@ def rows_for(batches, cell):
 def test_the_labelled_cells_are_accepted_with_the_right_model_benchmark_and_number(
     shared, batches, suffix, share
 ):
-    cells = [cell for cell in listed(shared, "expected.csv") if cell["file"].endswith(suffix)]
+    cells = [
+        cell for cell in listed(shared / "data/reports", "expected.csv") if cell["file"].endswith(suffix)
+    ]
     found = [rows for cell in cells if (rows := rows_for(batches, cell))]
     confident = [rows for rows in found if accepted(rows)]
     print(f"{suffix or 'all'}: {len(found)} found and {len(confident)} accepted of {len(cells)}")
@@ -45,16 +43,22 @@ def test_the_labelled_cells_are_accepted_with_the_right_model_benchmark_and_numb
 
 
 @pytest.mark.slow
-def test_no_number_that_is_not_a_score_is_accepted(shared, batches):
-    for entry in listed(shared, "must_not.csv"):
-        assert entry["number"] not in {printed for *_, printed in accepted(batches[entry["file"]].rows)}, (
-            entry
-        )
+@pytest.mark.parametrize("name", ["reports", "reports-more"])
+def test_the_shared_documents_are_read_and_none_of_their_other_numbers_is_accepted(shared, name):
+    folder = shared / "data" / name
+    rows_of = cache(lambda file: extract((folder / file).read_bytes(), file).rows)
+    tally = grade(folder, rows_of)
+    for kind in ("text", "PDF"):
+        assert tally[kind, "found"] >= 0.97 * tally[kind, "cells"] > 0
+        assert tally[kind, "accepted"] >= 0.94 * tally[kind, "cells"]
+        assert tally[kind, "counted"] >= 0.88 * tally[kind, "cells"]
+    for entry in listed(folder, "must_not.csv"):
+        assert entry["number"] not in {printed for *_, printed in accepted(rows_of(entry["file"]))}, entry
 
 
 @pytest.mark.slow
 def test_base_tables_say_so_and_the_others_do_not(shared, batches):
-    for cell in listed(shared, "expected_annotated.csv"):
+    for cell in listed(shared / "data/reports", "expected_annotated.csv"):
         said = f"{cell['where']} {cell['setting']} {cell['model']}".lower()
         rows = rows_for(batches, cell)
         if "base" in said or "pre-trained" in said:

@@ -233,7 +233,7 @@ def test_a_long_document_reads_as_a_short_one_does():
     ("data", "cause"),
     [
         (b"", "empty"),
-        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(1, 200)), "not Markdown"),
+        (b"GIF89a\0\0\0\r" + bytes(range(1, 200)), "not Markdown"),
         (b"x" * (10 * 2**20 + 1), "larger than 10 MiB"),
         (b"<table>" + b"<tr><td colspan=999>1" * 200, "30,000 cells"),
     ],

@@ -1,11 +1,14 @@
-"""Groups a page's words into phrases, lines and captions. Distances are in ems."""
+"""Groups placed words into phrases, lines and paragraphs. Distances are in ems."""
 
 import re
-from dataclasses import dataclass, field
-from itertools import groupby
+from dataclasses import dataclass
+from itertools import groupby, pairwise
 
-_NUMBER = re.compile(r"[~≈<>+\-−±(]?\d[\d.,]*\s?[%×x]?(?:[^A-Za-z]|\[\^\w\])*(?:\(\w+\))?|[-–—−]+|[nN]/[aA]")
-_CAPTION = re.compile(
+from collectors.reports.labels import figures
+
+_NUMBER = re.compile(r"([-–—] ?)?(/ )?[~≈<>+−±(]*\d[\d.,]*\s?[%×x]?[^A-Za-z]*|[-–—−]+|[nN]/?[aA]")
+_DECIMAL = re.compile(r"\d+\.\d+\W?")
+CAPTION = re.compile(
     r"(?:Table|TABLE|Tab\.|表)\s?([A-Z]?\.?\d+(?:\.\d+)*|[IVX]+)(?:\s?[:|.：]|\s+[A-Z(\W]|$)"
 )
 _WORD_GAP = 0.42  # Wider than a space, narrower than the gap between two columns.
@@ -31,22 +34,24 @@ class Phrase:
         main = max(words, key=lambda word: round(word.size, 1))
         self.y, self.size = main.y, main.size
         self.text = self._spell()
-        self.is_number = bool(_NUMBER.fullmatch(self.text))
+        self.is_number = bool(_NUMBER.fullmatch(self.text) or (self.text[0].isdigit() and figures(self.text)))
 
     def _spell(self) -> str:
-        text, small, end = "", False, self.left
-        for index, word in enumerate(self.words):
-            space = " " if word.left - end > 0.12 * self.size else ""
-            end = word.right
-            if abs(word.y - self.y) > 0.1 * self.size and word.size < 0.9 * self.size and len(word.text) <= 6:
-                text += f"[^{word.text}]"
-                continue
-            # Small type after a name is a qualifier, as brackets are.
-            worded = any(re.match(r"[a-z]{2}|w/", each.text) for each in self.words[index:])
-            if space and worded and word.size < 0.87 * self.size and "(" not in text + word.text:
-                space, small = " (", True
-            text += space + word.text
-        return text + ")" * small
+        """Small type after a name is a qualifier, as brackets are. A small sign off the line is a mark."""
+        text, end = "", self.left
+        for is_small, run in groupby(self.words, lambda word: word.size < 0.87 * self.size):
+            words, part = list(run), ""
+            for word in words:
+                part += " " * (word.left - end > 0.12 * self.size) + word.text
+                end = word.right
+            is_off_line = abs(words[0].y - self.y) > 0.1 * self.size
+            is_aside = is_small and text and "(" not in text + part
+            if is_aside and re.search(r"[a-z]{2}|w/" + "|[A-Z]{2}" * is_off_line, part):
+                part = f" ({part.strip()})"
+            elif is_small and is_off_line and len(part) <= 6:
+                part = f"[^{part.strip()}]"
+            text += part
+        return text
 
     def overlaps(self, left: float, right: float) -> bool:
         return self.left < right and left < self.right
@@ -58,10 +63,10 @@ class Line:
     def __init__(self, words: list[Word]) -> None:
         groups = [[words[0]]]
         size = max(word.size for word in words)
-        for word in words[1:]:
-            last = groups[-1][-1]
+        for last, word in pairwise(words):
             gap = (word.left - last.right) / size
-            if gap < (0.8 if "/" in (word.text, last.text) else _WORD_GAP):
+            are_scores = gap > 0.15 and _DECIMAL.fullmatch(last.text) and _DECIMAL.fullmatch(word.text)
+            if gap < (0.8 if "/" in (word.text, last.text) else _WORD_GAP) and not are_scores:
                 groups[-1].append(word)
             else:
                 groups.append([word])
@@ -71,20 +76,12 @@ class Line:
         self.y, self.size = main.y, main.size
         self.text = " ".join(phrase.text for phrase in self.phrases)
         self.numbers = sum(phrase.is_number for phrase in self.phrases)
-        self.is_prose = (
-            sum(word.text.rstrip(".,").islower() and word.text[0].isalpha() for word in words) >= 5
-        )
-        self.is_prose &= 2 * len(groups) < len(words) and self.numbers < 2
+        small_words = [word for word in self.text.split() if word.islower() and word[0].isalpha()]
+        is_sentence = 2 * len(groups) < len(words) or {"the", "of", "and", "a"}.intersection(small_words)
+        self.is_prose = len(small_words) >= 5 and bool(is_sentence) and self.numbers < 2
 
-
-@dataclass(slots=True)
-class Caption:
-    number: str
-    lines: list[Line] = field(default_factory=list)
-
-    @property
-    def text(self) -> str:
-        return re.sub(r"(?<=[a-z])- (?=[a-z])", "", " ".join(line.text for line in self.lines))
+    def overlaps(self, left: float, right: float) -> bool:
+        return self.left < right and left < self.right
 
 
 def find_lines(words: list[Word]) -> list[Line]:
@@ -125,16 +122,17 @@ def _as_upright_word(line: Line, numbers: list[Word]) -> Word:
     return Word(line.text, line.y - 0.7 * line.size, line.y, y, line.size)
 
 
-def find_captions(lines: list[Line]) -> list[Caption]:
-    captions: list[Caption] = []
-    previous: Line | None = None
-    for line in lines:
-        follows = previous is not None and 0 < line.y - previous.y < 1.45 * line.size
-        in_sentence = follows and previous is not None and previous.is_prose and previous.text[-1] != "."
-        gaps = [right.left - left.right for left, right in zip(line.phrases, line.phrases[1:], strict=False)]
-        if (found := _CAPTION.match(line.text)) and not in_sentence:
-            captions.append(Caption(found[1], [line]))
-        elif captions and captions[-1].lines[-1] is previous and follows and max(gaps, default=0) < line.size:
-            captions[-1].lines.append(line)
-        previous = line
-    return captions
+def find_paragraphs(lines: list[Line]) -> list[list[Line]]:
+    """Captions and running text. One line that ends no sentence may be a table's section row."""
+    found: list[list[Line]] = []
+    for number, line in enumerate(lines):
+        last = found[-1][-1] if found else None
+        is_unbroken = line.is_prose or all(
+            right.left - left.right < line.size for left, right in pairwise(line.phrases)
+        )
+        follows = last is lines[number - 1] and 0 < line.y - last.y < 1.45 * line.size and is_unbroken
+        if follows and last and not (last.text.endswith(".") and CAPTION.match(line.text)):
+            found[-1].append(line)
+        elif line.is_prose or CAPTION.match(line.text):
+            found.append([line])
+    return [one for one in found if one[1:] or one[0].text[-1] in ".:" or CAPTION.match(one[0].text)]

@@ -1,0 +1,246 @@
+"""Tables are read as HTML and as PDF. In a sketch, `<` extends the cell on its left, and `^` that above."""
+
+from html import escape
+from itertools import takewhile
+
+import pytest
+
+from collectors.reports.models import Subject
+from collectors.rows import Exclusion
+from monitor.catalog import ModelCatalog, read_setting
+from tests.reports.samples import accepted, benchmark_id, counted, rows_of, table, typeset
+
+
+def spans(lines):
+    grid = [[text.strip() for text in line.split("|")] for line in lines]
+    for row, texts in enumerate(grid):
+        for column, text in enumerate(texts):
+            if text not in ("<", "^"):
+                down = len(list(takewhile("^".__eq__, (below[column] for below in grid[row + 1 :]))))
+                across = len(list(takewhile("<".__eq__, texts[column + 1 :])))
+                yield row, column, down + 1, across + 1, text
+
+
+def as_html(*lines, caption="Chat models."):
+    cells = list(spans(lines))
+    rows = (
+        "".join(
+            f"<td rowspan={down} colspan={across}>{escape(text)}"
+            for at, _, down, across, text in cells
+            if at == row
+        )
+        for row in range(len(lines))
+    )
+    return rows_of(f"<table><caption>{caption}</caption><tr>{'<tr>'.join(rows)}</table>", "page.html")
+
+
+def as_pdf(*lines, caption="Chat models."):
+    return typeset([cell for cell in spans(lines) if cell[-1]], caption=caption)
+
+
+@pytest.fixture(params=[as_html, as_pdf])
+def read(request):
+    return request.param
+
+
+def model_id(row):
+    return ModelCatalog().resolve(row.model, setting=row.setting).id
+
+
+@pytest.mark.parametrize(
+    "lower",
+    [
+        "Extended Thinking | 80K | 32K",
+        " | 80K | 32K",
+        "Parameters | 456B | 32B",
+        " | 456B-A46B | 32B",
+        "Architecture | MoE | Dense",
+    ],
+)
+def test_a_row_of_facts_beneath_the_names_does_not_join_them(read, lower):
+    rows = read(
+        "Benchmark | MiniMax-M9-80k | Qwen3-32B", lower, "AIME 2025 | 71.5 | 62.5", "IFEval | 81.5 | 82.5"
+    )
+    assert {(row.model, row.exclusion) for row in rows} == {("MiniMax-M9-80k", None), ("Qwen3-32B", None)}
+
+
+def test_a_size_that_a_name_needs_is_kept(read):
+    rows = read(
+        "Benchmark | Qwen3 | Kimi K2.5",
+        "# Params | 8B | 1T",
+        "AIME 2025 | 71.5 | 92.5",
+        "IFEval | 81.5 | 82.5",
+    )
+    assert {(row.model, model_id(row)) for row in rows} == {
+        ("Qwen3", "qwen-3-8b"),
+        ("Kimi K2.5", "kimi-k2.5"),
+    }
+    rows = read(" | Gemma 2 | < | Gemma 3 | <", " | 9B | 27B | 12B | 27B", "IFEval | 1.5 | 2.5 | 3.5 | 44.5")
+    assert [row.model for row in rows] == ["Gemma 2 9B", "Gemma 2 27B", "Gemma 3 12B", "Gemma 3 27B"]
+
+
+def test_an_effort_beneath_a_model_is_no_split_of_the_benchmark(read):
+    rows = read(" | gpt-oss-120b | < | <", " | low | medium | high", "AIME 2025 | 50.5 | 80.5 | 92.5")
+    assert [(row.benchmark, read_setting(row.setting).variant, row.exclusion) for row in rows] == [
+        ("AIME 2025", f"{effort} effort", None) for effort in ("low", "medium", "high")
+    ]
+
+
+def test_a_category_above_benchmarks_is_not_the_benchmark(read):
+    rows = read(
+        "Model | < | Mathematics | < | < | Knowledge | Instruction | <",
+        "Name | Params | AIME25 | AIME26 | Zorble | GPQA-D | IFEval | IFBench",
+        "Orion-3B | 3B | 11.5 | 22.5 | 33.5 | 44.5 | 55.5 | 66.5",
+        "Vega-8B | 8B | 10.5 | 20.5 | 30.5 | 40.5 | 50.5 | 60.5",
+        caption="Performance on Core Benchmarks",
+    )
+    wanted = ["aime-2025", "aime-2026", "zorble", "gpqa-diamond", "ifeval", "ifbench"]
+    assert [(benchmark_id(row), row.exclusion) for row in rows] == [(id_, None) for id_ in wanted] * 2
+
+
+@pytest.mark.parametrize(
+    ("caption", "benchmark"),
+    [
+        ("Results of Orion-7B and other chat models on DocVQA.", "DocVQA"),
+        ("Chat models on the ZorbleTest benchmark. MMLU is elsewhere.", "ZorbleTest"),
+        ("Multimodal Evaluation: Zorble", "Zorble"),
+    ],
+)
+def test_a_benchmark_may_stand_only_in_the_caption(read, caption, benchmark):
+    rows = read("Model | Accuracy (%)", "Orion-7B | 61.5", "GPT-4o | 72.5", caption=caption)
+    assert [(row.benchmark, row.exclusion) for row in rows] == [(benchmark, None)] * 2
+
+
+@pytest.mark.parametrize(
+    ("header", "caption"),
+    [
+        (["Model | 128K | 512K | Avg."], "Long context results on RULER."),
+        (["RULER | 128K | 512K | Avg."], "Chat models."),
+        (["Model | RULER | < | <", "^ | 128K | 512K | Avg."], "Chat models."),
+    ],
+)
+def test_lengths_are_parts_of_the_benchmark_above_them_and_their_average_is_its_score(read, header, caption):
+    rows = read(*header, "Orion-7B | 90.5 | 70.5 | 80.5", "GPT-4o | 80.5 | 60.5 | 70.5", caption=caption)
+    assert {row.benchmark for row in rows} == {"RULER"}
+    assert [row.exclusion for row in rows] == [Exclusion.PART, Exclusion.PART, None] * 2
+
+
+def test_a_suites_tasks_do_not_count_as_the_benchmarks_that_they_are_named_after(read):
+    lines = ["Model | IFEval | DROP | Avg.", "Orion-7B | 40.5 | 50.5 | 45.5", "GPT-4o | 60.5 | 70.5 | 65.5"]
+    rows = read(*lines, caption="Results on SpokenBench.")
+    assert counted(rows) == {("Orion-7B", "spokenbench", "45.5"), ("GPT-4o", "spokenbench", "65.5")}
+
+
+def test_a_benchmark_may_head_rows_of_models(read):
+    rows = read(
+        "Dataset | Model | Performance",
+        *("MMMU | Orion-7B | 61.5", "^ | Vega-8B | 62.5", "^ | GPT-4o | 63.5"),
+        *("DocVQA | Orion-7B | 91.5", "^ | Vega-8B | 92.5", "^ | GPT-4o | 93.5"),
+    )
+    assert [(row.benchmark, row.exclusion) for row in rows] == [("MMMU", None)] * 3 + [("DocVQA", None)] * 3
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        ["Model | IFEval | CruxEval | < | Avg.", "^ | ^ | Input | Output | ^"],
+        ["Model | IFEval | CruxEval | < | <", "^ | ^ | Input | Output | Avg."],
+        ["Model | IFEval | DROP | GSM8K | GSM8K, MATH-500, AIME25"],
+        ["Model | IFEval | DROP | GSM8K | OpenCompass"],
+        ["Model | IFEval | Math | < | <", "^ | ^ | GSM8K | AIME25 | Avg."],
+    ],
+)
+def test_an_average_of_several_benchmarks_is_no_score(read, header):
+    rows = read(*header, "Orion-7B | 40.5 | 50.5 | 60.5 | 77.7", "GPT-4o | 41.5 | 51.5 | 61.5 | 77.7")
+    assert {row.printed for row in rows} == {"40.5", "50.5", "60.5", "41.5", "51.5", "61.5"}
+
+
+def test_a_category_with_a_list_of_its_benchmarks_is_no_score(read):
+    lines = ["Math | GSM8K, MATH-500, AIME25 | 91.5 | 81.5", "Coding | HumanEval+, MBPP+ | 71.5 | 61.5"]
+    assert read("Category | Benchmarks | Orion-7B | GPT-4o", *lines) == []
+
+
+def test_a_scaffold_is_a_setting_and_no_model(read):
+    lines = ["Benchmark | Claude Code | OpenHands", "SWE-bench Verified | 71.5 | 62.5"]
+    assert not accepted(read(*lines))
+    rows = rows_of(table(*lines), subject=Subject(publisher="Acme", model="Orion-2"))
+    assert [(row.model, read_setting(row.setting).variant, row.exclusion) for row in rows] == [
+        ("Orion-2", "scaffold=claude-code", None),
+        ("Orion-2", "scaffold=openhands", None),
+    ]
+
+
+def test_a_row_that_adds_to_the_model_above_is_not_that_models_plain_score(read):
+    rows = read("Model | MMMU | DocVQA", "Orion-7B | 61.5 | 91.5", "w/ Verifier | 66.5 | 93.5")
+    assert {row.model for row in rows} == {"Orion-7B"}
+    assert {printed for *_, printed in counted(rows)} == {"61.5", "91.5"}
+
+
+def test_well_known_short_names_count_under_the_full_ones(read):
+    rows = read("Benchmark | K3 | DS-V4.1-Flash | K2.6", "IFEval | 81.5 | 82.5 | 83.5")
+    assert [(model_id(row), row.exclusion) for row in rows] == [
+        (id_, None) for id_ in ("kimi-k3", "deepseek-v4.1-flash", "kimi-k2.6")
+    ]
+
+
+def test_a_publishers_own_short_name_is_completed_from_its_text():
+    scores = table("Benchmark | M9 | M8-Lite", "IFEval | 81.5 | 82.5")
+    rows = rows_of(f"# MiniMax-M9\n\nIt follows MiniMax-M8.\n\n{scores}")
+    assert [(model_id(row), row.exclusion) for row in rows] == [
+        ("minimax-m9", None),
+        ("minimax-m8-lite", None),
+    ]
+    assert not accepted(rows_of(scores))
+
+
+@pytest.mark.parametrize(
+    ("label", "note", "variants"),
+    [
+        ("AIME 2025 (thinking on/off)", "", ["thinking", "no thinking"]),
+        ("AIME 2025", "Each cell gives thinking off / on.", ["no thinking", "thinking"]),
+        ("AIME 2025", "Scores are non-thinking / thinking.", ["no thinking", "thinking"]),
+    ],
+)
+def test_a_heading_or_note_says_which_mode_each_of_two_figures_has(read, label, note, variants):
+    rows = read(
+        "Benchmark | Orion-7B | Vega-8B", f"{label} | 70.5 / 30.5 | 60.5 / 20.5", caption=f"Chat. {note}"
+    )
+    assert [(read_setting(row.setting).variant, row.exclusion) for row in rows] == [
+        (one, None) for one in variants
+    ] * 2
+
+
+@pytest.mark.parametrize(
+    ("label", "cell", "note"),
+    [
+        ("AIME 2025 (score / tok/s)", "70.5 / 88.0", ""),
+        ("AIME 2025", "70.5 / 88.0", "Cells show accuracy / speed."),
+        ("AIME 2025", "70.5 / 88 tok/s", ""),
+        ("AIME 2025", "70.5 (8.8k)", ""),
+    ],
+)
+def test_a_speed_or_length_beside_a_score_is_left_out(read, label, cell, note):
+    rows = read(
+        "Benchmark | Orion-7B | Vega-8B", f"{label} | {cell} | {cell}", caption=f"Chat models. {note}"
+    )
+    assert [(row.printed, row.exclusion) for row in rows] == [("70.5", None)] * 2
+
+
+def test_a_note_on_one_benchmarks_two_figures_says_nothing_of_anothers():
+    scores = table("Benchmark | Orion-7B", "HLE | 20.5 / 40.5", "IFEval | 70.5 / 80.5")
+    rows = rows_of(f"{scores}\n\nFor HLE we report scores without and with tools.")
+    assert [(read_setting(row.setting).tools, row.exclusion) for row in rows] == [
+        *((False, None), (True, None)),
+        *[(None, Exclusion.REVIEW)] * 2,
+    ]
+
+
+def test_a_footnote_on_the_second_figure_leaves_the_first_plain():
+    rows = rows_of(table("Benchmark | Orion-7B", "AIME 2025 | 90.5 / 99.5‡") + "\n\n‡ In our heavy mode.")
+    assert [row.exclusion for row in rows] == [None, Exclusion.REVIEW]
+
+
+def test_a_column_without_a_heading_holds_back_the_others(read):
+    assert not accepted(
+        read("Benchmark | Orion-7B | Vega-8B | ", "IFEval | 70.5 | 71.5 | 72.5", "DROP | 1.5 | 2.5 | 33.5")
+    )
