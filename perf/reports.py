@@ -12,8 +12,7 @@ import pdfplumber
 
 from collectors.reports.extract import extract
 
-_REPORTS = Path(__file__).resolve().parents[2] / "shared/data/reports"
-_MORE = _REPORTS.with_name("reports-more")
+_SHARED = Path(__file__).resolve().parents[2] / "shared/data"
 _TARGET = 3
 _PICTURE_SECONDS = 20
 
@@ -36,9 +35,8 @@ def _tables(data: bytes) -> int:
 
 
 def main() -> int:
-    files = [Path(name) for name in sys.argv[1:]] or sorted(_REPORTS.glob("*.pdf")) + sorted(
-        _MORE.glob("*.png")
-    )
+    recorded = [*_SHARED.glob("reports/*.pdf"), *_SHARED.glob("reports-more/*.png")]
+    files = [Path(name) for name in sys.argv[1:]] or sorted(recorded)
     if not files:
         print("Name some PDFs or pictures, or put the recorded data in ../shared", file=sys.stderr)
         return 2

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -31,7 +32,7 @@ class Link:
     subject: Subject = field(default_factory=Subject)
     fetch: Callable[[], bytes] | None = None
     base: str = ""  # Where the links to its pictures start from. Default: the address.
-    fetch_picture: Callable[[str], bytes] | None = None  # Default: with no token.
+    headers: Mapping[str, str] = field(default_factory=dict)  # For the pictures beneath its address.
     parse: Callable[[bytes], Batch] | None = None  # Default: it is a report.
     contents: "Callable[[], Iterable[Link]] | None" = None
 
@@ -74,12 +75,9 @@ class Discovery:
             if not reply.next_url:
                 return
             # The token goes to no other host, whatever the link says.
-            following = urlsplit(reply.next_url)
-            url = (
-                reply.next_url
-                if following[:2] == first[:2]
-                else first._replace(query=following.query).geturl()
-            )
+            following = urlsplit(url := reply.next_url)
+            if following[:2] != first[:2]:
+                url = first._replace(query=following.query).geturl()
 
     def run(
         self,
@@ -159,13 +157,11 @@ class Discovery:
                 done = all([self._follow(each) for each in link.contents()])  # noqa: C419 - follow them all
             else:
                 content, done = self._read(link, *content)
-                self._seen[link.address] = ["", *content]
         except NotMirrored:
             return False
         except SourceError as error:
             done = self._fail(link, error)
-        if done:
-            self._seen[link.address] = [link.stamp, *content]
+        self._seen[link.address] = [link.stamp if done else "", *content]
         self._postponed = [address for address in self._postponed if address != link.address]
         if not (done and link.stamp):  # It will be looked at again, and must not crowd out the others.
             self._postponed.append(link.address)
@@ -178,7 +174,7 @@ class Discovery:
         data = link.fetch() if link.fetch else b""
         self._checks_left -= 1
         self._failures_left = _FAILURES_IN_A_ROW
-        gallery = Gallery(link.base or link.address, link.fetch_picture or self.fetch_picture)
+        gallery = Gallery(link.base or link.address, lambda url: self._picture(link, url))
         if digest != _digest(data, map(gallery.load, pictures)):
             gallery.loaded.clear()
             self._extract(link, data, gallery)
@@ -188,19 +184,17 @@ class Discovery:
         is_final = all(isinstance(one, bytes) or getattr(one, "permanent", False) for one in loaded)
         return [_digest(data, loaded), *pictures], is_final
 
-    def fetch_picture(self, url: str, headers: Mapping[str, str] = {}) -> bytes:
+    def _picture(self, link: Link, url: str) -> bytes:
+        headers = link.headers if url.startswith(f"{link.address}/") else {}
         return self._visit.fetcher.get(
             url, headers=headers, keep=False, public_only=True, min_interval=0.1
         ).body
 
     def _extract(self, link: Link, data: bytes, gallery: Gallery) -> None:
+        catalog = self._visit.catalog
+        read = partial(extract, name=link.address, subject=link.subject, catalog=catalog, gallery=gallery)
         try:
-            if link.parse:
-                found = link.parse(data)
-            else:
-                found = extract(
-                    data, link.address, subject=link.subject, catalog=self._visit.catalog, gallery=gallery
-                )
+            found = (link.parse or read)(data)
         except SourceError as error:
             found = Batch(documents=[Document(url=link.address, unread=str(error))])
         self._batch.rows += found.rows

@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import PurePosixPath
-from statistics import fmean
 
 from collectors.addresses import without_secrets
 from collectors.reports import isolated
@@ -15,24 +14,20 @@ from collectors.reports.gallery import Gallery
 from collectors.reports.metadata import model_index_tables, split_front_matter
 from collectors.reports.models import Subject
 from collectors.reports.scores import score_report
-from collectors.reports.tables import Cell, Report, Table
+from collectors.reports.tables import Report, Table
 from collectors.rows import PICTURE, Batch, SourceError
 from collectors.text import decode, decode_with_notes
 from monitor.catalog import BenchmarkCatalog
 
 VERSION = 3  # Raise it when the same document would give other rows: the sources then read theirs again.
-MAX_PDF_BYTES = 64 * 2**20
-MAX_PICTURE_BYTES = 20 * 2**20
-MAX_TEXT_BYTES = 10 * 2**20
 MAX_PICTURES = 8  # Of one document.
 
-_NAMED_ROWS = 0.6  # The numbers over a chart's bars also line up in rows, but in rows with no name.
+_MAX_MIB = {"pdf": 64, "picture": 20, "text": 10}
 _SNIFFED = 100_000  # How much of a text is searched for signs of its format.
 _SHORT_TEXT = 40_000  # Characters. Parsing so few cannot take long, and is not worth a process.
 
 _FORMATS = {".pdf": "pdf", ".html": "html", ".htm": "html", ".xhtml": "html"}
 _FORMATS |= {".md": "markdown", ".markdown": "markdown", ".mdx": "markdown"}
-_PICTURE_STARTS = (b"\x89PNG", b"\xff\xd8\xff")
 _OTHER_PICTURE = re.compile(r"(?i)^$|^data:|\.(svg|gif|webp|avif)([?#]|$)")
 _DATA_SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx", ".eval"}
 
@@ -40,7 +35,7 @@ _DATA_SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx", ".eval"
 def is_report(data: bytes, name: str) -> bool:
     """Whether this is Markdown, HTML, a PDF or a picture, rather than a table of scores."""
     suffix = _suffix(name)
-    if _is_pdf(data) or _is_picture(data, name) or suffix in _FORMATS:
+    if _medium(data, name) != "text" or suffix in _FORMATS:
         return True
     return suffix not in _DATA_SUFFIXES and bool(_markup_in(decode(data[:_SNIFFED]), suffix))
 
@@ -49,12 +44,11 @@ def _suffix(name: str) -> str:
     return PurePosixPath(re.split(r"[?#]", name)[0] if "://" in name else name).suffix.lower()
 
 
-def _is_pdf(data: bytes) -> bool:
-    return data[:1024].lstrip().startswith(b"%PDF-")
-
-
-def _is_picture(data: bytes, name: str) -> bool:
-    return data.startswith(_PICTURE_STARTS) or _suffix(name) in (".png", ".jpg", ".jpeg")
+def _medium(data: bytes, name: str) -> str:
+    if data[:1024].lstrip().startswith(b"%PDF-"):
+        return "pdf"
+    is_picture = data.startswith((b"\x89PNG", b"\xff\xd8\xff")) or _suffix(name) in (".png", ".jpg", ".jpeg")
+    return "picture" if is_picture else "text"
 
 
 def _markup_in(text: str, suffix: str) -> str:
@@ -69,47 +63,42 @@ def _markup_in(text: str, suffix: str) -> str:
     return "markdown" if re.search(r"(?m)^ {0,3}\|?[ :]{0,9}-++[ :]{0,9}\|[-|: ]*+\r?$|<table", start) else ""
 
 
+def _require_size(data: bytes, medium: str) -> None:
+    if len(data) > _MAX_MIB[medium] * 2**20:
+        raise SourceError(f"the file is larger than {_MAX_MIB[medium]} MiB")
+    if not data.strip():
+        raise SourceError("the file is empty")
+
+
 def _parse(data: bytes, name: str, encoding: str | None) -> tuple[Report, list[str]]:
     """The document's tables and text, and any note on its encoding."""
-    if _is_picture(data, name):
-        return Report(tables=_picture_tables(data, Table([], PICTURE))), []
-    if len(data) > (limit := MAX_PDF_BYTES if _is_pdf(data) else MAX_TEXT_BYTES):
-        raise SourceError(f"the document is larger than {limit // 2**20} MiB")
-    if not data.strip():
-        raise SourceError("the document is empty")
-    text, notes = ("", []) if _is_pdf(data) else decode_with_notes(data, encoding)
-    kind = "pdf" if _is_pdf(data) else _markup_in(text, _suffix(name)) or "markdown"
-    if kind == "pdf":
-        return isolated.parse_apart(kind, data), []
+    if (medium := _medium(data, name)) == "picture":
+        return Report(tables=_picture_tables(lambda: data, Table([], PICTURE))), []
+    _require_size(data, medium)
+    text, notes = ("", []) if medium == "pdf" else decode_with_notes(data, encoding)
+    if "pdf" in (medium, kind := _markup_in(text, _suffix(name)) or "markdown"):
+        return isolated.parse_apart("pdf", data), []
     if "\0" in text[:4096]:
         raise SourceError("the document is not Markdown, HTML, PDF, PNG or JPEG")
     front_matter, body = ("", text) if kind == "html" else split_front_matter(text)
     parser = isolated.parse if len(body) <= _SHORT_TEXT else isolated.parse_apart
-    report = parser(kind, body.encode(errors="replace"))
+    report = parser(kind, body.encode(errors="replace").decode())
     report.tables += model_index_tables(front_matter)
     return report, notes
 
 
-def _is_named(row: list[Cell]) -> bool:
-    return any(re.search(r"[^\W\d]{2}", cell.text) for cell in row)
-
-
-def _picture_tables(data: bytes | SourceError, place: Table) -> list[Table]:
+def _picture_tables(load: Callable[[], bytes | SourceError], place: Table) -> list[Table]:
     """The tables in a picture, with the headings and text around its place in the document."""
-    if isinstance(data, SourceError):
-        raise data
-    if len(data) > MAX_PICTURE_BYTES:
-        raise SourceError(f"the picture is larger than {MAX_PICTURE_BYTES // 2**20} MiB")
-    if not data.startswith(_PICTURE_STARTS):
-        raise SourceError("the picture is not a PNG or JPEG")
     if not isolated.reads_pictures():
         raise SourceError(isolated.NO_EXTRA)
-    tables = isolated.parse_apart("picture", data, mib=isolated.MAX_PICTURE_MEMORY_MIB).tables
-    tables = [table for table in tables if fmean(map(_is_named, table.rows)) > _NAMED_ROWS]
+    if isinstance(data := load(), SourceError):
+        raise data
+    _require_size(data, "picture")
+    tables = isolated.parse_apart("picture", data, mib=2048).tables
     for number, table in enumerate(tables, 1):
         table.location, table.headings = f"{place.location}, table {number}", table.headings + place.headings
         table.caption = table.caption or place.caption
-        table.before, table.after = f"{place.before} {table.before}", table.after + place.after
+        table.before, table.after = f"{place.before} {table.before}", f"{table.after}\n{place.after}"
     return tables
 
 
@@ -122,23 +111,24 @@ def _add_pictures(batch: Batch, report: Report, gallery: Gallery, score: Callabl
             if not _OTHER_PICTURE.search(place.location):
                 shown.setdefault(gallery.address(place.location), place)
     urls: dict[str, str] = {}  # By table.
-    tables, unread = list(report.tables), defaultdict(list)
+    unread = defaultdict(list)
     for number, (address, place) in enumerate(shown.items()):
-        url, link = without_secrets(address), without_secrets(place.location).removesuffix("?raw=true")[-100:]
+        link = without_secrets(place.location).removesuffix("?raw=true")[-100:]
         try:
-            if not isolated.reads_pictures():
-                raise SourceError(isolated.NO_EXTRA)
             if number >= MAX_PICTURES:
                 raise SourceError(f"only {MAX_PICTURES} of a document are read")
-            found = _picture_tables(gallery.load(address), replace(place, location=f"{PICTURE} {link}"))
-            tables += found
-            urls |= {table.location: url for table in found}
+            found = _picture_tables(
+                partial(gallery.load, address), replace(place, location=f"{PICTURE} {link}")
+            )
+            report.tables += found
+            urls |= {table.location: without_secrets(address) for table in found}
         except SourceError as error:
             unread[str(error)].append(link)
-            batch.unread_pictures.add((document.url, url))
+            batch.unread_pictures.add((document.url, without_secrets(address)))
     if urls:
-        rows = score(replace(report, tables=tables)).rows
-        batch.rows += [replace(row, url=urls[row.location]) for row in rows if row.location in urls]
+        batch.rows += [
+            replace(row, url=urls[row.location]) for row in score(report).rows if row.location in urls
+        ]
     why = "; ".join(f"{', '.join(links[:MAX_PICTURES])}: {cause}" for cause, links in unread.items())
     if why or batch.rows:
         batch.documents = [replace(document, unread=why and f"it has unread pictures. {why}")]

@@ -7,9 +7,8 @@ from urllib.parse import urljoin
 
 from collectors.rows import SourceError
 
-_REPOSITORY = re.compile(
-    r"https://(raw\.githubusercontent\.com|huggingface\.co)/[^/]+/[^/]+/(resolve/)?[^/]+/"
-)
+_REPOSITORY = re.compile(r"https://(raw\.githubusercontent\.com|huggingface\.co)(/[^/]+){2}(/resolve)?/[^/]+")
+_GITHUB_PAGE = re.compile(r"^https://github\.com(/[^/]+/[^/]+)/(blob|raw)/")
 
 
 @dataclass
@@ -21,11 +20,8 @@ class Gallery:
     def address(self, link: str) -> str:
         """Of the file itself, even if the link leads to a repository's page about it."""
         if (root := _REPOSITORY.match(self.base)) and re.match("/[^/]", link):
-            link = root[0] + link[1:]
-        url = urljoin(self.base, link)
-        url = re.sub(
-            r"^https://github\.com(/[^/]+/[^/]+)/(blob|raw)/", r"https://raw.githubusercontent.com\1/", url
-        )
+            link = root[0] + link
+        url = _GITHUB_PAGE.sub(r"https://raw.githubusercontent.com\1/", urljoin(self.base, link))
         return re.sub(r"^(https://huggingface\.co/[^/]+/[^/]+)/blob/", r"\1/resolve/", url)
 
     def load(self, address: str) -> bytes | SourceError:

@@ -80,20 +80,19 @@ class _GitHub:
             reply = self._visit.fetcher.get(url, headers=self._headers, keep=False)
         files = objects_at(reply.json(), "tree")
         pictures = [text_at(file, "sha") for file in files if _PICTURE_PATH.search(text_at(file, "path"))]
+        shown = f"+{crc32(str(pictures).encode())}"  # A text is looked at again when any picture changes.
         files = [file for file in files if _REPORT_PATH.fullmatch(text_at(file, "path"))]
         files.sort(key=lambda file: text_at(file, "path").count("/"))
-        return [self._file(name, branch, file, subject, pictures) for file in files[:_MOST_FILES]]
+        return [self._file(name, branch, file, subject, shown) for file in files[:_MOST_FILES]]
 
-    def _file(
-        self, name: str, branch: str, file: dict[str, Any], subject: Subject, pictures: list[str]
-    ) -> Link:
+    def _file(self, name: str, branch: str, file: dict[str, Any], subject: Subject, shown: str) -> Link:
         """A file, fetched from the raw host, which does not count against the API's hourly limit."""
         path = quote(text_at(file, "path"))
         url = f"https://raw.githubusercontent.com/{name}/{branch}/{path}"
         is_pdf = path.lower().endswith(".pdf")
         return Link(
             address=f"https://github.com/{name}/blob/HEAD/{path}",
-            stamp=text_at(file, "sha") + ("" if is_pdf else f"+{crc32(str(pictures).encode())}"),
+            stamp=text_at(file, "sha") + ("" if is_pdf else shown),
             base=url,
             subject=subject,
             fetch=lambda: self._visit.fetcher.get(url, keep=not is_pdf).body,

@@ -83,9 +83,7 @@ class _Hub:
             subject=subject,
             fetch=lambda: self._file(repository, "README.md"),
             base=f"{_HUB}/{repository}/resolve/main/README.md",
-            fetch_picture=lambda url: self._discovery.fetch_picture(
-                url, self._headers if url.startswith(f"{_HUB}/{repository}/") else {}
-            ),
+            headers=self._headers,
         )
         if has_results:
             yield Link(

@@ -2,54 +2,42 @@
 
 from dataclasses import asdict
 from importlib.util import find_spec
+from pkgutil import resolve_name
 from subprocess import TimeoutExpired
 
+from pydantic import TypeAdapter
+
 from collectors.child import Child
-from collectors.reports.tables import Cell, Report, Table
+from collectors.reports.tables import Report
 from collectors.rows import SourceError
 from monitor.errors import UserError
 
-MAX_SECONDS = 60
-MAX_MEMORY_MIB = 1024
-MAX_PICTURE_MEMORY_MIB = 2048
-NO_EXTRA = "reading pictures needs `pip install 'bhi-monitor[pictures]'`, which `./run` does for you"
+NO_EXTRA = "reading pictures needs `pip install '.[pictures]'` in the checkout, which `./run` does for you"
+
+_MODULES = {"html": "markup", "markdown": "markup", "pdf": "pdf", "picture": "picture"}
 
 
 def reads_pictures() -> bool:
     return bool(find_spec("rapidocr"))
 
 
-def parse(kind: str, data: bytes) -> Report:
-    """Parse "pdf", "picture", or UTF-8 "html" or "markdown", here. Only the parser in use is imported."""
-    if kind == "picture":
-        from collectors.reports.picture import read_picture
-
-        return read_picture(data)
-    if kind == "pdf":
-        from collectors.reports.pdf import read_pdf
-
-        return read_pdf(data)
-    from collectors.reports.markup import read_html, read_markdown
-
-    return (read_html if kind == "html" else read_markdown)(data.decode())
+def parse(kind: str, content: bytes | str) -> Report:
+    """In this process. Only the parser in use is imported."""
+    report: Report = resolve_name(f"collectors.reports.{_MODULES[kind]}:read_{kind}")(content)
+    return report
 
 
-def parse_apart(kind: str, data: bytes, *, seconds: float = MAX_SECONDS, mib: int = MAX_MEMORY_MIB) -> Report:
-    what = "picture" if kind == "picture" else "document"
+def parse_apart(kind: str, content: bytes | str, seconds: float = 60, mib: int = 1024) -> Report:
     try:
-        answer = Child().call(_parse_to_json, kind, data, seconds=seconds, mib=mib)
+        answer = Child().call(_parse_to_json, kind, content, seconds=seconds, mib=mib)
     except TimeoutExpired:
-        raise SourceError(f"the {what} took more than {seconds:g} seconds to read") from None
+        raise SourceError(f"the file took more than {seconds:g} seconds to read") from None
     except ChildProcessError:
-        raise SourceError(f"the {what} is damaged, or needs more than {mib} MiB of memory to read") from None
+        raise SourceError(f"the file is damaged, or needs more than {mib} MiB of memory to read") from None
     except UserError as error:
         raise SourceError(str(error)) from None
-    for table in answer["tables"]:
-        table["rows"] = [[Cell(*cell) for cell in row] for row in table["rows"]]
-    return Report(
-        **answer | {part: [Table(**one) for one in answer[part]] for part in ("tables", "pictures")}
-    )
+    return TypeAdapter(Report).validate_python(answer)
 
 
-def _parse_to_json(kind: str, data: bytes) -> object:
-    return asdict(parse(kind, data))
+def _parse_to_json(kind: str, content: bytes | str) -> object:
+    return asdict(parse(kind, content))

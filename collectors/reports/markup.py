@@ -80,9 +80,8 @@ class _Page:
         self.report = Report()
         self._headings: list[tuple[int, str]] = []
         self._paragraphs: list[str] = []
-        self._section: list[str] = []  # The paragraphs since the last heading or table.
-        self._open: Table | None = None  # The table that the current text follows.
-        self._shown: Table | None = None  # The picture that it follows.
+        self._section = ""  # The paragraphs since the last heading or table.
+        self._open: dict[str, Table] = {}  # By tag: the table and the picture that the current text follows.
         self._words: list[str] = []
         self._cells_left = MAX_CELLS
         self._other_pictures: list[Table] = []  # Nothing around them speaks of results.
@@ -102,54 +101,46 @@ class _Page:
                 self._picture(node)
             elif tag == "table" and _is_leaf(node):
                 self._table(node)
-        self._end_section()
+        self._end_paragraph()
         self.report.prose = "\n".join(self._paragraphs)
         if not self.report.tables and BENCHMARK.search(self.report.prose):
             self.report.pictures += self._other_pictures
-        self.report.has_pictures = bool(self.report.pictures)
 
     def _end_paragraph(self) -> None:
         if paragraph := _tidy("".join(self._words)):
             self._paragraphs.append(paragraph)
-            self._section.append(paragraph)
-            if self._shown:
-                self._shown.after = f"{self._shown.after}\n{paragraph}"[:_CONTEXT_CHARACTERS]
+            self._section = f"{self._section}\n{paragraph}".lstrip()[-_CONTEXT_CHARACTERS:]
+            for table in self._open.values():
+                table.after = f"{table.after}\n{paragraph}".lstrip()[:_CONTEXT_CHARACTERS]
         self._words.clear()
-
-    def _end_section(self) -> None:
-        self._end_paragraph()
-        if self._open:
-            self._open.after = "\n".join(self._section)[:_CONTEXT_CHARACTERS]
-        self._open, self._shown, self._section = None, None, []
 
     def _heading(self, level: int, text: str) -> None:
         if text and (level <= 6 or not re.search(r"(?i)notes?\b", text)):
-            self._end_section()
+            self._end_paragraph()
+            self._open, self._section = {}, ""
             self._headings = [*(each for each in self._headings if each[0] < level), (level, text[:300])]
         self._paragraphs.append(text)
         if level == 1 and not self.report.title:
             self.report.title = text
 
+    def _place(self, node: LexborNode, location: str) -> Table:
+        self._end_paragraph()
+        headings = [text for _, text in reversed(self._headings)]
+        return Table([], location, _caption(node), headings, self._section)
+
     def _picture(self, node: LexborNode) -> None:
         source, alt = (node.attributes.get(name) or "" for name in ("src", "alt"))
-        if _ORNAMENT.search(f"{source[:300]} {alt}"):
-            return
-        before = _tidy("".join(self._words)) or "".join(self._section[-1:])
-        headings = [text for _, text in reversed(self._headings)]
-        self._shown = Table([], source.strip(), _caption(node), headings, before[-_CONTEXT_CHARACTERS:])
-        context = " ".join([source[-200:], alt, *(text for level, text in self._headings if level > 1)])
-        (self.report.pictures if _RESULTS.search(context) else self._other_pictures).append(self._shown)
+        if not _ORNAMENT.search(f"{source[:300]} {alt}"):
+            place = self._open["img"] = self._place(node, source.strip())
+            context = " ".join([source[-200:], alt, *(text for level, text in self._headings if level > 1)])
+            (self.report.pictures if _RESULTS.search(context) else self._other_pictures).append(place)
 
     def _table(self, node: LexborNode) -> None:
-        self._end_paragraph()
-        before = "\n".join(self._section)[-_CONTEXT_CHARACTERS:]
-        self._end_section()
-        rows = _grid(node, self._cells_left)
-        self._cells_left -= sum(map(len, rows))
-        headings = [text for _, text in reversed(self._headings)]
-        location = f"table {len(self.report.tables) + 1}"
-        self._open = Table(rows, location, _caption(node), headings, before)
-        self.report.tables.append(self._open)
+        table = self._place(node, f"table {len(self.report.tables) + 1}")
+        table.rows = _grid(node, self._cells_left)
+        self._cells_left -= sum(map(len, table.rows))
+        self.report.tables.append(table)
+        self._open, self._section = {"table": table}, ""
 
 
 def _is_leaf(node: LexborNode) -> bool:

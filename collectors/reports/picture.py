@@ -15,11 +15,12 @@ from PIL import Image
 
 from collectors.reports.blocks import find_tables
 from collectors.reports.lines import Word
-from collectors.reports.tables import Report
+from collectors.reports.tables import Cell, Report
 from collectors.rows import SourceError
 
 MAX_PIXELS = 50_000_000
 _SEARCHED_PIXELS = 1_500_000  # Text is found in a copy of this size, and read from the original.
+_NAMED_ROWS = 0.6  # The numbers over a chart's bars also line up in rows, but in rows with no name.
 _SURE = 0.8  # The confidence in one letter.
 _SMALLEST_TYPE = 10  # Pixels. Below this, a dagger is read as a 1 with confidence.
 _CAPITAL = 0.72  # The height of a digit or capital, in ems.
@@ -49,10 +50,14 @@ _OPTIONS = {
 
 def read_picture(data: bytes) -> Report:
     words = words_in(data)
-    tables = find_tables(words, 1)
+    tables = [table for table in find_tables(words, 1) if fmean(map(_is_named, table.rows)) > _NAMED_ROWS]
     if tables and median(word.size for word in words) < _SMALLEST_TYPE:
         raise SourceError(f"its type is under {_SMALLEST_TYPE} pixels high, too small to be read safely")
     return Report(tables=tables)
+
+
+def _is_named(row: list[Cell]) -> bool:
+    return any(re.search(r"[^\W\d]{2}", cell.text) for cell in row)
 
 
 def words_in(data: bytes) -> list[Word]:
@@ -111,7 +116,7 @@ def _open(data: bytes) -> Image.Image:
             raise SourceError(f"the picture has more than {MAX_PIXELS // 10**6} million pixels")
         grey, alpha = picture.convert("RGBA").convert("LA").split()
     except (OSError, SyntaxError, ValueError):
-        raise SourceError("the picture is damaged and cannot be opened") from None
+        raise SourceError("the picture is damaged, or is not a PNG or JPEG") from None
     page = Image.new("L", picture.size, 255 if sum(grey.histogram(alpha)[:128]) else 0)
     page.paste(grey, mask=alpha)
     return page

@@ -72,7 +72,8 @@ def _stated_release(report: Report) -> date | None:
 def _why_unread(report: Report) -> str:
     if report.is_scan:
         return "the PDF has no text: it is scanned, or made of pictures"
-    return "no table of scores was found, and its results may be in pictures" if report.has_pictures else ""
+    is_pictured = report.has_pictures or report.pictures
+    return "no table of scores was found, and its results may be in pictures" if is_pictured else ""
 
 
 def _distinct(scores: list[Score]) -> Iterator[tuple[Score, str]]:

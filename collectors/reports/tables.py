@@ -30,6 +30,6 @@ class Report:
     tables: list[Table] = field(default_factory=list)
     prose: str = ""
     published: str = ""
-    has_pictures: bool = False  # Pictures that may hold results.
+    has_pictures: bool = False  # In a PDF, whose pictures are not read.
     pictures: list[Table] = field(default_factory=list)  # Those to read: no rows yet, and a link as location.
     is_scan: bool = False

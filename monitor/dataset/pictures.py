@@ -4,8 +4,8 @@ import pandas as pd
 
 from collectors.rows import PICTURE, Exclusion
 
-_TABLE, _CELL = ["source", "document", "location"], ["model", "benchmark"]
-_SAME = 0.0006  # Labs quote each other's figures, rounded. A wider margin would pass a neighbouring column.
+_TABLE = ["source", "document", "location"]
+_NEAR = 0.02  # Another run of the same test.
 _AGREEMENTS_NEEDED = 4
 _UNCONFIRMED = "read from a picture, and too few of its scores are confirmed by other documents or sources"
 
@@ -19,23 +19,27 @@ def hold_unconfirmed(scores: pd.DataFrame) -> None:
     if not (pictured := in_picture(scores)).any():
         return
     plain = scores["exclusion"].isna() & scores["bounded"]
-    others = scores.loc[
-        plain & ~pictured & scores["accepted"].ne(False), [*_CELL, "score", "document", "public"]
-    ]
-    pairs = scores[plain & pictured].merge(others, on=_CELL, suffixes=("", "_other"))
-    # Private scores settle nothing that is public.
-    pairs = pairs[(pairs["document"] != pairs["document_other"]) & (pairs["public_other"] | ~pairs["public"])]
-    pairs = pairs.assign(agrees=(pairs["score"] - pairs["score_other"]).abs() < _SAME)
-    cells = pairs.groupby(_TABLE + _CELL)["agrees"].any().reset_index()
-    confirmed = [table for table, compared in cells.groupby(_TABLE) if _is_confirmed(compared)]
+    is_shown = scores["model"].isin(scores["model"][pictured])
+    others = scores[is_shown & plain & ~pictured & scores["accepted"].ne(False)]
+    confirmed = [key for key, cells in scores[plain & pictured].groupby(_TABLE) if _agrees(cells, others)]
     may_count = scores["exclusion"].isna() | scores["exclusion"].isin([Exclusion.PART, Exclusion.ATTEMPTS])
     waits = pictured & may_count & ~pd.MultiIndex.from_frame(scores[_TABLE]).isin(confirmed)
     scores["exclusion"] = scores["exclusion"].astype(object).mask(waits, Exclusion.REVIEW.value)
     scores["note"] = scores["note"].mask(waits, _UNCONFIRMED)
 
 
-def _is_confirmed(cells: pd.DataFrame) -> bool:
-    """A model none of whose known scores agrees may stand over another's column."""
-    by_model = cells.groupby("model")["agrees"]
-    is_misplaced = (by_model.size() > 1) & ~by_model.any()
-    return bool(cells["agrees"].sum() >= max(_AGREEMENTS_NEEDED, len(cells) / 2) and not is_misplaced.any())
+def _agrees(cells: pd.DataFrame, others: pd.DataFrame) -> bool:
+    """Whether known scores fit their own models' columns. Each fits the nearest cell in its row, if near."""
+    document, is_public = cells[["document", "public"]].iloc[0]
+    known = others[others["model"].isin(cells["model"]) & (others["public"] | (not is_public))]
+    known = known[known["document"] != document].reset_index()
+    pairs = known.merge(cells[["model", "benchmark", "score"]], on="benchmark", suffixes=("", "_cell"))
+    gap = (pairs["score"] - pairs["score_cell"]).abs().round(6)
+    pairs["fits"] = (gap <= _NEAR) & (gap == gap.groupby(pairs["index"]).transform("min"))
+    fits = pairs.groupby(["model", "model_cell", "benchmark"])["fits"].any()
+    columns = fits.groupby(["model", "model_cell"]).agg(["sum", "size"]).reset_index()
+    best = columns.groupby("model")["sum"].transform("max").clip(lower=1)
+    is_own = columns["model"] == columns["model_cell"]
+    is_misplaced = is_own & (columns["size"] > 1) & (columns["sum"] < best)
+    agreed, compared = columns.loc[is_own, ["sum", "size"]].sum()
+    return bool(agreed >= max(_AGREEMENTS_NEEDED, compared / 2) and not is_misplaced.any())

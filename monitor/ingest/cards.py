@@ -123,21 +123,20 @@ def _tables(scores: pd.DataFrame) -> Iterator[ReviewItem]:
         summary = f"{len(table)} cells in {place}: {why}"
         shown = table[["printed_benchmark", "printed_model", "value"]].head(_EXAMPLES).itertuples(index=False)
         examples = [f"{benchmark}, {model}: {value:g}" for benchmark, model, value in shown]
-        if location.startswith(PICTURE):  # Any cell may be misread, so all are there to compare.
+        picture = {"picture": url} if location.startswith(PICTURE) else {}
+        if picture:  # Any cell may be misread, so all are there to compare.
+            names = (table["printed_benchmark"] + "; " + table["setting"]).str.strip("; ")
             said = (table["printed_model"] + " " + table["printed"]).sort_values()
-            lines = said.groupby((table["printed_benchmark"] + "; " + table["setting"]).str.strip("; ")).agg(
-                ", ".join
-            )
-            examples = [
-                f"Compare with the picture: {url}",
-                *(f"{name}: {line}" for name, line in lines.items()),
-            ]
+            lines = said.groupby(names).agg(", ".join)
+            examples = [f"Compare with {url}", *(lines.index + ": " + lines)]
         choices = [
             Option("accept", "Count these scores", f"The {len(table)} cells are treated as any other score."),
             Option("reject", "Leave them out", "Nothing changes, and they leave this list."),
         ]
         id_ = table_id(source, document, location)
-        yield ReviewItem(id_, TABLE, summary, source, url=url, examples=examples, choices=choices)
+        yield ReviewItem(
+            id_, TABLE, summary, source, url=url, subject=picture, examples=examples, choices=choices
+        )
 
 
 def _scores(scores: pd.DataFrame) -> Iterator[ReviewItem]:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, Field
 
-from collectors.rows import PICTURE, Batch, Exclusion, ScoreRow
+from collectors.rows import Batch, Exclusion
 from collectors.tables.options import ReadOptions, Scale
 from monitor import clock
 from monitor.alerts.source_events import follow_holds
@@ -20,7 +20,7 @@ from monitor.ingest.inputs import read_inputs, read_report
 from monitor.ingest.review import PastDecision
 from monitor.ingest.source_health import SourceStatus, source_report
 from monitor.ingest.sources import choose_sources, no_source_advice
-from monitor.ingest.what_if import with_pictures_judged
+from monitor.ingest.what_if import judge_pictures
 from monitor.service import Service
 from monitor.settings import Settings
 from monitor.store import sources
@@ -141,28 +141,13 @@ class ImportFiles(Import):
     )
 
 
-def _judged(
-    context: Context, batch: Batch, source: str | None = None, public: bool = False
-) -> tuple[list[ScoreRow], list[str]]:
-    """The rows as the store would treat those from pictures, and a note that says so."""
-    if not any(row.location.startswith(PICTURE) for row in batch.rows):
-        return batch.rows, []
-    rows = with_pictures_judged(context.service, batch.rows, source_name(source, public=public), public)
-    pictured = [row for row in rows if row.location.startswith(PICTURE)]
-    waiting = sum(row.exclusion == Exclusion.REVIEW for row in pictured)
-    confirmed = sum(row.exclusion is None for row in pictured)
-    return rows, [
-        f"Cells from pictures: {confirmed:,} are confirmed and count, {waiting:,} wait for `bhi review`."
-    ]
-
-
 @question("import")
 def import_files(context: Context, request: ImportFiles) -> Answer[Receipt]:
     """Add scores from tables, harness results or reports, then rescore."""
     context.progress.step("Reading")
     batch = read_inputs(context.settings, request.files, request.read_options(context.settings))
     context.progress.step(f"{'Checking' if request.dry_run else 'Storing'} {len(batch.rows):,} rows")
-    batch.notes += _judged(context, batch, request.source, request.public)[1]
+    judge_pictures(context.service, batch, source_name(request.source, public=request.public), request.public)
     receipt = request.store(context.service, batch)
     del batch  # Rescoring a large import needs the memory.
     if not request.dry_run:
@@ -194,7 +179,6 @@ class ExtractedCell(BaseModel):
 def extract(context: Context, request: Extract) -> Answer[ExtractedCell]:
     """Show the scores that would be taken from a report. Stores nothing."""
     batch = read_report(context.settings, request.file)
-    judged, notes = _judged(context, batch)
     rows = [
         ExtractedCell(
             **asdict(row),
@@ -202,12 +186,12 @@ def extract(context: Context, request: Extract) -> Answer[ExtractedCell]:
             reason=row.note or row.exclusion,
             quoted=bool(row.copied_from),
         )
-        for row in judged
+        for row in judge_pictures(context.service, batch, source_name(None, public=False))
     ]
     return Answer(
         ExtractedCell,
         rows,
-        notes=notes + [f"Unread: {one.unread}" for one in batch.documents or () if one.unread],
+        notes=batch.notes + [f"Unread: {one.unread}" for one in batch.documents or () if one.unread],
         columns=columns("model", "benchmark", "printed", "setting", "location", "accepted", "reason"),
         empty="No scores were taken.",
     )

@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from collectors.rows import Exclusion, ScoreRow
+from collectors.rows import PICTURE, Batch, Exclusion, ScoreRow
 from monitor import clock
 from monitor.catalog import StatedFacts
 from monitor.conditions import ALERTS, HEALTHY
 from monitor.dataset import Dataset, Uncounted, membership, narrowed
+from monitor.dataset.pictures import in_picture
 from monitor.ingest.reconcile import Origin, keep_all, key_of, observation
 from monitor.population import FIELD_NAME
 from monitor.scoring import Bools, Panel
@@ -93,21 +94,24 @@ class WhatIf:
         return found
 
 
-def with_pictures_judged(service: Service, rows: list[ScoreRow], source: str, public: bool) -> list[ScoreRow]:
-    """The rows, with those from pictures marked for review if they would wait there once stored."""
+def judge_pictures(service: Service, batch: Batch, source: str, public: bool = False) -> list[ScoreRow]:
+    """The rows, marked for review if they would wait there once stored. The batch gets a note on it."""
+    if not any(row.location.startswith(PICTURE) for row in batch.rows):
+        return batch.rows
     with service.store.read() as transaction:
-        documents = {row.document for row in rows}
+        documents = {row.document for row in batch.rows}
         before = [old for old in observations.current(transaction, source) if old.document in documents]
         what_if = WhatIf(transaction, service.settings)
     what_if.imports.setdefault(source, public)
-    scores = what_if.replied(Origin(source, clock.now()), before, rows).scores
-    waiting = scores[
-        (scores["source"] == source) & scores["reason"].isin([Uncounted.REVIEW, Uncounted.REJECTED])
-    ]
-    notes = dict(zip(waiting["key"], waiting["note"], strict=True))
+    scores = what_if.replied(Origin(source, clock.now()), before, batch.rows).scores
+    cells = scores[(scores["source"] == source) & scores["document"].isin(documents) & in_picture(scores)]
+    why = cells[cells["reason"].isin([Uncounted.REVIEW, Uncounted.REJECTED])].set_index("key")["note"]
+    batch.notes.append(
+        f"Cells from pictures: {len(cells):,}, of which {len(why):,} need `bhi review` to count."
+    )
+    keyed = ((key_of(row), row) for row in batch.rows)
     return [
-        replace(row, exclusion=Exclusion.REVIEW, note=notes[key_of(row)]) if key_of(row) in notes else row
-        for row in rows
+        replace(row, exclusion=Exclusion.REVIEW, note=why[key]) if key in why else row for key, row in keyed
     ]
 
 

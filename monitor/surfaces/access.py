@@ -30,6 +30,7 @@ _POLICY = (
     f"{_CLOSED}; img-src 'self'; script-src 'self'; "
     "style-src 'self' 'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='"
 )
+_REVIEW_POLICY = _POLICY.replace("img-src 'self'", "img-src 'self' https:")  # It shows the labs' pictures.
 # Swagger's page starts itself inline. It holds no stored text.
 _DOCS_POLICY = (
     f"{_CLOSED}; img-src 'self' data:; script-src 'self' 'unsafe-inline'; style-src 'self' 'unsafe-inline'"
@@ -51,7 +52,7 @@ class Guard:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                policy = _DOCS_POLICY if route_path(scope) == "/docs" else _POLICY
+                policy = {"/docs": _DOCS_POLICY, "/review": _REVIEW_POLICY}.get(route_path(scope), _POLICY)
                 headers.setdefault("Content-Security-Policy", policy)
                 headers["X-Content-Type-Options"] = "nosniff"
                 headers["Referrer-Policy"] = "no-referrer"  # An address here can name a private model.

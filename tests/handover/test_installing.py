@@ -71,7 +71,17 @@ def test_the_lowest_versions_that_are_declared_work(tmp_path):
     uv("venv", "--python", sys.executable, prefix)
     lowest = ("--resolution", "lowest-direct", "--only-binary", ":all:", "--all-extras")
     uv("pip", "install", "--python", prefix, *lowest, "-r", ROOT / "pyproject.toml")
-    uv("pip", "install", "--python", prefix, "pytest", "hypothesis", "time-machine", "aiosmtpd")
+    uv(
+        "pip",
+        "install",
+        "--python",
+        prefix,
+        "pytest",
+        "hypothesis",
+        "time-machine",
+        "aiosmtpd",
+        "pdfminer.six",
+    )
     uv("pip", "install", "--python", prefix, "--no-deps", "--editable", ROOT)
     sample = [
         "tests/released/test_golden.py",
@@ -84,6 +94,7 @@ def test_the_lowest_versions_that_are_declared_work(tmp_path):
         "tests/collectors/test_contract.py::test_it_reads_a_score_in_its_declared_unit",
         "tests/tables/test_text.py",
         "tests/reports/test_pdf.py",
+        "tests/reports/test_pictures.py::test_a_picture_that_cannot_be_read_is_refused_with_its_cause",
     ]
     command = [prefix / "bin" / "python", "-m", "pytest", "--quick", "-q", "-p", "no:cacheprovider", *sample]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)

@@ -68,9 +68,10 @@ def test_a_picture_gives_the_cells_of_its_table(look):
 
 
 @pytest.mark.slow
-def test_a_bar_chart_gives_nothing():
+@pytest.mark.parametrize("size", [18, 9])
+def test_a_bar_chart_gives_nothing(size):
     picture = Image.new("RGB", (1000, 400), "white")
-    pen, font = ImageDraw.Draw(picture), ImageFont.load_default(18)
+    pen, font = ImageDraw.Draw(picture), ImageFont.load_default(size)
     for panel, (benchmark, *scores) in enumerate(GRID[1:]):
         pen.text((120 + 320 * panel, 15), benchmark, "black", font)
         for place, score in enumerate(scores):
@@ -131,7 +132,7 @@ def test_what_is_misread_is_mended_or_dropped(text, unsure, meant):
     ("make", "cause"),
     [
         (lambda: b"<html>Not found", "not a PNG or JPEG"),
-        (lambda: drawn()[:2000], "damaged and cannot be opened"),
+        (lambda: drawn()[:2000], "damaged"),
         (lambda: drawn() + bytes(20 * 2**20), "larger than 20 MiB"),
         (lambda: saved(Image.new("1", (8000, 8000)))[:100], "more than 50 million pixels"),
         pytest.param(lambda: drawn(size=8), "too small", marks=pytest.mark.slow),
@@ -194,7 +195,7 @@ def test_without_the_extra_pictures_are_listed_as_unread_and_read_once_it_is_the
     with monkeypatch.context() as patch:
         patch.setattr(isolated, "find_spec", lambda _: None)
         assert (cards(), len(cards.batch.rows)) == (["Orion-2"], 2)
-        assert "pip install 'bhi-monitor[pictures]'" in cards.batch.documents[0].unread
+        assert "pip install '.[pictures]'" in cards.batch.documents[0].unread
         assert cards() == []
     assert PICTURE not in [request.path for request in site.requests]
     assert cards() == ["Orion-2"]
@@ -231,7 +232,10 @@ def test_a_cards_picture_outlasts_an_outage_and_follows_a_change(site, monkeypat
     assert "https://huggingface.co/acme/Orion-2, picture assets/a.png" in waiting["summary"]
     assert "IFEval: DeepSeek-V3 86.1, GPT-4o 84.3, Orion-2 90.2" in waiting["examples"]
     with serving() as running:
-        assert f'href="https:/{PICTURE}"' in running.get("/review").text
+        page = running.get("/review")
+        assert f'<img src="https:/{PICTURE}"' in page.text
+        assert "img-src 'self' https:;" in page.headers["Content-Security-Policy"]
+        assert "img-src 'self';" in running.get("/sources").headers["Content-Security-Policy"]
 
     shorter = f"# Orion-2\n\n{table('Benchmark | Orion-2', 'GPQA Diamond | 71.5')}\n".encode()
     assert collected("b", shorter, (500, {}, b"")) == (0, 0, 1)
@@ -248,7 +252,7 @@ def test_a_local_cards_picture_waits_until_a_report_confirms_it_and_a_person_has
     (readme := tmp_path / "card.md").write_bytes(b"# Orion-2\n" + SHOWING)
     (report := tmp_path / "report.md").write_text(table(*(" | ".join([row[0], *row[2:]]) for row in GRID)))
     [receipt] = bhi("import", readme, "--public")
-    assert "Cells from pictures: 0 are confirmed and count, 9 wait for `bhi review`." in receipt["notes"]
+    assert "Cells from pictures: 9, of which 9 need `bhi review` to count." in receipt["notes"]
     [waiting] = bhi("review")
     assert counted() == [False]
     assert run_bhi("review", "reject", waiting["id"]).code == 0
@@ -302,14 +306,23 @@ KNOWN = rows(LINES, "paper", "table 1")
         (LINES[0], KNOWN[:4], True),
         (LINES[0], KNOWN[:3], False),
         ("Benchmark | GPT-4o | DeepSeek-V3 | Orion-2", KNOWN, False),
-        (LINES[0], [replace(row, value=row.value + (row.model == "GPT-4o")) for row in KNOWN], False),
-        (LINES[0], [replace(row, value=row.value + 0.04) for row in KNOWN], True),
+        (LINES[0], [replace(row, value=row.value - 3 * (row.model == "GPT-4o")) for row in KNOWN], False),
+        (LINES[0], [replace(row, value=round(row.value)) for row in KNOWN], True),
+        (LINES[0], [replace(row, value=row.value - 1.5 * (row.model == "GPT-4o")) for row in KNOWN], True),
+        ("Benchmark | Orion-2 | DeepSeek-V3 | GPT-4o", KNOWN, False),
         (LINES[0], rows(LINES, "paper", "picture a.png, table 1"), False),
         (LINES[0], rows(LINES, "card", "table 1"), False),
     ],
-    ids=["four agree", "three agree", "shifted", "one column differs", "rounded", "a copy", "its own text"],
+    ids=["four", "three", "shifted", "one differs", "rounded", "run again", "swapped", "a copy", "own text"],
 )
 def test_a_picture_counts_when_other_documents_agree(header, others, counts):
     pictured = rows([header, *LINES[1:]], "card", "picture b.png, table 1")
     scores = build_from_rows(pictured + others, Method(), date(2026, 6, 1)).scores
     assert set(scores["reason"][:9] != "review") == {counts}
+
+
+def test_a_swap_of_two_close_models_is_noticed():
+    lines = ["Benchmark | GPT-4o | DeepSeek-V3", "MMLU-Pro | 72.6 | 73.1", "IFEval | 84.3 | 83.6"]
+    pictured = rows(["Benchmark | DeepSeek-V3 | GPT-4o", *lines[1:]], "card", "picture, table 1")
+    scores = build_from_rows(pictured + rows(lines, "paper", "table 1"), Method(), date(2026, 6, 1)).scores
+    assert set(scores["reason"][:4]) == {"review"}
