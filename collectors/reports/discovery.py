@@ -88,13 +88,12 @@ class Discovery:
         """The rows of the documents that the listings link to. `announcements` has lazy listings, by name."""
         try:
             links = sorted(self._gather(listings, links_of), key=lambda link: link.updated, reverse=True)
+            self._add_announcements(announcements)
         except NotMirrored:
             self._add_announcements(announcements)
             if not self._batch.announcements:
                 raise
             links = []
-        else:
-            self._add_announcements(announcements)
         places = {address: place for place, address in enumerate(self._postponed)}
         try:
             for link in sorted(links, key=lambda link: places.get(link.address, -1)):
@@ -102,11 +101,8 @@ class Discovery:
         except _LimitReachedError as pause:
             if reason := str(pause):
                 self._batch.reject("the rest", f"left for the next run: {reason}")
-        self._batch.state = self._reader | {
-            "seen": self._seen,
-            "postponed": self._postponed,
-            "first_listing": self._first_listing,
-        }
+        progress = {"seen": self._seen, "postponed": self._postponed, "first_listing": self._first_listing}
+        self._batch.state = self._reader | progress
         return self._batch
 
     def _gather(self, listings: list[str], links_of: Callable[[str], Iterable[Link]]) -> list[Link]:
@@ -174,21 +170,18 @@ class Discovery:
         data = link.fetch() if link.fetch else b""
         self._checks_left -= 1
         self._failures_left = _FAILURES_IN_A_ROW
-        gallery = Gallery(link.base or link.address, lambda url: self._picture(link, url))
+        gallery = Gallery(link.base or link.address, partial(self._picture, link))
         if digest != _digest(data, map(gallery.load, pictures)):
             gallery.loaded.clear()
             self._extract(link, data, gallery)
-            pictures = tuple(gallery.loaded)
-            self._checks_left -= _CHECKS_PER_DOCUMENT * len(pictures)  # Each takes as long as a document.
-        loaded = list(map(gallery.load, pictures))
+            self._checks_left -= _CHECKS_PER_DOCUMENT * len(gallery.loaded)  # Each is as slow as a document.
+        loaded = gallery.loaded.values()
         is_final = all(isinstance(one, bytes) or getattr(one, "permanent", False) for one in loaded)
-        return [_digest(data, loaded), *pictures], is_final
+        return [_digest(data, loaded), *gallery.loaded], is_final
 
     def _picture(self, link: Link, url: str) -> bytes:
-        headers = link.headers if url.startswith(f"{link.address}/") else {}
-        return self._visit.fetcher.get(
-            url, headers=headers, keep=False, public_only=True, min_interval=0.1
-        ).body
+        get = partial(self._visit.fetcher.get, keep=False, public_only=True, min_interval=0.1)
+        return get(url, headers=link.headers if url.startswith(f"{link.address}/") else {}).body
 
     def _extract(self, link: Link, data: bytes, gallery: Gallery) -> None:
         catalog = self._visit.catalog

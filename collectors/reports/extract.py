@@ -34,8 +34,7 @@ _DATA_SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx", ".eval"
 
 def is_report(data: bytes, name: str) -> bool:
     """Whether this is Markdown, HTML, a PDF or a picture, rather than a table of scores."""
-    suffix = _suffix(name)
-    if _medium(data, name) != "text" or suffix in _FORMATS:
+    if _medium(data, name) != "text" or (suffix := _suffix(name)) in _FORMATS:
         return True
     return suffix not in _DATA_SUFFIXES and bool(_markup_in(decode(data[:_SNIFFED]), suffix))
 
@@ -76,7 +75,8 @@ def _parse(data: bytes, name: str, encoding: str | None) -> tuple[Report, list[s
         return Report(tables=_picture_tables(lambda: data, Table([], PICTURE))), []
     _require_size(data, medium)
     text, notes = ("", []) if medium == "pdf" else decode_with_notes(data, encoding)
-    if "pdf" in (medium, kind := _markup_in(text, _suffix(name)) or "markdown"):
+    kind = _markup_in(text, _suffix(name)) or "markdown"
+    if "pdf" in (medium, kind):
         return isolated.parse_apart("pdf", data), []
     if "\0" in text[:4096]:
         raise SourceError("the document is not Markdown, HTML, PDF, PNG or JPEG")
@@ -113,22 +113,20 @@ def _add_pictures(batch: Batch, report: Report, gallery: Gallery, score: Callabl
     urls: dict[str, str] = {}  # By table.
     unread = defaultdict(list)
     for number, (address, place) in enumerate(shown.items()):
-        link = without_secrets(place.location).removesuffix("?raw=true")[-100:]
+        url, link = without_secrets(address), without_secrets(place.location).removesuffix("?raw=true")[-100:]
+        place.location = f"{PICTURE} {link}"
         try:
             if number >= MAX_PICTURES:
                 raise SourceError(f"only {MAX_PICTURES} of a document are read")
-            found = _picture_tables(
-                partial(gallery.load, address), replace(place, location=f"{PICTURE} {link}")
-            )
+            found = _picture_tables(partial(gallery.load, address), place)
             report.tables += found
-            urls |= {table.location: without_secrets(address) for table in found}
+            urls |= {table.location: url for table in found}
         except SourceError as error:
             unread[str(error)].append(link)
-            batch.unread_pictures.add((document.url, without_secrets(address)))
+            batch.unread_pictures.add((document.url, url))
     if urls:
-        batch.rows += [
-            replace(row, url=urls[row.location]) for row in score(report).rows if row.location in urls
-        ]
+        rows = score(report).rows
+        batch.rows += [replace(row, url=urls[row.location]) for row in rows if row.location in urls]
     why = "; ".join(f"{', '.join(links[:MAX_PICTURES])}: {cause}" for cause, links in unread.items())
     if why or batch.rows:
         batch.documents = [replace(document, unread=why and f"it has unread pictures. {why}")]

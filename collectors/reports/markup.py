@@ -64,10 +64,7 @@ def read_html(text: str) -> Report:
     if any(depth > _MAX_NESTING for depth in depths):
         raise SourceError(f"the page is nested more than {_MAX_NESTING:,} levels deep")
     tree = LexborHTMLParser(text)
-    page = _Page()
-    if tree.body:
-        page.read(tree.body)
-    report = page.report
+    report = _Page().read(tree.body) if tree.body else Report()
     if title := tree.css_first("title"):
         report.title = _tidy(title.text()) or report.title
     if published := tree.css_first('meta[property="article:published_time"]'):
@@ -86,7 +83,7 @@ class _Page:
         self._cells_left = MAX_CELLS
         self._other_pictures: list[Table] = []  # Nothing around them speaks of results.
 
-    def read(self, body: LexborNode) -> None:
+    def read(self, body: LexborNode) -> Report:
         for node, entering in _walk(body, _is_leaf):
             tag = node.tag or ""
             if tag in _BLOCKS:
@@ -105,6 +102,7 @@ class _Page:
         self.report.prose = "\n".join(self._paragraphs)
         if not self.report.tables and BENCHMARK.search(self.report.prose):
             self.report.pictures += self._other_pictures
+        return self.report
 
     def _end_paragraph(self) -> None:
         if paragraph := _tidy("".join(self._words)):

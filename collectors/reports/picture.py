@@ -29,7 +29,7 @@ _MARGIN = _SPACE = 0.25
 _LONGEST_NOTE = 45  # Reading all of the small print beneath a table can take longer than the table.
 _MISREAD = {
     r"(?<=GPT-4)0|(?:^|(?<=OpenAI.))0(?=[134](?:$| |-[mphl]))": "o",
-    r"(?<![a-z])l(?=[A-Z])|(?<=A)l\b": "I",
+    r"(?<![a-z])l(?=[A-Z])|l(?=n[st])|(?<=A)l\b": "I",
     r"(?<=\.\d)t$": "†",
     r"^\s*[^\W\d]\s*$": "",  # A lone letter is a logo.
 }
@@ -83,17 +83,13 @@ def _parted(run: Word, crop: Image.Image, read: Any) -> Iterator[Word]:
     """Each word with its own place, since close-set headings are one run."""
     letters = read.word_results[0]
     columns = [column + 0.5 for word in letters.word_cols for column in word]  # Of all but the spaces.
-    places = [
-        run.left - _MARGIN * run.size + column / letters.line_txt_len * crop.width for column in columns
-    ]
-    if re.fullmatch("[acegm-su-z ]+", read.txts[0]):  # With no tall letter, its ink is lower.
-        run.size *= 1.5
-    left, done = run.left, 0
-    for found in re.finditer(r"\S+", _spelled(read.txts[0], letters.confs)):
-        done += len(found[0])
-        right = fmean(places[done - 1 : done + 1]) - _SPACE * run.size / 2 if places[done:] else run.right
-        yield Word(found[0], left, right, run.y, run.size)
-        left = right + _SPACE * run.size
+    places = np.multiply(columns, crop.width / letters.line_txt_len) + run.left - _MARGIN * run.size
+    left, done, half_space = run.left, 0, _SPACE * run.size / 2
+    for text in _spelled(read.txts[0], letters.confs).split():
+        done += len(text)
+        right = fmean(places[done - 1 : done + 1]) - half_space if done < len(places) else run.right
+        yield Word(text, left, right, run.y, run.size)
+        left = right + 2 * half_space
 
 
 def _spelled(text: str, confidences: list[float]) -> str:
@@ -101,7 +97,6 @@ def _spelled(text: str, confidences: list[float]) -> str:
     unsure = "".join(letter for letter, sure in zip(text, confidences, strict=False) if sure < _SURE)
     if re.search(r"[\d.]", unsure) and re.match(r"\W*[\d.]+(?![\w.-])", text):
         return ""
-    text = text.replace("+", "†") if "+" in unsure else text
     for misread, meant in _MISREAD.items():
         text = re.sub(misread, meant, text)
     return text
@@ -122,9 +117,7 @@ def _open(data: bytes) -> Image.Image:
     return page
 
 
-def _inked(
-    picture: Image.Image, box: NDArray[np.float64], longest: float
-) -> Iterator[tuple[Word, Image.Image]]:
+def _inked(picture: Image.Image, box: NDArray[Any], longest: float) -> Iterator[tuple[Word, Image.Image]]:
     """Each run of ink in a box, placed but not yet read. Boxes are loose, and may join two cells."""
     left, top, right, bottom = map(int, (*box.min(0), *box.max(0)))
     pixels = np.asarray(picture.crop((left, top, right + 1, bottom + 1)), dtype=float)
@@ -137,8 +130,7 @@ def _inked(
     head, foot = max(_runs(rows > 0, 1), key=lambda run: rows[slice(*run)].sum())  # Not the next line's edge.
     baseline = int(np.flatnonzero(rows[:foot] > 0.35 * np.percentile(rows[head:foot], 75))[-1]) + 1
     size = (baseline - head) / _CAPITAL
-    gap = _CELL_GAP * (size if right - left < longest * size else 2 * size)  # A sentence stays whole.
-    for start, end in _runs(ink[head : foot + round(size / 4)].any(0), gap):  # With any underscore.
+    for start, end in _runs(ink[head : foot + round(size / 4)].any(0), _CELL_GAP * size):  # With underscores.
         word, margin = Word("", left + start, left + end, top + baseline, size), _MARGIN * size
         cut = min(word.right + margin, word.left + longest * size)
         yield word, picture.crop((word.left - margin, top + head - margin, cut, top + foot + margin))

@@ -10,7 +10,7 @@ from shlex import quote
 import pandas as pd
 from pydantic import Field
 
-from collectors.rows import Batch, Reject, ScoreRow, Tier
+from collectors.rows import PICTURE, Batch, Reject, ScoreRow, Tier
 from monitor import clock
 from monitor.catalog import BenchmarkCatalog, StatedFacts, parse
 from monitor.dataset import inferred_families
@@ -267,10 +267,10 @@ def shortened(notes: Sequence[str]) -> list[str]:
 
 
 def notes_on_rows(rows: Sequence[ScoreRow]) -> Iterator[str]:
-    if reasons := Counter(row.exclusion for row in rows if row.exclusion):
-        yield (
-            "Kept but not counted: " + ", ".join(f"{count:,} ({why})" for why, count in reasons.items()) + "."
-        )
+    # The cells of pictures have a note of their own, since the store decides on them.
+    reasons = Counter(row.exclusion for row in rows if not row.location.startswith(PICTURE))
+    if counts := ", ".join(f"{count:,} ({why})" for why, count in reasons.items() if why):
+        yield f"Kept but not counted: {counts}."
 
 
 def _unknown_models(

@@ -60,10 +60,8 @@ def _gallery(settings: Settings, name: str) -> Gallery:
             raise SourceError("not a file in the document's folder; give the picture itself")
         return _load(settings, path)[0]
 
-    fetcher = Fetcher(mirror=settings.mirror)
-    return Gallery(
-        name, (lambda url: fetcher.get(url, public_only=True).body) if _is_address(name) else beside
-    )
+    get = Fetcher(mirror=settings.mirror).get
+    return Gallery(name, (lambda url: get(url, public_only=True).body) if _is_address(name) else beside)
 
 
 def _results(names: Sequence[str]) -> Sequence[str]:
@@ -81,9 +79,8 @@ def _read_input(settings: Settings, place: str, options: ReadOptions) -> Batch:
             return read_bytes(data, name, options, None if _is_address(place) else files_beside(Path(name)))
         except SourceError as error:
             raise SourceError(f"{_shown(place)}: {error}") from None
-    batch = extract(
-        data, name, catalog=options.catalog, encoding=options.encoding, gallery=_gallery(settings, name)
-    )
+    gallery = _gallery(settings, name)
+    batch = extract(data, name, catalog=options.catalog, encoding=options.encoding, gallery=gallery)
     if not batch.rows:
         unread = "; ".join(document.unread for document in batch.documents or () if document.unread)
         raise SourceError(

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -106,13 +107,9 @@ def judge_pictures(service: Service, batch: Batch, source: str, public: bool = F
     scores = what_if.replied(Origin(source, clock.now()), before, batch.rows).scores
     cells = scores[(scores["source"] == source) & scores["document"].isin(documents) & in_picture(scores)]
     why = cells[cells["reason"].isin([Uncounted.REVIEW, Uncounted.REJECTED])].set_index("key")["note"]
-    batch.notes.append(
-        f"Cells from pictures: {len(cells):,}, of which {len(why):,} need `bhi review` to count."
-    )
-    keyed = ((key_of(row), row) for row in batch.rows)
-    return [
-        replace(row, exclusion=Exclusion.REVIEW, note=why[key]) if key in why else row for key, row in keyed
-    ]
+    batch.notes.append(f"Cells from pictures: {len(cells):,}. Waiting for `bhi review`: {len(why):,}.")
+    waiting = partial(replace, exclusion=Exclusion.REVIEW)
+    return [waiting(row, note=why[key_of(row)]) if key_of(row) in why else row for row in batch.rows]
 
 
 def _told(conditions: list[str]) -> tuple[str, ...]:

@@ -113,8 +113,8 @@ def test_a_long_line_of_close_headings_gives_each_word_its_place():
         ("78.3*", "*", "78.3*"),
         ("84.6t", "", "84.6†"),
         ("v6", "6", "v6"),
-        ("HumanEval+", "+", "HumanEval†"),
-        ("HumanEval+", "", "HumanEval+"),
+        ("HumanEval+", "+", "HumanEval+"),
+        ("Orion-lnstruct", "", "Orion-Instruct"),
         ("Claude 3.7", "7", "Claude 3.7"),
         ("lFEval", "", "IFEval"),
         ("文", "", ""),
@@ -252,7 +252,7 @@ def test_a_local_cards_picture_waits_until_a_report_confirms_it_and_a_person_has
     (readme := tmp_path / "card.md").write_bytes(b"# Orion-2\n" + SHOWING)
     (report := tmp_path / "report.md").write_text(table(*(" | ".join([row[0], *row[2:]]) for row in GRID)))
     [receipt] = bhi("import", readme, "--public")
-    assert "Cells from pictures: 9, of which 9 need `bhi review` to count." in receipt["notes"]
+    assert "Cells from pictures: 9. Waiting for `bhi review`: 9." in receipt["notes"]
     [waiting] = bhi("review")
     assert counted() == [False]
     assert run_bhi("review", "reject", waiting["id"]).code == 0
