@@ -8,11 +8,14 @@ from collectors.reports import vocabulary
 from collectors.reports.labels import first_sentence, is_category, is_setting, one_line, plain, split_label
 from monitor.catalog import BenchmarkCatalog
 
-# A word with a capital or digit inside it, or any in capitals that a cue points to, and its version.
+_BREAK = re.compile(r"\n| ?[:/：] ?| [-–—] ")
+_RESULT = r"results?|performance|scores?|accuracy|evaluations?|comparisons?|benchmark\w*|datasets?|tasks?"
+_WORD = rf"(?!(?i:{_RESULT}|on|of|for|across|the|main|detailed|leaderboard)\b)[A-Zτ][\w+’'-]*+(?:\.\d+)?"
+# A run of capitalised words that a title points to. Not so in "a subset of GPQA" or "on GPQA and others".
 _NAME = re.compile(
-    r"(?P<cue>(?i:\b(?:on|in|of|for|by|across) (?:the )?|: |^[\d. ]*))?"
-    r"(?P<name>[A-Zτ][\w+’'-]*(?:\.\d+)?(?: (?:Bench\b|Arena\b|[vV]?\d[\d.]*(?<!\.)\b(?![\w-])|"
-    r"(?i:verified|pro|lite|hard|diamond|multilingual|core)\b))*)(?P<noun>(?i: (?:benchmark|dataset)\b))?"
+    rf"(?i:(?:(?P<cue>\b(?:on|in|for|by|across) |: )|(?:{_RESULT}) of |^[\d. ]*)(?:the |main |detailed )?)"
+    rf"(?P<name>{_WORD}(?: (?:{_WORD}|v?\d[\d.]*\b|verified|pro|lite|hard|diamond))*+(?: \([^()]*\))?+)"
+    r"(?! (?:and|&|subset|split)\b|[,@])(?P<noun>(?i: benchmark\b| dataset\b))?"
 )
 
 
@@ -33,49 +36,39 @@ class BenchmarkNames:
         return self.is_likely(self.split(label)[0])
 
     def stands_alone(self, label: str) -> bool:
-        """Whether a label names a benchmark, and cannot be a split or a metric of another one."""
-        return self.in_label(label) and not is_detail(self.split(label)[0])
+        """Whether a label names a benchmark, and cannot be a split, topic or metric of another one."""
+        name = self.split(label)[0]
+        return self.is_likely(name) and not (is_detail(name) or is_category(name))
 
     def is_listed(self, label: str) -> bool:
         return self.stands_alone(label) and self.is_known(self.split(label)[0])
 
     def is_several(self, name: str) -> bool:
         """Whether a label lists benchmarks, as that of their average does."""
-        return sum(map(self.is_likely, re.split(r",| [+&] | and ", name))) > 1
+        return sum(map(self.is_likely, re.split(r",| ?[+&] ?(?=[A-Z])| and ", name))) > 1
 
     def in_title(self, title: str, is_model: Callable[[str], bool]) -> str:
         """The one benchmark that the first sentence of a caption or heading names, or ""."""
         title = first_sentence(title)
         sure, cued = set(), set()
         for found in _NAME.finditer(title):
-            name, cue = found["name"], found["cue"] or ""
-            is_coined = vocabulary.COINED.search(name) or name.isupper()
-            is_pointed_at = cue or found["noun"] or name == title
-            is_topic = re.match("on|:", cue) and re.fullmatch(r"( ?\(.*)?", title[found.end() :])
-            is_other = vocabulary.NOT_A_NAME.fullmatch(name) or vocabulary.SUITE.fullmatch(name)
-            if is_other or is_category(name) or is_detail(name) or is_model(name):
+            label, name = found["name"], self.split(found["name"])[0]
+            if is_category(name) or is_detail(name) or is_model(name) or vocabulary.SUITE.fullmatch(name):
                 continue
-            if self.is_likely(name) and (is_pointed_at or is_coined):
-                sure.add(name)
-            elif (is_pointed_at and is_coined) or (cue and found["noun"]) or is_topic:
-                cued.add(name)
+            is_other = any(map(vocabulary.NOT_A_NAME.fullmatch, name.split()))
+            is_topic = found["cue"] in ("on ", ": ") and (found["noun"] or title.endswith(label))
+            is_coined = vocabulary.COINED.search(name) or name.isupper()
+            if self.is_known(name) or (self.is_likely(name) and not is_other):
+                sure.add(label)
+            elif not is_other and (is_topic or (is_coined and (found["cue"] or " " not in name))):
+                cued.add(label)
         names = sure or cued
         return names.pop() if len(names) == 1 else ""
 
     def _split(self, label: str, *beneath: str) -> tuple[str, tuple[str, ...]]:
         """The benchmark's name, and as qualifiers its label's other words and the headings beneath it."""
-        category, *rest = re.split(r"\n| ?[:/：] ?| [-–—] ", plain(label), maxsplit=1)
-        is_phrase = re.fullmatch(r"[A-Z][a-z]+( [A-Za-z][a-z]*)+|[a-z]+", category) and not self.is_likely(
-            category
-        )
-        is_whole = self.is_known(one_line(label)) or vocabulary.PART.search(category)
-        if (
-            rest
-            and not is_whole
-            and not is_detail(rest[0])
-            and (is_category(category) or (is_phrase and self.in_label(rest[0])))
-        ):
-            return self.split(rest[0], *beneath)
+        if self._opens_with_category(label):
+            return self.split(_BREAK.split(plain(label), maxsplit=1)[1], *beneath)
         name, qualifiers = split_label(label)
         qualifiers += tuple(re.sub(r"^\(([^()]+)\)$", r"\1", one) for one in beneath if one)
         for qualifier in qualifiers:
@@ -84,13 +77,18 @@ class BenchmarkNames:
         for gap in () if self.is_known(name) else re.finditer(r"[ :/_–—-]+", name):
             sides = name[: gap.start()], name[gap.end() :]
             for core, extra in (sides, sides[::-1]):
-                if (
-                    vocabulary.BESIDE_A_NAME.fullmatch(extra)
-                    and self.is_known(core)
-                    and not is_category(core)
-                ):
+                is_aside = vocabulary.BESIDE_A_NAME.fullmatch(extra) and not is_category(core)
+                if is_aside and self.is_known(core):
                     return core, (extra, *qualifiers)
         return name, qualifiers
+
+    def _opens_with_category(self, label: str) -> bool:
+        """As `Math: AIME` does. `Chinese` over `SimpleQA` is one name."""
+        first, rest = (*_BREAK.split(plain(label), maxsplit=1), "")[:2]
+        if not rest or is_detail(rest) or vocabulary.PART.fullmatch(first) or self.is_known(one_line(label)):
+            return False
+        is_phrase = re.fullmatch(r"[A-Z][a-z]+([ -][A-Za-z&]+)+|[a-z]+", first) and not self.is_likely(first)
+        return is_category(first) or bool(is_phrase and self.in_label(rest))
 
     def _completed_by(self, name: str, qualifier: str) -> str:
         """The known name that a qualifier completes, as in `Apex (MathArena)`, or is, as in `Code (MBPP)`."""

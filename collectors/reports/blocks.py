@@ -49,7 +49,8 @@ def _blocks(lines: list[Line], text: set[Line]) -> list[_Block]:
         if line in text or not any(phrase.is_number for phrase in line.phrases[1:]):
             continue
         above = [block for block in blocks if _continues(block, line, lines, text)]
-        if above or 2 * line.numbers >= len(line.phrases) or line.numbers >= 3:
+        ends_in_score = line.phrases[-1].is_number and "." in line.phrases[-1].text
+        if above or ends_in_score or 2 * line.numbers >= min(len(line.phrases), 6):
             rows = sorted([line, *(row for block in above for row in block.rows)], key=lambda row: row.y)
             blocks = [*(block for block in blocks if block not in above), _Block(rows)]
     return [block for block in blocks if sum(row.numbers for row in block.rows) > 1]
@@ -87,7 +88,9 @@ def _labels(block: _Block, lines: list[Line], taken: set[Line]) -> list[Line]:
         if is_label and 0 < line.y - bottom < 1.7 * size and line not in kept:
             kept, bottom = [*kept, line], line.y
     for line in reversed([line for line in near if line.y < top - size / 2]):
-        is_title = line.size > 1.35 * size or (line.text[-1] == ":" and len(line.phrases) == 1)
+        is_title = line.size > 1.35 * size or (
+            re.search(r" [a-z]{4,}\.$|:$", line.text) and not line.phrases[1:]
+        )
         if line in taken or is_title or top - line.y > _HEADER_GAP * size:
             break
         kept, top = [*kept, line], line.y

@@ -143,8 +143,8 @@ def _parts(phrase: Phrase, columns: list[_Column]) -> list[tuple[int, Phrase]]:
     return parts if all(columns[index].misfit(part) < slack for index, part in parts) else []
 
 
-def _spans(homes: list[int], places: range, cost: Callable[[int, range], float]) -> list[range]:
-    """The run of rows or columns that each heading covers, around its home, at the least total cost."""
+def _spans(homes: list[int], places: range, cost: Callable[[int, range], float]) -> tuple[float, list[range]]:
+    """The run of rows or columns that each heading covers, around its home, and the least total cost."""
     best: dict[int, tuple[float, list[range]]] = {places.start: (0, [])}  # By where the last run stops.
     for home, limit in pairwise([*homes, places.stop]):
         ways = [
@@ -154,7 +154,8 @@ def _spans(homes: list[int], places: range, cost: Callable[[int, range], float])
             for stop in range(home + 1, limit + 1)
         ]
         best = {way[1][-1].stop: way for way in sorted(ways, key=lambda way: -way[0])}
-    return best[min(best, key=lambda end: best[end][0] - _UNCOVERED * end)][1]
+    ways = [(total + _UNCOVERED * (places.stop - end), runs) for end, (total, runs) in best.items()]
+    return min(ways, key=lambda way: way[0])
 
 
 def _body(phrases: list[Phrase], ys: list[float], columns: list[_Column], first: int) -> list[list[Cell]]:
@@ -166,8 +167,8 @@ def _body(phrases: list[Phrase], ys: list[float], columns: list[_Column], first:
         runs = [range(row, row + 1) for row in cells]
         is_sparse = index < first and len(cells) <= 0.75 * len(ys)
         if is_sparse and not (is_level and (0 in cells or index == first - 1)):
-            cells = _by_row(found, ys, stacked=True)
-            runs = _groups(cells, ys)
+            cells = min(_by_row(found, ys, stacked=True), cells, key=lambda labels: _groups(labels, ys)[0])
+            runs = _groups(cells, ys)[1]
             for row in rows:
                 row[index] = _NOTHING
         for lines, run in zip(cells.values(), runs, strict=True):
@@ -190,7 +191,7 @@ def _by_row(phrases: list[Phrase], ys: list[float], *, stacked: bool = False) ->
     return cells
 
 
-def _groups(labels: dict[int, list[Phrase]], ys: list[float]) -> list[range]:
+def _groups(labels: dict[int, list[Phrase]], ys: list[float]) -> tuple[float, list[range]]:
     """The rows beside each label. A wider gap between rows is likely to end a group."""
     gaps = [below - above for above, below in pairwise(ys)]
     wide = [gap > 1.15 * min(gaps) for gap in gaps]
@@ -248,4 +249,4 @@ def _covered(
             return math.inf
         return abs((columns[run[0]].left + columns[run[-1]].right) / 2 - heads[home].centre) / size
 
-    return _spans(list(heads), range(first, len(columns)), cost)
+    return _spans(list(heads), range(first, len(columns)), cost)[1]

@@ -10,7 +10,7 @@ from collectors.text import is_missing
 
 _LONGEST = 400
 _SUPERSCRIPTS = re.compile(r"[⁰¹²³⁴-⁹]+")
-_MARK = re.compile(r"\[\^([^\]]*)\]|(?<!^V)([*∗⋆★†‡§¶♠♣♦◇^]+)")
+_MARK = re.compile(r"\[\^([^\]]*)\]|(?<!^V)(?!(?<=\d)\*\d)([*∗⋆★†‡§¶♠♣♦◇^]+)")
 _POWER = re.compile(r"(?i)((?<![a-z\d])(?:[^\W\d]|tau))\[\^(\d)\]|\[\^(\d)\](?=-?[a-z])|\[\^(\++)\]")
 _LATEX = re.compile(r"\\(?:text\w*|math\w+|underline|bf)|[{}]")
 _DECORATION = re.compile(r"[\U0001f000-\U0001faff\u2600-\u27bf\ufe0f↑↓↗↘⬆⬇]|\*\*|__")

@@ -1,13 +1,12 @@
 """The models that a report names, and whether each is its own or is quoted from another maker."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache, lru_cache
 
 from collectors.reports import vocabulary
-from collectors.reports.labels import one_line
+from collectors.reports.labels import halves, is_setting, one_line
 from monitor.catalog import maker_of
 
 _SIZE = re.compile(r"(?<![a-z\d.])[ae]?\d+(?:\.\d+)?(?:x\d+)?[bm](?![a-z])", re.IGNORECASE)
@@ -28,7 +27,8 @@ class Subject:
 
 
 def looks_like_model(name: str) -> bool:
-    return bool(maker_of(name) or (_SIZE.search(name) and _stem(_SIZE.sub("", _VARIANT.sub("", name)))))
+    is_sized = has_size(name) and _stem(_SIZE.sub("", vocabulary.MODEL_VARIANT.sub("", name)))
+    return bool(is_sized or maker_of(name))
 
 
 @lru_cache(maxsize=4096)
@@ -51,40 +51,43 @@ class ModelNames:
 
     def __init__(self, subject: Subject, labels: set[str], title: str, prose: str) -> None:
         self._text = f"{subject.model} {title} " * 10 + prose[:20_000]
-        self.series = self._presented_series(labels, subject.model or title)
+        self._letters = squeezed(self._text)
+        title = _TITLE_OPENING.sub("", subject.model or title)
+        self.series = self._presented_series(labels, _stem(title))
         self.subject = replace(subject, publisher=subject.publisher or maker_of(subject.model or self.series))
-        self.full = cache(self._full)
+        self.is_model = cache(self._is_model)
+        named = re.split(r"(?i):| technical| model| system", title)[0]
+        self._family = _VARIANT.sub("", _SIZE.sub("", named)).strip(" -") if len(named.split()) <= 3 else ""
 
-    def _presented_series(self, labels: set[str], title: str) -> str:
+    def _presented_series(self, labels: set[str], titled: str) -> str:
         """The series, such as `Orion 2`, that the text names most often among those in the tables."""
-        text, titled = squeezed(self._text), _stem(_TITLE_OPENING.sub("", title))
         names = {found[0] for label in labels if (found := _SERIES.match(self._full(label)))}
         series = sorted(name for name in names if maker_of(name) or _stem(name) == titled)[:300]
-        counts = Counter(
-            {name: len(re.findall(re.escape(squeezed(name)) + r"(?!\.\d)", text)) for name in series}
-        )
-        return next((name for name, count in counts.most_common(1) if count >= 3), "")
+        uses = {name: re.findall(rf"{re.escape(squeezed(name))}(?!\.\d)", self._letters) for name in series}
+        return max((one for one in series if len(uses[one]) >= 3), key=lambda one: len(uses[one]), default="")
 
     def _full(self, name: str) -> str:
         """`K3` is `Kimi K3`, and `Small 3` is `Mistral Small 3`, if the text says so and nothing else."""
         first = _WORD_BREAK.split(name)[0]
-        if maker_of(name) or not (
-            re.fullmatch(r"[A-Z]\d[\d.]*", first) or (first.isalpha() and has_size(name))
-        ):
+        is_short = re.fullmatch(r"[A-Z]\d[\d.]*", first) or (first.isalpha() and has_size(name))
+        if maker_of(name) or not is_short:
             return name
         before = re.findall(rf"(\w+)[ -]{re.escape(first.partition('.')[0])}(?![a-z\d])", self._text)
         families = {maker: word for word in reversed(before) if (maker := maker_of(f"{word}-{name}"))}
         return f"{families.popitem()[1]} {name}" if len(families) == 1 else name
 
     def meant(self, label: str) -> str:
-        """The model that a label means. It may give only a size, or say only "Ours"."""
+        """The model that a label means. It may give only a size or the end of a name, or say only "Ours"."""
         name = re.sub(r"(?i)\s*\((ours|this model)\)", "", label)
         if vocabulary.GENERIC.fullmatch(name):
             return self.subject.model or name or "unnamed"
-        return f"{self.series} {name}".strip() if vocabulary.SIZE.fullmatch(name) else self.full(name)
+        is_ending = squeezed(self._family + name) in self._letters and not self.is_model(name)
+        if vocabulary.SIZE.fullmatch(name) or (is_ending and not vocabulary.MODEL_VARIANT.fullmatch(name)):
+            return f"{self._family} {name}".strip()
+        return self._full(name)
 
-    def is_model(self, label: str) -> bool:
-        name = self.full(one_line(label))
+    def _is_model(self, label: str) -> bool:
+        name = self._full(one_line(label))
         return not vocabulary.SCAFFOLD.fullmatch(name) and (looks_like_model(name) or self.is_own(name))
 
     def is_own(self, name: str) -> bool:
@@ -93,10 +96,10 @@ class ModelNames:
             return True
         return bool(publisher) and (maker_of(name) == publisher or is_presented(name, model))
 
-    def is_series(self, name: str, size: str) -> bool:
-        """Whether a name, such as `Qwen3`, needs this size to mean one model."""
-        is_bare = _SERIES.fullmatch(re.sub(r"(?i)[ -]*(\(.*\)|base|instruct|chat)", "", name))
-        return bool(is_bare and maker_of(name)) and not vocabulary.HUGE.match(size)
+
+def needs_size(name: str, size: str) -> bool:
+    """Whether a name, such as `Qwen3`, needs this size to mean one model. The largest come in one size."""
+    return bool(maker_of(name) and re.fullmatch(r"(?i)(1?\d?\d|\d\.\d)b", size))
 
 
 def is_presented(model: str, presented: str) -> bool:
@@ -112,7 +115,9 @@ def is_presented(model: str, presented: str) -> bool:
 
 
 def paired_models(label: str) -> list[str]:
-    """The full names in a label such as `Orion 2 Pro / Flash` or `Orion-7B / 13B`."""
+    """The full names in a label such as `Orion 2 Pro / Flash` or `Orion (thinking on/off)`."""
+    if modes := re.fullmatch(r"(.+)\((.+/.+)\)", label):
+        return [f"{modes[1]}({mode})" for mode in halves(modes[2])] if is_setting(modes[2]) else [label]
     first, *others = re.split(r"(?<!\bw) ?/ ?(?![^(]*\))", label)
     words = list(re.finditer(r"[^ -]+", first))
     if len(words) < 2 and not (maker_of(first) and all(map(maker_of, others))):

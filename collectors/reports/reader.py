@@ -18,7 +18,7 @@ from collectors.reports.tree import grids
 from collectors.rows import Exclusion
 from monitor.catalog import attempts_in, has_trait
 
-_SUBJECT = re.compile(r"(?i)code|coding|reasoning|search|text")  # Alone, more often a part than a setting.
+_SUBJECT = re.compile(r"(?i)code|coding|reasoning|search|text|python")  # Alone, more often a part.
 _HUMAN = re.compile(r"(?i)humans?\b|experts?\b")
 _MEASURE = re.compile(
     rf"(?i)percentile|rating|elo|%|{vocabulary.LOSS.pattern}|{vocabulary.LOWER_IS_BETTER.pattern}"
@@ -67,15 +67,15 @@ def read_table(table: Table, names: BenchmarkNames, models: ModelNames, prose: s
         benchmarks = {entry.benchmark for entry in entries}
         is_results = titled or vocabulary.RESULTS.search(" ".join(titles + table.headings[1:2]))
         if any(map(names.is_likely, benchmarks)) or (is_results and any(map(models.is_model, labels))):
-            context = Context(table, labels, benchmarks, models.subject.model)
-            notes = Notes(table, benchmarks, prose)
-            scores = []
+            context, notes = Context(table, labels, benchmarks, models), Notes(table, benchmarks, prose)
+            scores, is_ragged = [], grid.is_ragged
             for entry in entries:
                 for score in _numbers(entry, table.location, notes, names):
-                    _apply_context(score, entry, context, is_own=models.is_own(score.model))
+                    _apply_context(score, entry, context)
                     _apply_marks(score, entry, notes)
+                    score.doubt("the numbers may not stand under their own headings", is_ragged)
                     scores.append(score)
-            _doubt_benchmarks(scores, names, titled, has_models=_doubt_models(scores, models))
+            _doubt_names(scores, names, models, names.split(titled)[0])
             _find_parts(scores)
             _judge_scales(scores, names)
             yield from scores
@@ -102,9 +102,8 @@ def _numbers(entry: Entry, location: str, notes: Notes, names: BenchmarkNames) -
 
 def _is_other_figure(qualifier: str) -> bool:
     is_split = is_setting(qualifier) or re.match("(?i)test|dev|precision", qualifier)
-    return bool(
-        vocabulary.UNIT.fullmatch(qualifier) or (vocabulary.NOT_A_SCORE.search(qualifier) and not is_split)
-    )
+    is_other = vocabulary.NOT_A_SCORE.search(qualifier) and not is_split
+    return bool(is_other or vocabulary.UNIT.fullmatch(qualifier))
 
 
 def _take_half(score: Score, half: int, count: int, notes: Notes) -> bool:
@@ -112,9 +111,11 @@ def _take_half(score: Score, half: int, count: int, notes: Notes) -> bool:
     if len(models := paired_models(score.model)) == count:
         score.model = models[half]
         return True
-    if paired := re.fullmatch(r"(.*?[^\d/ ] ?)((?:\d+|[A-Z]{2})(?: ?/ ?\w+)+)", score.benchmark):
-        score.benchmark = paired[1] + (parts := halves(paired[2]))[min(half, len(parts) - 1)]
-        return len(parts) == count
+    if len(parts := halves(score.benchmark)) == count:  # "AIME 24/25" gives the name only once.
+        stem = re.sub(r"(\d+|\b[A-Z]{2})$", "", parts[0]) if half and len(parts[half]) <= 4 else ""
+        is_clear = stem != parts[0]
+        score.benchmark = stem + parts[half] if is_clear else score.benchmark
+        return is_clear
     for texts in (score.qualifiers, score.settings):
         for index, text in enumerate(texts):
             if len(parts := halves(text)) == count:
@@ -125,28 +126,26 @@ def _take_half(score: Score, half: int, count: int, notes: Notes) -> bool:
     return len(parts) == count
 
 
-def _apply_context(score: Score, entry: Entry, context: Context, *, is_own: bool) -> None:
+def _apply_context(score: Score, entry: Entry, context: Context) -> None:
     # "Agents & Coding" is a topic; "Agentic Tool Use" is how the rows beneath it were run.
-    score.settings += [
-        one for one in entry.groups if vocabulary.MODE.search(one) and not re.search("&| and ", one)
-    ]
+    modes = filter(vocabulary.MODE.search, entry.groups)
+    score.settings += [mode for mode in modes if not re.search("&| and ", mode)]
     score.qualifiers.append(context.language)
     stated = score.setting.lower()
-    for setting in context.settings(score.model, is_own):
+    for setting in context.settings(score.model):
         topic = re.search(r"shot|tool|think|reason", setting.lower())
         score.settings += [] if topic and topic[0] in stated else [setting]
     score.doubt(context.doubt)
-    score.doubt(
-        f"the caption or heading speaks of {context.attempts}", context.attempts and "@" not in stated
-    )
-    stage = context.stage(score.model, entry.groups)
+    if context.attempts and "@" not in stated:
+        score.doubt(f"the caption or heading speaks of {context.attempts}")
+    stage = "" if "think" in " ".join(entry.settings).lower() else context.stage(score.model, entry.groups)
     score.doubt("the table may be of base models, and does not say", stage == STAGE_UNCLEAR)
     if stage == BASE_MODEL or (stage == TUNED_MODEL and not vocabulary.TUNED_NAME.search(score.model)):
         score.settings.append(stage)
 
 
 def _apply_marks(score: Score, entry: Entry, notes: Notes) -> None:
-    score.settings += ["lower is better" for text in entry.printed if "↓" in text]
+    score.settings += ["lower is better" for text in entry.printed if re.search(r"↓|^ASR$", text)]
     version = rf"(?i)\b{re.escape(score.benchmark)}[- ](?:\d+|v\d|diamond|verified|lite|pro|hard)\b"
     for note in filter(None, map(notes.on_mark, sum(map(marks, entry.printed), score.figure.marks))):
         if re.search(version, note) or vocabulary.CAVEAT.search(note) or attempts_in(note, or_hint=True):
@@ -155,43 +154,30 @@ def _apply_marks(score: Score, entry: Entry, notes: Notes) -> None:
             score.settings.append(tools_in(note))
 
 
-def _doubt_models(scores: list[Score], models: ModelNames) -> bool:
-    """An unknown name is judged by its company. True if most are known."""
-    labels = {score.model for score in scores}
+def _doubt_names(scores: list[Score], names: BenchmarkNames, models: ModelNames, titled: str) -> None:
+    """An unknown name is judged by the others in its table."""
+    labels, benchmarks = {score.model for score in scores}, {score.benchmark for score in scores}
     has_models = 2 * sum(map(models.is_model, labels)) >= len(labels)
+    likely = {name for name in benchmarks if names.is_likely(name) or name == titled}
+    has_topics = sum(bool(vocabulary.TOPIC.fullmatch(name)) for name in benchmarks) > 1
+    bracketed = {(one.benchmark, *one.qualifiers[:1]) for one in scores if "in brackets" in one.settings}
     for score in scores:
-        name = score.model
-        is_word = re.search(r"(?i)[a-z]{3}", vocabulary.MODEL_VARIANT.sub("", name))
-        is_named = models.is_model(name) or (
-            has_models and is_word and not vocabulary.GENERIC.fullmatch(name)
-        )
-        score.doubt("the label may not be a model's name", not (is_named or _HUMAN.match(name)))
-        score.doubt(
-            "the label seems to name a method or a training step, not a model", vocabulary.METHOD.search(name)
-        )
-        score.doubt(
-            "the label names several models for one number", " / " in name and paired_models(name)[1:]
-        )
-        score.doubt(
-            "a column has no heading, so others may be wrong", "unnamed" in labels and name != "unnamed"
-        )
-    return has_models
-
-
-def _doubt_benchmarks(scores: list[Score], names: BenchmarkNames, titled: str, *, has_models: bool) -> None:
-    labels = {score.benchmark for score in scores}
-    likely = {name for name in labels if names.is_likely(name) or name == titled}
-    has_topics = sum(bool(vocabulary.TOPIC.fullmatch(name)) for name in labels) > 1
-    bracketed = [(one.benchmark, one.qualifiers[:1]) for one in scores if "in brackets" in one.settings]
-    for score in scores:
-        name = score.benchmark
+        model, name = score.model, score.benchmark
+        is_word = re.search(r"(?i)[a-z]{3}", vocabulary.MODEL_VARIANT.sub("", model))
+        is_named = has_models and is_word and not vocabulary.GENERIC.fullmatch(model)
+        if vocabulary.METHOD.search(model):
+            score.doubt("the label seems to name a method or a training step, not a model")
+        elif " / " in model and paired_models(model)[1:]:
+            score.doubt("the label names several models, and the cell does not give a number for each")
+        elif model.endswith("-") or not (is_named or models.is_model(model) or _HUMAN.match(model)):
+            score.doubt("the label may not be a model's name")
         is_odd = is_detail(name) or looks_like_model(name) or re.match(r"[a-z]+ ", name)
-        has_company = len(likely) >= 0.3 * len(labels) or (has_models and vocabulary.COINED.search(name))
+        has_company = len(likely) >= 0.3 * len(benchmarks) or (has_models and vocabulary.COINED.search(name))
         if is_category(name) and (has_topics or name not in likely):
             score.doubt("the label names a topic, so the number may be an average of several benchmarks")
         elif (name not in likely and (is_odd or not has_company)) or re.search(r"^\W|-$", name):
             score.doubt("the label may not be a benchmark's name")
-        if (name, score.qualifiers[:1]) in bracketed and re.match(r"w/(?!o)|with\b|\+", score.setting):
+        if (name, *score.qualifiers[:1]) in bracketed and re.match(r"w/(?!o)|with\b|\+", score.setting):
             score.doubt("the label's words in brackets may describe only the numbers in brackets")
 
 
@@ -221,16 +207,14 @@ def _says_how(qualifier: str, benchmark: str) -> bool:
 def _judge_scales(scores: list[Score], names: BenchmarkNames) -> None:
     alike: dict[str, list[Score]] = defaultdict(list)
     for score in scores:
-        measures = score.qualifiers if score.part_of else []
-        alike[
-            " ".join([score.benchmark, *measures, *(found[0] for found in _MEASURE.finditer(score.setting))])
-        ].append(score)
+        measures = [found[0] for found in _MEASURE.finditer(score.setting)]
+        parts = score.qualifiers if score.part_of else []
+        alike[" ".join([score.benchmark, *measures, *parts])].append(score)
     among_fractions = 2 * sum(score.figure.value <= 1 for score in scores) > len(scores)
     for label, group in alike.items():
         known = names.is_known(group[0].benchmark) or has_trait(label, "usual_for_tuned")
-        scale = judge_scale(
-            label, [one.figure for one in group], known=known, among_fractions=among_fractions
-        )
+        numbers = [score.figure for score in group]
+        scale = judge_scale(label, numbers, known=known, among_fractions=among_fractions)
         for score in group:
             score.scale = scale
             score.doubt(scale.doubt)

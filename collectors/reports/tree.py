@@ -13,6 +13,7 @@ from collectors.reports.models import has_size
 from collectors.reports.tables import Cell
 from collectors.text import is_missing
 
+_DEEPEST = 15  # Rows of a header.
 SECTION = -1  # The level of a heading that has a row to itself.
 
 
@@ -24,18 +25,16 @@ class Heading:
     parent: "Heading | None" = None
     children: dict[str, "Heading"] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        self.path: list[Heading] = [*self.parent.path, self] if self.parent else []  # From the top.
+
     @cached_property
     def text(self) -> str:
         return one_line(self.printed)
 
-    @property
-    def path(self) -> list["Heading"]:
-        """From the top of the tree to this heading."""
-        return [*self.parent.path, self] if self.parent else []
-
-    @property
-    def has_siblings(self) -> bool:
-        return self.parent is not None and len(self.parent.children) > 1
+    @cached_property
+    def siblings(self) -> list["Heading"]:
+        return [one for one in self.parent.children.values() if one is not self] if self.parent else []
 
     def child(self, printed: str, level: int, title: str = "") -> "Heading":
         return self.children.setdefault(printed, Heading(printed, level, title, self))
@@ -46,6 +45,12 @@ class Grid(NamedTuple):
     columns: list[list[Heading]]
     cells: list[list[Cell]]
     corner: str
+
+    @property
+    def is_ragged(self) -> bool:
+        """Whether a column has no heading, or each row leaves out the first or the last."""
+        has_blanks = all(not (row[0].text and row[-1].text) for row in self.cells if row)
+        return len(self.columns) > 1 and ([] in self.columns or (has_blanks and len(self.cells) > 3))
 
 
 def grids(rows: list[list[Cell]], is_name: Callable[[str], bool]) -> Iterator[Grid]:
@@ -60,7 +65,7 @@ def grids(rows: list[list[Cell]], is_name: Callable[[str], bool]) -> Iterator[Gr
         elif len(texts) == 1 and (body or row[0].wide or (header and row[0].text and not row[-1].continued)):
             section = texts.pop()
         elif not body:
-            header.append(row)
+            header = [*header[-_DEEPEST:], row]
         elif sum(map(is_name, texts)) >= max(2, len(row) / 2):
             yield _grid(header, body)
             header, body = [row], []
@@ -80,8 +85,9 @@ def _holds_scores(row: list[Cell], *, first: bool) -> bool:
     """Years, dates and versions among the names belong to the header."""
     numbers = [cell.text for cell in row[1:] if _is_number(cell)]
     words, decimals = sum(map(_is_word, row)), any("." in text for text in numbers)
-    is_dated = not decimals and any(re.fullmatch(r"0\d{3}|[12]\d{3}", text) for text in numbers)
-    if first and (is_dated or not any(map(_is_word, row[:2]))) and words > len(numbers) + _is_word(row[0]):
+    is_dated = any(re.fullmatch(r"0\d{3}|[12]\d{3}", text) for text in numbers)
+    is_header = not any(map(_is_word, row[:2])) if decimals else is_dated or not _is_word(row[0])
+    if first and is_header and words > len(numbers) + _is_word(row[0]):
         return False
     return bool(numbers and (words or decimals))
 
@@ -106,7 +112,7 @@ def _grid(header: list[list[Cell]], body: list[tuple[str, list[Cell]]]) -> Grid:
         index
         for index, cells in enumerate(zip(*(cells for _, cells in body), strict=True))
         if sum(map(_is_number, cells)) >= max(sum(_is_word(cell) and not cell.wide for cell in cells), 1)
-        if index and not vocabulary.SHOTS_TITLE.search(titles[index])
+        if index and not vocabulary.COUNT_TITLE.search(titles[index])
     ]
     edge, root = min(scores, default=0), Heading()
     header = [_with_spans(row, below, edge) for row, below in zip(header, [*header[1:], []], strict=True)]
@@ -123,15 +129,17 @@ def _grid(header: list[list[Cell]], body: list[tuple[str, list[Cell]]]) -> Grid:
 
 def _titles(header: list[list[Cell]], edge: int) -> list[str]:
     """Rows of facts beneath the names have one, such as Parameters. So do sizes, if some name has its own."""
-    titles, is_sized = [""], False
+    titles, is_sized, has_corner = [""], False, False
     for above, row in pairwise(header):
         stub = one_line(" ".join(cell.text for cell in row[:edge] if not cell.continued))
         words = [one_line(cell.text) for cell in row[edge:] if _is_word(cell)]
         is_sized = is_sized or any(has_size(cell.text) for cell in above[edge:])
-        if stub and (any(titles) or vocabulary.FACT_TITLE.search(stub)):
+        has_corner = has_corner or any(map(_is_word, above[:edge]))
+        others = [word for word in words if not (is_sized and vocabulary.SIZE.fullmatch(word))]
+        if vocabulary.FACT_TITLE.search(stub) or (has_corner and stub and not vocabulary.CORNER.search(stub)):
             titles.append(stub)
         else:
-            titles.append("size" if is_sized and words and all(map(vocabulary.SIZE.fullmatch, words)) else "")
+            titles.append("fact" if words and all(map(vocabulary.FACT.fullmatch, others)) else "")
     return titles
 
 

@@ -13,7 +13,7 @@ def _words(pattern: str) -> re.Pattern[str]:
 
 # Enough to find a table's benchmark axis without a catalogue. Other names count among recognised ones.
 BENCHMARK = re.compile(
-    r"bench(?!marks?\b)|eval(?!uat)|mmlu|mmmu|qa(?![a-z])|gsm|arena|swag|grande|"
+    r"bench(?!marks?\b)|eval(?!uat)|mmlu|mmmu|(?<=\S\S)qa(?![a-z])|gsm|arena|swag|grande|"
     + _words(r"""
         aime hmmt cnmo amc imo usamo math math_500 cmath mathvi\w+ minerva bbh bbeh drop arc(_[ce])? hle
         humanity.s mbpp lcb swe aider bfcl tau τ squad boolq race lambada nq natural_questions musr ruler
@@ -28,7 +28,7 @@ NOT_A_SCORE = _words(r"""
     price[sd]? pricing costs? usd latency throughput speed(_?up)? ttft memory vram ram gpus? rtx hours?
     t?flops? energy emissions? carbon power rank(ing)? ^date release[ds]? cutoff ^year licen[cs]e
     downloads? batch steps epochs samples examples ^questions ^count$ ^\#\w* ^no\. ^num(ber)? bits
-    precision$ temperature ^version gb mb ms Δ\w* delta diff(erence)? gain improvement change recovery
+    precision$ temperature ^version gb mb ms Δ\w* delta diff(erence)? gain improv\w* change recovery
     retention std stdev stderr ^ci$ 95%_ci votes
     (input|output|max|avg\.?)_length ^(train|test|dev|weight|ratio|proportion)\b 参数\w*
     """)
@@ -51,14 +51,16 @@ CATEGORY_WORD = _words(r"""
 # Who ran or packaged a benchmark. Beside its name, these do not make it another benchmark.
 SUITE = _words(r"""
     eval_plus math_arena aa artificial_analysis open_compass simple_evals light_eval helm olmes
-    lm_eval(uation)?(_harness)? epoch(_ai)? vals(_ai)? nemo_skills eval_scope
+    open_llm(_v\d)? lm_eval(uation)?(_harness)? epoch(_ai)? vals(_ai)? nemo_skills eval_scope
     """)
 AVERAGE = _words(r"""
-    avg\.?(?!\.?@) ave average[sd]? mean(?!@) overall total ^all$ ^sum$ leaderb\w+ index intelligence$
-    平均\w* 总分
+    avg\.?(?!\.?@) median geomean composite ave average[sd]? mean(?!@) overall total ^all$ ^sum$ leaderb\w+
+    index intelligence$ 平均\w* 总分
     """)
 BESIDE_A_NAME = re.compile(rf"(?i){SUITE.pattern}|{AVERAGE.pattern}|val|test|dev")
-SCAFFOLD = re.compile(rf"(?i){catalog.SCAFFOLD.pattern}|\b(codex|mini-?swe(-agent)?|open ?code|droid)\b")
+SCAFFOLD = re.compile(
+    rf"(?i){catalog.SCAFFOLD.pattern}|\b(codex|mini-?swe(-agent)?|(open|qwen|kimi) ?code|droid)\b"
+)
 SETTING = _words(r"""
     (\d+(-\d+)?|zero|one|few|five)_shots? [a-z-]*\d*\.?[@^]\w+ tries best_of_\w+ majority(_vot\w+)?
     self_consistency (total)?acc(uracy)?(_norm|_char)? em exact(_match)? f1 mc[12] bleu chrf rouge(_\w+)?
@@ -66,14 +68,14 @@ SETTING = _words(r"""
     resolved pass rate win(_?rate)? lc relaxed elo rating percentile strict loose prompt inst(ruction)?
     level cot direct maj final length_controlled
     (w/o?|with(out)?|no|non)?_?(tools?|python|search|browsing|think(ing)?|reasoning) w/o? with(out)? use
-    mode agent(ic|less)? swarm coding repair single multiple attempts? patch ctx context manage\w* text
+    mode agent(ic|less)? swarm coding repair single multiple attempts? patch (ctx|context)_manage\w* text
     only diff whole test(mini)? val(idation)? dev mini english en and of to the on by in v\d[\d.]* high
-    medium low extended jan feb mar apr may jun jul aug sept? oct nov dec judged?.* evaluated.* gpt.*
-    code execution higher lower is better edit distance over across runs? seeds?
-    trials? repeats? times img official flexible extract top greedy norm(ali[sz]ed)? weighted raw success
-    public_set full_set style_control x_?high max effort budget tir
-    cli harness scaffold framework \d+_steps? performance llm mmr usual two tries off technique sum
-    release january february march april june july august september october november december
+    medium low extended jan feb mar apr may jun jul aug sept? oct nov dec judged?.* evaluated.* gpt.* code
+    execution higher lower is better edit distance over across runs? seeds? trials? repeats? times img
+    official flexible extract top greedy norm(ali[sz]ed)? weighted raw success public_set full_set
+    style_control x_?high max effort budget tir cli harness scaffold framework \d+_steps? percent reported
+    reproduced performance llm mmr usual two tries off technique sum release january february march april
+    june july august september october november december
     """)
 # A setting that follows a benchmark's name with no brackets.
 TRAILING_SETTING = re.compile(
@@ -101,14 +103,19 @@ LOWER_IS_BETTER = re.compile(
 )
 
 # The titles of a table's levels.
-SHOTS_TITLE = re.compile(r"(?i)^\W*(n|num|few)?\W*shots?\W*$")
-HOW_TITLE = re.compile(r"(?i)^(?!.*bench).*(metric|shot|setting|prompt|mode\b|scaffold|harness|effort|tools)")
-FACT_TITLE = re.compile(rf"{NOT_A_SCORE.pattern}|think|optimizer", re.IGNORECASE)
+COUNT_TITLE = re.compile(r"(?i)^\W*((n|num|few)?\W*shots?|(sampl\w+ budget|attempts))\W*$")
+HOW_TITLE = re.compile(
+    r"(?i)^(?!.*bench).*(metric|shot|setting|prompt|mode\b|scaffold|harness|effort|tools|budget|attempts|^think)"
+)
+FACT_TITLE = re.compile(
+    rf"{NOT_A_SCORE.pattern}|think|optimizer|backbone|base model|teacher|judge|from$", re.IGNORECASE
+)
 ABOUT_TITLE = re.compile(r"(?i)categor|abilit|skill|description|domain|^(task )?type|类别|类型|能力|维度")
+CORNER = re.compile(r"(?i)bench|task|data|metric|model|name|abilit|categor|method|eval|shot|^\(")
 PART_TITLE = re.compile(r"(?i)sub|split|language|length")
 
+FACT = _words(r"dense moe yes no")
 SIZE = re.compile(r"(?i)\(?[ae]?\d[\d.x]* ?[bmt]\b([ (/-]*a?[\d.]+b\)?)?\)?")
-HUGE = re.compile(r"(?i)\(?([2-9]\d\d ?b|[\d.]+ ?t)")  # Models so large come in one size.
 LENGTH = re.compile(r"(?i)\d+k")
 UNIT = re.compile(r"(?i)\W*(tok(en)?s?(/s)?|ms|s|gb|usd|\$|Δ|cost|latency|speed)\W*")
 GENERIC = re.compile(r"(?i)\W*((this|our) model|ours|unnamed|model|value|results?|performance)?\W*")
@@ -118,7 +125,7 @@ RESULTS = re.compile(r"(?i)bench|eval|result|performance|score|accuracy")
 GROUP = _words(r"models (?<=\s)model llms source weights? proprietary baselines? ours closed prior")
 METHOD = re.compile(
     r"(?i)^[+\-−–]|^w/|^with(out)?\b|\s\+\s?\w|"
-    r"\b(baseline|student|teacher|stage|before|after|step \d+(?!\.\d)|random|sota|best|previous)\b"
+    r"\b(baseline|student|teacher|stage\d?|before|after|step \d+(?!\.\d)|random|sota|best|previous)\b"
 )
 ADDITION = re.compile(r"(?i)\+|w/|with(out)?\b")
 NOT_A_NAME = _words(r"[vm]?l[lv]?ms? gpus? asr tts ocr rag sft rl ood moe sota gui api ai qa evals?")
@@ -129,9 +136,11 @@ BASE = _words(r"""
     ^[\W\d]*pre_?train(ed|ing)?\W*$ 基座\w*
     """)
 TUNED = _words(r"""
-    instruct instruction(?!_follow)s? chat post_?train\w* fine_?tuned aligned (?<=[\w)]-)it 对话模型
+    instruct instruction(?!_(follow|task))s? chat post_?train\w* fine_?tuned aligned (?<=[\w)]-)it 对话模型
     """)
-MODEL_VARIANT = _words(r"base pt instruct chat it nano mini small large pro flash lite (bf|fp|int)\d+")
+MODEL_VARIANT = _words(
+    r"base pt instruct chat it nano mini small large pro flash lite (bf|fp|int)\d* ternary"
+)
 BASE_NAME = _words(r"base pt pre_?train(ed)?")
 TUNED_NAME = _words(r"""
     instruct inst ins chat it sft rl dpo think(ing)? reason\w+ distill r1 gpt_?[345]\w* claude
@@ -139,13 +148,14 @@ TUNED_NAME = _words(r"""
     """)
 
 ABLATION = _words(r"""
-    ablat\w+ (effects?|impact|influence)_of stages? optimizers sensitivity contaminat\w+ 消融\w*
+    ablat\w+ (effects?|impact|influence)_of stages? optimizers after_fine_?tuning same_\w*_?recipe
+    training_(method|strategy) sensitivity contaminat\w+ 消融\w*
     (different|various|varying)(_[\w-]+){0,3}_(config\w*|strateg\w+|variants|designs?|mixtures?|ratios?|choices|methods|data)
     """)
 OTHER_FIGURES = _words(r"""
     latency throughput speed(_?up)? (token|output|response)_(counts?|usage|lengths?|consumption)
     statistics number_of_\w*_?(tokens|samples|questions) memory inference_(efficiency|cost|time) tokens?/s
-    acceptance hyper_?parameters pricing
+    overlap agreement acceptance hyper_?parameters pricing
     """)
 # A footnote with one of these words changes what the number means.
-CAVEAT = _words(r"subset partial with_tools estimated? instead")
+CAVEAT = _words(r"subset \d%_of partial with_tools estimated? instead")

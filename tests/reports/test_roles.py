@@ -55,6 +55,8 @@ def model_id(row):
         "Parameters | 456B | 32B",
         " | 456B-A46B | 32B",
         "Architecture | MoE | Dense",
+        "Open weights | Yes | No",
+        " | MoE | Dense",
     ],
 )
 def test_a_row_of_facts_beneath_the_names_does_not_join_them(read, lower):
@@ -244,3 +246,66 @@ def test_a_column_without_a_heading_holds_back_the_others(read):
     assert not accepted(
         read("Benchmark | Orion-7B | Vega-8B | ", "IFEval | 70.5 | 71.5 | 72.5", "DROP | 1.5 | 2.5 | 33.5")
     )
+
+
+@pytest.mark.parametrize(
+    ("caption", "benchmarks"),
+    [
+        ("Results on SWE-bench (Verified).", {"swe-bench-verified"}),
+        ("Results on SWE-bench Multimodal.", {"swe-bench-multimodal"}),
+        ("Scores on Humanity's Last Exam.", {"humanitys-last-exam"}),
+        ("Results on a Korean translation of GSM8K.", set()),
+        ("Results on the Diamond subset of GPQA.", set()),
+        ("Accuracy on GSM8K and five other sets.", set()),
+        ("Unlike MMLU, our test is private.", set()),
+    ],
+)
+def test_a_caption_gives_the_whole_name_of_the_benchmark_or_none(caption, benchmarks):
+    rows = as_html("Model | Accuracy", "Orion-7B | 61.5", "GPT-4o | 72.5", caption=caption)
+    assert {benchmark for _, benchmark, _ in counted(rows)} == benchmarks
+
+
+@pytest.mark.parametrize("title", ["Base model", "Backbone", "Teacher", "Trained from"])
+def test_the_model_that_another_came_from_does_not_get_its_scores(read, title):
+    rows = read(f"Model | {title} | AIME25", "Orion | Qwen3-8B | 61.5", "Vega-7B | Qwen3-32B | 72.5")
+    assert [row.model for row in rows] == ["Orion", "Vega-7B"]
+
+
+def test_a_bare_size_takes_the_name_in_the_title_and_no_other():
+    scores = table("Benchmark | 7B | Qwen3-8B", "IFEval | 81.5 | 82.5")
+    rows = rows_of(f"# Orion-2 Technical Report\n\nQwen3, Qwen3 and Qwen3.\n\n{scores}")
+    assert [row.model for row in rows] == ["Orion-2 7B", "Qwen3-8B"]
+
+
+@pytest.mark.parametrize("parts", ["Level 1 | Level 2", "Python | Java"])
+def test_columns_beside_a_benchmarks_average_are_its_parts(read, parts):
+    rows = read(f"Model | {parts} | Average", "Orion-7B | 60.5 | 40.5 | 50.5", caption="Results on GAIA.")
+    assert counted(rows) == {("Orion-7B", "gaia", "50.5")}
+
+
+def test_a_budget_of_samples_means_several_attempts(read):
+    rows = read("Model | Sample budget | AIME25", "Orion-7B | 1 | 40.5", "Vega-8B | 32 | 70.5")
+    assert [row.exclusion for row in rows] == [None, Exclusion.ATTEMPTS]
+
+
+def test_rows_that_leave_out_one_end_or_the_other_wait(read):
+    lines = ["MMLU | 1.5 | 2.5 | ", "IFEval | | 3.5 | 4.5", "DROP | 5.5 | 6.5 | ", "GSM8K | | 7.5 | 88.5"]
+    assert not accepted(read("Benchmark | Orion-7B | Vega-8B | GPT-4o", *lines))
+
+
+def test_a_bare_name_that_means_a_base_model_waits_among_tests_for_chat_models():
+    rows = rows_of(table("Benchmark | Qwen2.5-7B | GPT-4o", "IFEval | 71.5 | 82.5"))
+    assert [row.exclusion for row in rows] == [Exclusion.REVIEW, None]
+
+
+def test_a_footnote_is_found_whichever_star_marks_it():
+    rows = as_html("Benchmark | Orion-7B | Vega-8B", "HLE | 20.5∗ | 10.5", caption="Chat. ∗ is on a subset.")
+    assert [row.exclusion for row in rows] == [Exclusion.REVIEW, None]
+
+
+def test_thousands_of_additions_and_header_rows_do_no_harm():
+    rows = rows_of(table("Model | IFEval", "Orion-7B | 50.5", *["+ x | 60.5"] * 1200))
+    assert counted(rows) == {("Orion-7B", "ifeval", "50.5")}
+    header = "".join(f"<tr><td><td colspan=2>Level {number}" for number in range(1200))
+    page = f"<table>{header}<tr><td>Benchmark<td>Orion-7B<td>Vega-8B<tr><td>IFEval<td>50.5<td>60.5"
+    assert [row.model for row in rows_of(page, "page.html")] == ["Orion-7B", "Vega-8B"]
