@@ -98,7 +98,7 @@ def _picture_tables(load: Callable[[], bytes | SourceError], place: Table) -> li
     for number, table in enumerate(tables, 1):
         table.location, table.headings = f"{place.location}, table {number}", table.headings + place.headings
         table.caption = table.caption or place.caption
-        table.before, table.after = f"{place.before} {table.before}", f"{table.after}\n{place.after}"
+        table.before, table.after = f"{place.before}\n{table.before}".strip(), f"{table.after}\n{place.after}"
     return tables
 
 

@@ -61,6 +61,11 @@ class Roles:
         self._uses = Counter(one.text for one in (*who, *what))
         self._model_level = _model_level(who, models)
         self._forks = {one.level for one in who if one.path[1:] and one.siblings}
+        for level in {one.level for one in what if vocabulary.HOW_TITLE.search(one.title)}:
+            column = [one for one in what if one.level == level]
+            if _share([[one] for one in column], names.stands_alone) > 0.5:  # Benchmarks, titled "Metric".
+                for one in column:
+                    one.title = ""
         self._roles: dict[Heading, Role] = {}
         for one in (*who, *what):
             self._roles[one] = self._role_among_models(one) if one in who else self._role(one)

@@ -117,9 +117,8 @@ def _grid(header: list[list[Cell]], body: list[tuple[str, list[Cell]]]) -> Grid:
     edge, root = min(scores, default=0), Heading()
     header = [_with_spans(row, below, edge) for row, below in zip(header, [*header[1:], []], strict=True)]
     levels = _titles(header, edge)
-    # A lone column of labels names what was measured, even under a title such as Metric.
     labels = {index: title for index, title in enumerate(titles) if index not in scores}
-    labels[0] = titles[0] if edge > 1 else ""
+    labels[0] = titles[0] if edge > 1 else ""  # A lone column holds names, whatever its title.
     for level in filter(None, levels):  # The corner holds the titles of the header's rows too.
         labels = {index: title.replace(level, "") for index, title in labels.items()}
     columns = [_column(root, [row[index] for row in header], levels).path for index in scores]

@@ -65,7 +65,7 @@ SETTING = _words(r"""
     (\d+(-\d+)?|zero|one|few|five)_shots? [a-z-]*\d*\.?[@^]\w+ tries best_of_\w+ majority(_vot\w+)?
     self_consistency (total)?acc(uracy)?(_norm|_char)? em exact(_match)? f1 mc[12] bleu chrf rouge(_\w+)?
     anls bpb ppl perplexity wer cer macro micro avg average mean overall all full total score correct
-    resolved pass rate win(_?rate)? lc relaxed elo rating percentile strict loose prompt inst(ruction)?
+    resolved pass rate win(_?rate)? lc relaxed elo rating percentile strict loose prompt inst(ruct(ion)?)?
     level cot direct maj final length_controlled
     (w/o?|with(out)?|no|non)?_?(tools?|python|search|browsing|think(ing)?|reasoning) w/o? with(out)? use
     mode agent(ic|less)? swarm coding repair single multiple attempts? patch (ctx|context)_manage\w* text
@@ -122,7 +122,9 @@ GENERIC = re.compile(r"(?i)\W*((this|our) model|ours|unnamed|model|value|results
 # No everyday word is spelled so.
 COINED = re.compile(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z]{3}[ -]?[vV]?\d|[A-Z]{3}-[A-Z]")
 RESULTS = re.compile(r"(?i)bench|eval|result|performance|score|accuracy")
-GROUP = _words(r"models (?<=\s)model llms source weights? proprietary baselines? ours closed prior")
+GROUP = _words(
+    r"models (?<=\s)model llms ^(llm|vlm)$ source weights? proprietary baselines? ours closed prior"
+)
 METHOD = re.compile(
     r"(?i)^[+\-−–]|^w/|^with(out)?\b|\s\+\s?\w|"
     r"\b(baseline|student|teacher|stage\d?|before|after|step \d+(?!\.\d)|random|sota|best|previous)\b"

@@ -309,3 +309,8 @@ def test_thousands_of_additions_and_header_rows_do_no_harm():
     header = "".join(f"<tr><td><td colspan=2>Level {number}" for number in range(1200))
     page = f"<table>{header}<tr><td>Benchmark<td>Orion-7B<td>Vega-8B<tr><td>IFEval<td>50.5<td>60.5"
     assert [row.model for row in rows_of(page, "page.html")] == ["Orion-7B", "Vega-8B"]
+
+
+def test_benchmarks_may_stand_in_a_column_titled_metric(read):
+    rows = read("Category | Metric | Orion-7B", "Exams | MMLU (5-shot) | 61.5", "Calling | BFCL v3 | 62.5")
+    assert [(benchmark_id(row), row.exclusion) for row in rows] == [("mmlu", None), ("bfcl-v3", None)]
