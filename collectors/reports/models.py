@@ -67,7 +67,7 @@ class ModelNames:
         return max((one for one in series if len(uses[one]) >= 3), key=lambda one: len(uses[one]), default="")
 
     def _full(self, name: str) -> str:
-        """`K3` is `Kimi K3`, and `Small 3` is `Mistral Small 3`, if the text says so and nothing else."""
+        """`M2` is `MiniMax M2`, and `Small 24B` is `Mistral Small 24B`, if the text names no other."""
         first = _WORD_BREAK.split(name)[0]
         is_short = re.fullmatch(r"[A-Z]\d[\d.]*", first) or (first.isalpha() and has_size(name))
         if maker_of(name) or not is_short:

@@ -83,9 +83,8 @@ def _distinct(scores: list[Score]) -> Iterator[tuple[Score, str]]:
         alike[" ".join(map(squeezed, (score.model, score.benchmark, score.setting)))].append(score)
     for group in alike.values():
         values = [score.figure.value for score in group if not (score.doubts or score.exclusion)]
-        differ = values and max(values) - min(values) > _SAME_SCORE * max(
-            values
-        )  # Some setting was not read.
+        # If they differ, some setting was not read.
+        differ = values and max(values) - min(values) > _SAME_SCORE * max(values)
         kept: dict[object, Score] = {}
         for score in sorted(group, key=lambda score: bool(score.doubts)):
             score.doubt("the document gives another value for the same model, benchmark and setting", differ)

@@ -77,8 +77,12 @@ def _is_number(cell: Cell) -> bool:
     return bool(figures(cell.text) or figures(cell.text.partition("\n")[0]))
 
 
+def _is_blank(cell: Cell) -> bool:
+    return is_missing(one_line(cell.text))
+
+
 def _is_word(cell: Cell) -> bool:
-    return not (_is_number(cell) or cell.continued or is_missing(one_line(cell.text)))
+    return not (_is_number(cell) or cell.continued or _is_blank(cell))
 
 
 def _holds_scores(row: list[Cell], *, first: bool) -> bool:
@@ -156,7 +160,7 @@ def _column(heading: Heading, stack: list[Cell], titles: list[str]) -> Heading:
     found: list[tuple[str, int, str]] = []
     is_open = False
     for level, (cell, title) in enumerate(zip(stack, titles, strict=True)):
-        if cell.continued or is_missing(one_line(cell.text)):
+        if cell.continued or _is_blank(cell):
             continue
         stands_apart = bool(title or cell.wide or vocabulary.LENGTH.fullmatch(one_line(cell.text)))
         if found and (found[-1][0].endswith("-") or (is_open and not stands_apart)):
@@ -177,7 +181,7 @@ def _rows(body: list[tuple[str, list[Cell]]], labels: dict[int, str], edge: int)
         heading = root.child(section, SECTION) if section else root
         for level, title in labels.items():
             cell = cells[level]
-            if not is_missing(one_line(cell.text)) and not (cell.wide and cell.text == heading.printed):
+            if not _is_blank(cell) and not (cell.wide and cell.text == heading.printed):
                 heading = heading.child(cell.text, level, title)
             elif cell == Cell() and level < edge and not vocabulary.HOW_TITLE.search(title):
                 above = (one for one in paths[-1] if one.parent is heading and one.level == level)

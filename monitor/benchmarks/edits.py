@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from collectors.rows import Exclusion
-from monitor.dataset import SCORE, TABLE, Dataset, score_id, table_id
+from monitor.dataset import SCORE, TABLE, TABLE_KEY, Dataset, score_id, table_id
 from monitor.state.loading import BENCHMARK_ALIAS, CEILING, EDITION, MODEL_ALIAS
 from monitor.state.past_refreshes import DECISION_KINDS, Choices, Decided
 
@@ -143,7 +143,7 @@ def _of_scores(ids: list[str], dataset: Dataset) -> pd.Series:
 def _of_table(id_: str, dataset: Dataset) -> pd.Series:
     scores = dataset.scores
     cells = scores.loc[(scores["exclusion"] == Exclusion.REVIEW) | (scores["document"] != "")]
-    return _with_id([id_], table_id, cells[["source", "document", "location"]], dataset)
+    return _with_id([id_], table_id, cells[TABLE_KEY], dataset)
 
 
 def _with_id(ids: list[str], id_of: Callable[..., str], among: pd.DataFrame, dataset: Dataset) -> pd.Series:

@@ -4,13 +4,23 @@ from monitor.dataset.build import Dataset, build, build_from_parts, build_from_r
 from monitor.dataset.checkpoints import curve_points, group_checkpoints, inferred_families
 from monitor.dataset.cohort import membership, narrowed, of_population, without_listed_names
 from monitor.dataset.dates import days_seen, impossible_dates, is_possible, possible_days
-from monitor.dataset.exclusions import SCORE, TABLE, WORDING, Uncounted, score_id, table_id
+from monitor.dataset.exclusions import (
+    SCORE,
+    TABLE,
+    TABLE_KEY,
+    WORDING,
+    Uncounted,
+    in_picture,
+    score_id,
+    table_id,
+)
 from monitor.dataset.resolve import counted_name, model_facts, versioned_name
 from monitor.dataset.sightings import sightings
 
 __all__ = [
-    "SCORE", "TABLE", "WORDING", "Dataset", "Uncounted", "build", "build_from_parts",
+    "SCORE", "TABLE", "TABLE_KEY", "WORDING", "Dataset", "Uncounted", "build", "build_from_parts",
     "build_from_rows", "counted_name", "curve_points", "days_seen", "group_checkpoints", "impossible_dates",
-    "inferred_families", "is_possible", "membership", "model_facts", "narrowed", "of_population",
-    "possible_days", "score_id", "sightings", "table_id", "versioned_name", "without_listed_names",
+    "in_picture", "inferred_families", "is_possible", "membership", "model_facts", "narrowed",
+    "of_population", "possible_days", "score_id", "sightings", "table_id", "versioned_name",
+    "without_listed_names",
 ]  # fmt: skip

@@ -6,9 +6,8 @@ from typing import Any, Protocol
 
 import pandas as pd
 
-from collectors.rows import Exclusion, Tier
+from collectors.rows import PICTURE, Exclusion, Tier
 from monitor.catalog import BenchmarkCatalog
-from monitor.dataset.pictures import in_picture
 from monitor.dataset.resolve import fact
 from monitor.population import Scope
 from monitor.records import digest
@@ -22,6 +21,7 @@ _TIERS = {
     Scope.INDEPENDENT: {Tier.INDEPENDENT},
 }
 SCORE, TABLE = "score", "table"
+TABLE_KEY = ["source", "document", "location"]  # The columns that `table_id` takes.
 
 
 class Uncounted(StrEnum):
@@ -125,13 +125,17 @@ def table_id(source: str, document: str, location: str) -> str:
     return f"table-{digest(source, document, location, length=10)}"
 
 
+def in_picture(scores: pd.DataFrame) -> pd.Series:
+    return scores["location"].isin([one for one in scores["location"].unique() if one.startswith(PICTURE)])
+
+
 def accepted_in_review(scores: pd.DataFrame, decisions: Iterable[Decided]) -> pd.Series:
     """True or False for each row that a person decided on, and None for the rest."""
     decisions = list(decisions)
     by_id = {decision.id: decision.accepted for decision in decisions}
     accepted = pd.Series(None, index=scores.index, dtype=object)
     may_wait = (scores["exclusion"] == Exclusion.REVIEW) | in_picture(scores)
-    tables = scores.loc[may_wait, ["source", "document", "location"]]
+    tables = scores.loc[may_wait, TABLE_KEY]
     accepted.loc[tables.index] = [by_id.get(table_id(*row)) for row in tables.itertuples(index=False)]
     on_scores = {
         id_: decision.accepted

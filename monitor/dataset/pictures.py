@@ -2,16 +2,12 @@
 
 import pandas as pd
 
-from collectors.rows import PICTURE, Exclusion
+from collectors.rows import Exclusion
+from monitor.dataset.exclusions import TABLE_KEY, in_picture
 
-_TABLE = ["source", "document", "location"]
 _NEAR = 0.02  # Another run of the same test.
 _AGREEMENTS_NEEDED = 4
 _UNCONFIRMED = "read from a picture, and too few of its scores are confirmed by other documents or sources"
-
-
-def in_picture(scores: pd.DataFrame) -> pd.Series:
-    return scores["location"].isin([one for one in scores["location"].unique() if one.startswith(PICTURE)])
 
 
 def hold_unconfirmed(scores: pd.DataFrame) -> None:
@@ -21,9 +17,9 @@ def hold_unconfirmed(scores: pd.DataFrame) -> None:
     plain = scores["exclusion"].isna() & scores["bounded"]
     is_shown = scores["model"].isin(scores["model"][pictured])
     others = scores[is_shown & plain & ~pictured & scores["accepted"].ne(False)]
-    confirmed = [key for key, cells in scores[plain & pictured].groupby(_TABLE) if _agrees(cells, others)]
+    confirmed = [key for key, cells in scores[plain & pictured].groupby(TABLE_KEY) if _agrees(cells, others)]
     may_count = scores["exclusion"].isna() | scores["exclusion"].isin([Exclusion.PART, Exclusion.ATTEMPTS])
-    waits = pictured & may_count & ~pd.MultiIndex.from_frame(scores[_TABLE]).isin(confirmed)
+    waits = pictured & may_count & ~pd.MultiIndex.from_frame(scores[TABLE_KEY]).isin(confirmed)
     scores["exclusion"] = scores["exclusion"].astype(object).mask(waits, Exclusion.REVIEW.value)
     scores["note"] = scores["note"].mask(waits, _UNCONFIRMED)
 

@@ -15,8 +15,7 @@ import pandas as pd
 from collectors.rows import Tier
 from monitor.catalog import BenchmarkCatalog, Mention, is_provider, newer_editions, organization_name
 from monitor.dataset.dates import days_seen, possible_days
-from monitor.dataset.exclusions import Uncounted
-from monitor.dataset.pictures import in_picture
+from monitor.dataset.exclusions import Uncounted, in_picture
 
 _NO_SIGHTING = (
     Uncounted.AGGREGATE,

@@ -8,7 +8,7 @@ import pandas as pd
 
 from collectors.rows import PICTURE
 from monitor import clock
-from monitor.dataset import SCORE, TABLE, Dataset, Uncounted, score_id, table_id, versioned_name
+from monitor.dataset import SCORE, TABLE, TABLE_KEY, Dataset, Uncounted, score_id, table_id, versioned_name
 from monitor.errors import NotFoundError
 from monitor.ingest.boards import Board, edition_of
 from monitor.ingest.causes import causes_of, main_board
@@ -116,8 +116,8 @@ def _suggestions(state: State) -> list[ReviewItem]:
 
 def _tables(scores: pd.DataFrame) -> Iterator[ReviewItem]:
     cells = scores[scores["reason"] == Uncounted.REVIEW]
-    for _, table in cells.groupby(["source", "document", "location"]):
-        source, document, location, url = table[["source", "document", "location", "url"]].iloc[0]
+    for _, table in cells.groupby(TABLE_KEY):
+        source, document, location, url = table[[*TABLE_KEY, "url"]].iloc[0]
         why = "; ".join(table["note"].drop_duplicates().head(2))
         place = ", ".join(filter(None, (document or source, location)))
         summary = f"{len(table)} cells in {place}: {why}"

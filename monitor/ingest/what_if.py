@@ -13,8 +13,7 @@ from collectors.rows import PICTURE, Batch, Exclusion, ScoreRow
 from monitor import clock
 from monitor.catalog import StatedFacts
 from monitor.conditions import ALERTS, HEALTHY
-from monitor.dataset import Dataset, Uncounted, membership, narrowed
-from monitor.dataset.pictures import in_picture
+from monitor.dataset import Dataset, Uncounted, in_picture, membership, narrowed
 from monitor.ingest.reconcile import Origin, keep_all, key_of, observation
 from monitor.population import FIELD_NAME
 from monitor.scoring import Bools, Panel
