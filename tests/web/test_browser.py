@@ -391,8 +391,8 @@ def test_each_kind_of_decision_is_taken_and_undone_on_the_page(leaderboard, conn
         apply(page)
         assert (before[0], bool(before[1]), quiz()) == (0.54, True, [0.99, None])
         page.get_by_role("link", name="Decided (2)").click()
-        for box in page.get_by_label("Undo").all():
-            box.check()
+        for number in range(2):  # Unlike `all`, this waits for the tab to load.
+            page.get_by_label("Undo").nth(number).check()
         apply(page)
         assert quiz() == before
 
