@@ -14,6 +14,7 @@ from functools import cache
 from pathlib import Path
 
 from collectors.reports.extract import extract
+from collectors.reports.vocabulary import SHORT_NAMES
 from collectors.rows import Exclusion
 from monitor.catalog import BenchmarkCatalog, ModelCatalog
 
@@ -48,10 +49,13 @@ def _is_named(name, setting, label, labelled_setting):
 
 
 def _is_model(row, cell):
-    ids = {_MODELS.resolve(name).id for name in (row.model, cell["model"])}
+    label = cell["model"]
+    in_full = (re.sub(short, full, label) for short, full in SHORT_NAMES.items())
+    label = row.model if row.model in in_full else label
+    ids = {_MODELS.resolve(name).id for name in (row.model, label)}
     sized = re.sub(r"(?i)[ (]+[\d.]+[bt]\)?$", "", row.model)  # The size may stand in a row of its own.
     return len(ids) == 1 or any(
-        _is_named(name, row.setting, cell["model"], cell["setting"]) for name in (row.model, sized)
+        _is_named(name, row.setting, label, cell["setting"]) for name in (row.model, sized)
     )
 
 

@@ -52,6 +52,7 @@ class ModelNames:
     def __init__(self, subject: Subject, labels: set[str], title: str, prose: str) -> None:
         self._text = f"{subject.model} {title} " * 10 + prose[:20_000]
         self._letters = squeezed(self._text)
+        self._is_among_known = len({maker_of(label) for label in labels} - {""}) > 1
         title = _TITLE_OPENING.sub("", subject.model or title)
         self.series = self._presented_series(labels, _stem(title))
         self.subject = replace(subject, publisher=subject.publisher or maker_of(subject.model or self.series))
@@ -68,6 +69,9 @@ class ModelNames:
 
     def _full(self, name: str) -> str:
         """`M2` is `MiniMax M2`, and `Small 24B` is `Mistral Small 24B`, if the text names no other."""
+        if self._is_among_known:  # Elsewhere, `K3` may be anybody's third run.
+            for short, full in vocabulary.SHORT_NAMES.items():
+                name = re.sub(short, full, name)
         first = _WORD_BREAK.split(name)[0]
         is_short = re.fullmatch(r"[A-Z]\d[\d.]*", first) or (first.isalpha() and has_size(name))
         if maker_of(name) or not is_short:

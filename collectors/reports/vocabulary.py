@@ -114,6 +114,12 @@ ABOUT_TITLE = re.compile(r"(?i)categor|abilit|skill|description|domain|^(task )?
 CORNER = re.compile(r"(?i)bench|task|data|metric|model|name|abilit|categor|method|eval|shot|^\(")
 PART_TITLE = re.compile(r"(?i)sub|split|language|length")
 
+# How labs shorten well-known names.
+SHORT_NAMES = {
+    r"^DS[- ](?=[VR]\d|Coder|OCR)": "DeepSeek-",
+    r"^(?=K(2\.[5-9]|3)\b)": "Kimi ",
+    r"^OAI-OSS": "GPT-OSS",
+}
 FACT = _words(r"dense moe yes no")
 SIZE = re.compile(r"(?i)\(?[ae]?\d[\d.x]* ?[bmt]\b([ (/-]*a?[\d.]+b\)?)?\)?")
 LENGTH = re.compile(r"(?i)\d+k")

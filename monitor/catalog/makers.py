@@ -102,16 +102,9 @@ def _model_words() -> dict[str, re.Pattern[str]]:
     }
 
 
-def in_full(name: str) -> str:
-    for short, full in shipped.rules("models")["short_names"].items():
-        name = re.sub(f"(?i)^{short}", full, name)
-    return name
-
-
 @lru_cache(maxsize=4096)
 def maker_of(text: str) -> str:
     """The maker of a model that is named anywhere in the text, or ""."""
-    text = in_full(text)
     return next((maker for maker, words in _model_words().items() if words.search(text)), "")
 
 

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from monitor.catalog.makers import Family, family_of, hosts_own_names, in_full, is_provider, serves
+from monitor.catalog.makers import Family, family_of, hosts_own_names, is_provider, serves
 from monitor.catalog.settings import SCAFFOLD, read_setting
 from monitor.catalog.stamps import Stamp, take_stamp
 
@@ -106,7 +106,7 @@ def split_system(name: str) -> tuple[list[str], str]:
 @lru_cache(maxsize=131072)
 def parse(name: str, listed: bool = False) -> Parsed:
     """The parts of a name. `listed` says that a public board lists it, so that `_high` is an effort."""
-    text = printed = _as_served(in_full(unicodedata.normalize("NFKC", name).casefold().strip()))
+    text = printed = _as_served(unicodedata.normalize("NFKC", name).casefold().strip())
     slug = _without_maker(hyphenate(text))
     family = family_of(slug)
     if not (family or listed or "(" in text or "[" in text):

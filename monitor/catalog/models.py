@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
-from monitor.catalog.makers import family_of, is_system, organization_name
+from monitor.catalog.makers import family_of, is_system, maker_of, organization_name
 from monitor.catalog.model_facts import (
     ModelFacts,
     Openness,
@@ -18,6 +18,7 @@ from monitor.catalog.model_facts import (
     choose_openness,
     choose_size,
     reconcile,
+    size_in_name,
 )
 from monitor.catalog.model_names import Parsed, hyphenate, parse, split_system
 from monitor.catalog.settings import read_setting
@@ -78,7 +79,8 @@ class ModelCatalog:
 
     def resolve(self, name: str, released: date | None = None, setting: str = "") -> ModelName:
         """The model that a printed name means. The date picks a snapshot, the setting a tuning or size."""
-        name = " ".join([name, *_SAYS_SIZE.findall(setting)])
+        if (size := _SAYS_SIZE.search(setting)) and maker_of(name) and not size_in_name(name):
+            name = f"{name} {size[1]}"
         tuning = _stated_tuning(setting) if setting else ""
         key = (name, released, tuning)
         if key not in self._resolved:

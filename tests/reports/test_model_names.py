@@ -16,7 +16,7 @@ def test_the_model_in_the_title_is_the_publishers_own(title):
     ("header", "models"),
     [
         ("Orion-7B / 13B", ["Orion-7B", "Orion-13B"]),
-        ("Kimi K7 Thinking / K7.5", ["Kimi K7 Thinking", "K7.5"]),
+        ("Kimi K7 Thinking / K7.5", ["Kimi K7 Thinking", "Kimi K7.5"]),
         ("Gemini 9 Pro / Flash", ["Gemini 9 Pro", "Gemini 9 Flash"]),
         ("GPT-4o/Grok-4", ["GPT-4o", "Grok-4"]),
     ],

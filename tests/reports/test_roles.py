@@ -7,7 +7,7 @@ import pytest
 
 from collectors.reports.models import Subject
 from collectors.rows import Exclusion
-from monitor.catalog import ModelCatalog, read_setting
+from monitor.catalog import ModelCatalog, maker_of, read_setting
 from tests.reports.samples import accepted, benchmark_id, counted, rows_of, table, typeset
 
 
@@ -64,6 +64,11 @@ def test_a_row_of_facts_beneath_the_names_does_not_join_them(read, lower):
         "Benchmark | MiniMax-M9-80k | Qwen3-32B", lower, "AIME 2025 | 71.5 | 62.5", "IFEval | 81.5 | 82.5"
     )
     assert {(row.model, row.exclusion) for row in rows} == {("MiniMax-M9-80k", None), ("Qwen3-32B", None)}
+
+
+def test_a_size_in_the_setting_completes_only_a_known_name_that_lacks_one():
+    ids = [ModelCatalog().resolve(name, setting="size=8B").id for name in ("Qwen3", "Qwen3-8B", "orion")]
+    assert ids == ["qwen-3-8b", "qwen-3-8b", "orion"]
 
 
 def test_a_size_that_a_name_needs_is_kept(read):
@@ -179,10 +184,17 @@ def test_a_row_that_adds_to_the_model_above_is_not_that_models_plain_score(read)
 
 
 def test_well_known_short_names_count_under_the_full_ones(read):
-    rows = read("Benchmark | K3 | DS-V4.1-Flash | K2.6", "IFEval | 81.5 | 82.5 | 83.5")
-    assert [(model_id(row), row.exclusion) for row in rows] == [
+    rows = read("Benchmark | K3 | DS-V4.1-Flash | K2.6 | GPT-5 | GLM-5", "IFEval | 81 | 82 | 83 | 84 | 85")
+    assert [(model_id(row), row.exclusion) for row in rows[:3]] == [
         (id_, None) for id_ in ("kimi-k3", "deepseek-v4.1-flash", "kimi-k2.6")
     ]
+
+
+def test_a_users_own_short_names_are_not_taken_for_well_known_ones(read):
+    own = ["K3", "K8", "k5-ablation", "DS-V2-mine"]
+    rows = read(f"Benchmark | {' | '.join(own)} | Llama-3-8B", "IFEval | 81 | 82 | 83 | 84 | 85")
+    assert [model_id(row) for row in rows[:4]] == [name.lower() for name in own]
+    assert not any(map(maker_of, own))
 
 
 def test_a_publishers_own_short_name_is_completed_from_its_text():
