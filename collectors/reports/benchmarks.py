@@ -9,6 +9,8 @@ from collectors.reports.labels import first_sentence, is_category, is_setting, o
 from monitor.catalog import BenchmarkCatalog
 
 _BREAK = re.compile(r"\n| ?[:/：] ?| [-–—] ")
+# In a picture, a split in small type is read as the end of the name.
+_GAP = re.compile(r"[ :/_–—-]+|(?=(?:val|test|testmini|mini|dev)$)")
 _RESULT = r"results?|performance|scores?|accuracy|evaluations?|comparisons?|benchmark\w*|datasets?|tasks?"
 _WORD = rf"(?!(?i:{_RESULT}|on|of|for|across|the|main|detailed|leaderboard)\b)[A-Zτ][\w+’'-]*+(?:\.\d+)?"
 # A run of capitalised words that a title points to. Not so in "a subset of GPQA" or "on GPQA and others".
@@ -74,7 +76,7 @@ class BenchmarkNames:
         for qualifier in qualifiers:
             if whole := self._completed_by(name, qualifier):
                 return whole, tuple(other for other in qualifiers if other != qualifier)
-        for gap in () if self.is_known(name) else re.finditer(r"[ :/_–—-]+", name):
+        for gap in () if self.is_known(name) else _GAP.finditer(name):
             sides = name[: gap.start()], name[gap.end() :]
             for core, extra in (sides, sides[::-1]):
                 is_aside = vocabulary.BESIDE_A_NAME.fullmatch(extra) and not is_category(core)

@@ -88,9 +88,9 @@ def _labels(block: _Block, lines: list[Line], taken: set[Line]) -> list[Line]:
         if is_label and 0 < line.y - bottom < 1.7 * size and line not in kept:
             kept, bottom = [*kept, line], line.y
     for line in reversed([line for line in near if line.y < top - size / 2]):
-        is_title = line.size > 1.35 * size or (
-            re.search(r" [a-z]{4,}\.$|:$", line.text) and not line.phrases[1:]
-        )
+        is_alone = not any(other is not line and abs(other.y - line.y) < size for other in near)
+        is_large = line.size > 1.35 * size and is_alone
+        is_title = not line.phrases[1:] and (is_large or re.search(r" [a-z]{4,}\.$|:$", line.text))
         if line in taken or is_title or top - line.y > _HEADER_GAP * size:
             break
         kept, top = [*kept, line], line.y

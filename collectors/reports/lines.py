@@ -12,6 +12,7 @@ CAPTION = re.compile(
     r"(?:Table|TABLE|Tab\.|表)\s?([A-Z]?\.?\d+(?:\.\d+)*|[IVX]+)(?:\s?[:|.：]|\s+[A-Z(\W]|$)"
 )
 _WORD_GAP = 0.42  # Wider than a space, narrower than the gap between two columns.
+_WIDE_SPACE = 0.8
 
 
 @dataclass(slots=True)
@@ -63,10 +64,14 @@ class Line:
     def __init__(self, words: list[Word]) -> None:
         groups = [[words[0]]]
         size = max(word.size for word in words)
-        for last, word in pairwise(words):
-            gap = (word.left - last.right) / size
+        gaps = [(word.left - last.right) / size for last, word in pairwise(words)]
+        is_one = max(gaps, default=0) < _WIDE_SPACE  # In a typewriter font, or in justified text.
+        for (last, word), gap in zip(pairwise(words), gaps, strict=True):
             are_scores = gap > 0.15 and _DECIMAL.fullmatch(last.text) and _DECIMAL.fullmatch(word.text)
-            if gap < (0.8 if "/" in (word.text, last.text) else _WORD_GAP) and not are_scores:
+            if (
+                gap < (_WIDE_SPACE if is_one or "/" in (word.text, last.text) else _WORD_GAP)
+                and not are_scores
+            ):
                 groups[-1].append(word)
             else:
                 groups.append([word])

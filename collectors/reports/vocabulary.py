@@ -57,7 +57,7 @@ AVERAGE = _words(r"""
     avg\.?(?!\.?@) median geomean composite ave average[sd]? mean(?!@) overall total ^all$ ^sum$ leaderb\w+
     index intelligence$ 平均\w* 总分
     """)
-BESIDE_A_NAME = re.compile(rf"(?i){SUITE.pattern}|{AVERAGE.pattern}|val|test|dev")
+BESIDE_A_NAME = re.compile(rf"(?i){SUITE.pattern}|{AVERAGE.pattern}|val|test|(test)?mini|dev")
 SCAFFOLD = re.compile(
     rf"(?i){catalog.SCAFFOLD.pattern}|\b(codex|mini-?swe(-agent)?|(open|qwen|kimi) ?code|droid)\b"
 )
@@ -132,7 +132,7 @@ GROUP = _words(
     r"models (?<=\s)model llms ^(llm|vlm)$ source weights? proprietary baselines? ours closed prior"
 )
 METHOD = re.compile(
-    r"(?i)^[+\-−–]|^w/|^with(out)?\b|\s\+\s?\w|"
+    r"(?i)^[+\-−–]|^w/|^with(out)?\b|^ours\W|\s\+\s?\w|"
     r"\b(baseline|student|teacher|stage\d?|before|after|step \d+(?!\.\d)|random|sota|best|previous)\b"
 )
 ADDITION = re.compile(r"(?i)\+|w/|with(out)?\b")

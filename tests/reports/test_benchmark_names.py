@@ -30,6 +30,7 @@ def row_labelled(label, cell="61.5"):
         ("GPQA Diamond (average over 8 runs)", "gpqa-diamond"),
         ("SWE-bench Verified (mini-swe-agent)", "swe-bench-verified"),
         ("Terminal Bench (hard subset)", "terminal-bench-hard"),
+        ("TextVQAval", "textvqa"),
         ("HMMT (Nov 25)", "hmmt-nov-2025"),
         ("HMMT 2025 (Nov.)", "hmmt-nov-2025"),
         ("SciCode [↗](https://example.org)", "scicode"),

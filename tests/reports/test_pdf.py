@@ -100,3 +100,17 @@ def test_text_with_wide_spaces_above_a_table_is_no_part_of_its_header():
     words = [(50 + 40 * number, 87, word) for number, word in enumerate(f"{PROSE} too.".split())]
     page = words + placed(100, XS[:3], "Benchmark | Orion-7B | Vega-8B", "IFEval | 71.0 | 72.0")
     assert accepted(rows_of(pdf(page))) == {("Orion-7B", "IFEval", "71.0"), ("Vega-8B", "IFEval", "72.0")}
+
+
+def test_a_name_in_large_type_stays_in_the_header():
+    page = [(170, 102, "Orion-7B", 16), (250, 100, "Vega-8B"), *placed(120, XS[:3], "IFEval | 71.0 | 72.0")]
+    page += placed(133, XS[:3], "DROP | 61.0 | 62.0")
+    assert [row.model for row in rows_of(pdf(page))] == ["Orion-7B", "Vega-8B"] * 2
+
+
+def test_a_section_row_with_wide_spaces_is_one_heading():
+    page = placed(
+        100, XS[:3], "Model | IFEval | DROP", " | | ", "Orion-7B | 71.0 | 72.0", "Vega-8B | 61.0 | 62.0"
+    )
+    page[3:3] = [(190, 113, "Search"), (228, 113, "Agent")]
+    assert {row.benchmark for row in rows_of(pdf(page))} == {"IFEval", "DROP"}
