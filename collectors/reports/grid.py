@@ -10,6 +10,7 @@ from statistics import median
 
 from collectors.reports.lines import Line, Phrase, Word
 from collectors.reports.tables import Cell
+from monitor.catalog import maker_of
 
 _UNCOVERED = 0.7  # A row or column under no heading weighs as much as a heading this many ems off centre.
 _NOTHING = Cell(continued=True)  # Unlike a blank in Markdown, it never stands for its neighbour's heading.
@@ -178,14 +179,15 @@ def _body(phrases: list[Phrase], ys: list[float], columns: list[_Column], first:
 
 
 def _by_row(phrases: list[Phrase], ys: list[float], *, stacked: bool = False) -> dict[int, list[Phrase]]:
-    """A line goes with the line just above it if it is near no row, or if all such lines are `stacked`."""
+    """A line joins the one just above if it is near no row, or if `stacked` and they are not two models."""
     cells: dict[int, list[Phrase]] = defaultdict(list)
     row = 0
     for above, phrase in zip([None, *phrases], phrases, strict=False):
         nearest = min(range(row, len(ys)), key=lambda index: abs(ys[index] - phrase.y) + index * 1e-3)
         follows = above and phrase.y - above.y < (1.3 if stacked else 1.45) * max(above.size, phrase.size)
+        is_stacked = stacked and above and not (maker_of(above.text) and maker_of(phrase.text))
         is_broken = above and re.search(r"\w-$", above.text) and phrase.y - above.y < 2 * phrase.size
-        if not (is_broken or (follows and (stacked or abs(ys[nearest] - phrase.y) > 0.8 * phrase.size))):
+        if not (is_broken or (follows and (is_stacked or abs(ys[nearest] - phrase.y) > 0.8 * phrase.size))):
             row = nearest
         cells[row].append(phrase)
     return cells

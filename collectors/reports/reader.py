@@ -19,6 +19,7 @@ from collectors.rows import Exclusion
 from monitor.catalog import attempts_in, has_trait
 
 _SUBJECT = re.compile(r"(?i)code|coding|reasoning|search|text|python")  # Alone, more often a part.
+_NO_PUBLIC_NAME = re.compile(r"(?i)^\W|-$|=|^(in[- ]?house|internal)\b")
 _HUMAN = re.compile(r"(?i)humans?\b|experts?\b")
 _MEASURE = re.compile(
     rf"(?i)percentile|rating|elo|%|{vocabulary.LOSS.pattern}|{vocabulary.LOWER_IS_BETTER.pattern}"
@@ -175,7 +176,7 @@ def _doubt_names(scores: list[Score], names: BenchmarkNames, models: ModelNames,
         has_company = len(likely) >= 0.3 * len(benchmarks) or (has_models and vocabulary.COINED.search(name))
         if is_category(name) and (has_topics or name not in likely):
             score.doubt("the label names a topic, so the number may be an average of several benchmarks")
-        elif (name not in likely and (is_odd or not has_company)) or re.search(r"^\W|-$", name):
+        elif (name not in likely and (is_odd or not has_company)) or _NO_PUBLIC_NAME.search(name):
             score.doubt("the label may not be a benchmark's name")
         if (name, *score.qualifiers[:1]) in bracketed and re.match(r"w/(?!o)|with\b|\+", score.setting):
             score.doubt("the label's words in brackets may describe only the numbers in brackets")
@@ -212,8 +213,7 @@ def _judge_scales(scores: list[Score], names: BenchmarkNames) -> None:
         alike[" ".join([score.benchmark, *measures, *parts])].append(score)
     among_fractions = 2 * sum(score.figure.value <= 1 for score in scores) > len(scores)
     for label, group in alike.items():
-        known = names.is_known(group[0].benchmark) or has_trait(label, "usual_for_tuned")
-        numbers = [score.figure for score in group]
+        known, numbers = names.is_known(group[0].benchmark), [score.figure for score in group]
         scale = judge_scale(label, numbers, known=known, among_fractions=among_fractions)
         for score in group:
             score.scale = scale

@@ -63,7 +63,7 @@ class Roles:
         self._forks = {one.level for one in who if one.path[1:] and one.siblings}
         for level in {one.level for one in what if vocabulary.HOW_TITLE.search(one.title)}:
             column = [one for one in what if one.level == level]
-            if _share([[one] for one in column], names.stands_alone) > 0.5:  # Benchmarks, titled "Metric".
+            if _share([[one] for one in column], names.stands_alone) >= 0.5:  # Benchmarks, titled "Metric".
                 for one in column:
                     one.title = ""
         self._roles: dict[Heading, Role] = {}

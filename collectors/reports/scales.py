@@ -23,7 +23,7 @@ def judge_scale(label: str, figures: list[Figure], *, known: bool, among_fractio
 
 
 def _unit(label: str, figures: list[Figure], known: bool, among_fractions: bool) -> tuple[Unit, str]:
-    low, high = min(figure.value for figure in figures), max(figure.value for figure in figures)
+    high = max(figure.value for figure in figures)
     if high > 100:
         return Unit.UNBOUNDED, "" if has_trait(label, "over_100") else "some values are over 100"
     if any(figure.printed.endswith("%") for figure in figures):
@@ -35,8 +35,8 @@ def _unit(label: str, figures: list[Figure], known: bool, among_fractions: bool)
         return Unit.OUT_OF_TEN, ""
     if among_fractions or (high > 20 and any(_like_a_fraction(figure) for figure in figures)):
         return Unit.PERCENT, "fractions and percentages seem to be mixed"
-    if high <= 10 and low >= 2 and not known:
-        return Unit.PERCENT, "the values may be marks out of five or ten"
+    if high <= 10 and not (known or vocabulary.LOWER_IS_BETTER.search(label)):
+        return Unit.PERCENT, "the values may be marks out of five or ten, or error rates"
     return Unit.PERCENT, ""
 
 

@@ -48,8 +48,8 @@ class Grid(NamedTuple):
 
     @property
     def is_ragged(self) -> bool:
-        """Whether a column has no heading, or each row leaves out the first or the last."""
-        has_blanks = all(not (row[0].text and row[-1].text) for row in self.cells if row)
+        """Whether a column has no heading, or no row has a number or a dash in every column."""
+        has_blanks = not any(all(cell.text and not _is_word(cell) for cell in row) for row in self.cells)
         return len(self.columns) > 1 and ([] in self.columns or (has_blanks and len(self.cells) > 3))
 
 

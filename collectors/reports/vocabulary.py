@@ -93,6 +93,7 @@ PART = _words(r"""
     multilingual (?<![\d.@])\d+k(?![\s_]*\w) arabic bengali chinese czech dutch french german greek
     hebrew hindi indonesian italian japanese korean persian polish portuguese russian spanish swahili
     swedish telugu thai turkish ukrainian urdu vietnamese zh stem humanities
+    java(script)? typescript c\+\+ c\# php bash rust ruby swift julia racket kotlin scala perl
     """)
 LANGUAGE_CODE = _words(r"ar bn cn de en english es fr hi id ja jp ko kr nl pl ru sw th tr uk vi zh")
 MODE = _words(r"tools? tool_use think(ing)? mode agentic search \d+_shots? cot pass@\d+")

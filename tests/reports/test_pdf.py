@@ -114,3 +114,10 @@ def test_a_section_row_with_wide_spaces_is_one_heading():
     )
     page[3:3] = [(190, 113, "Search"), (228, 113, "Agent")]
     assert {row.benchmark for row in rows_of(pdf(page))} == {"IFEval", "DROP"}
+
+
+def test_two_close_set_models_above_one_with_several_rows_are_two():
+    lines = ["Model | Shots | MMLU", "GPT-4o | 5 | 24.5", "Grok-4 | 5 | 37.5", " | 0 | 48.5", " | 5 | 60.5"]
+    page = [word for row, line in enumerate(lines) for word in placed(100 + 12 * row, XS[:3], line)]
+    rows = rows_of(pdf([*page, (XS[0], 142, "Orion-7B")]))
+    assert [row.model for row in rows] == ["GPT-4o", "Grok-4", "Orion-7B", "Orion-7B"]

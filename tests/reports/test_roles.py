@@ -300,9 +300,36 @@ def test_a_budget_of_samples_means_several_attempts(read):
     assert [row.exclusion for row in rows] == [None, Exclusion.ATTEMPTS]
 
 
-def test_rows_that_leave_out_one_end_or_the_other_wait(read):
-    lines = ["MMLU | 1.5 | 2.5 | ", "IFEval | | 3.5 | 4.5", "DROP | 5.5 | 6.5 | ", "GSM8K | | 7.5 | 88.5"]
-    assert not accepted(read("Benchmark | Orion-7B | Vega-8B | GPT-4o", *lines))
+@pytest.mark.parametrize("last", ["GSM8K | | 7.5 | 88.5", "GSM8K | 7.5 | | 88.5", "GSM8K | v2 | 7.5 | 88.5"])
+def test_a_table_in_which_no_row_fills_the_columns_waits(read, last):
+    lines = ["MMLU | 1.5 | 2.5 | ", "IFEval | | 3.5 | 4.5", "DROP | 5.5 | 6.5 | ", last]
+    rows = read("Benchmark | Orion-7B | Vega-8B | GPT-4o", *lines)
+    assert {row.exclusion for row in rows} == {Exclusion.REVIEW}
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "ClipBench | 1.63 | 2.02",
+        "VoiceBench AlpacaEval | 4.46 | 4.81",
+        "In-house Benchmark | 61.5 | 62.5",
+        "JavaScript | 61.5 | 62.5",
+        "n=5 | 61.5 | 62.5",
+    ],
+)
+def test_numbers_on_an_unknown_scale_or_under_no_public_name_wait(read, line):
+    rows = read("Benchmark | Orion-7B | GPT-4o", "IFEval | 81.5 | 82.5", line)
+    assert [row.exclusion for row in rows] == [None, None, Exclusion.REVIEW, Exclusion.REVIEW]
+
+
+def test_small_numbers_count_on_a_known_benchmark_or_as_stated_error_rates(read):
+    rows = read("Benchmark | Orion-7B", "AIME 2025 | 3.3", "SpeechBench (WER) | 1.5", "IFEval | 81.5")
+    assert [(row.exclusion, row.lower_is_better) for row in rows[:2]] == [(None, False), (None, True)]
+
+
+def test_a_step_towards_the_publishers_model_waits(read):
+    rows = read("Model | IFEval", "GPT-4o | 81.5", "Qwen3-8B | 71.5", "Ours-SFT | 61.5")
+    assert [row.exclusion for row in rows] == [None, None, Exclusion.REVIEW]
 
 
 def test_a_bare_name_that_means_a_base_model_waits_among_tests_for_chat_models():
@@ -323,6 +350,7 @@ def test_thousands_of_additions_and_header_rows_do_no_harm():
     assert [row.model for row in rows_of(page, "page.html")] == ["Orion-7B", "Vega-8B"]
 
 
-def test_benchmarks_may_stand_in_a_column_titled_metric(read):
-    rows = read("Category | Metric | Orion-7B", "Exams | MMLU (5-shot) | 61.5", "Calling | BFCL v3 | 62.5")
-    assert [(benchmark_id(row), row.exclusion) for row in rows] == [("mmlu", None), ("bfcl-v3", None)]
+@pytest.mark.parametrize(("label", "id_"), [("BFCL v3", "bfcl-v3"), ("CLIcK", "click")])
+def test_benchmarks_may_stand_in_a_column_titled_metric(read, label, id_):
+    rows = read("Category | Metric | Orion-7B", "Exams | MMLU (5-shot) | 61.5", f"Calling | {label} | 62.5")
+    assert [(benchmark_id(row), row.exclusion) for row in rows] == [("mmlu", None), (id_, None)]
