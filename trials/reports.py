@@ -49,7 +49,7 @@ def _is_named(name, setting, label, labelled_setting):
 
 
 def _is_model(row, cell):
-    label = cell["model"]
+    label = cell["model"].removesuffix(" (Ours)")
     in_full = (re.sub(short, full, label) for short, full in SHORT_NAMES.items())
     label = row.model if row.model in in_full else label
     ids = {_MODELS.resolve(name).id for name in (row.model, label)}

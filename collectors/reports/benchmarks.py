@@ -11,8 +11,10 @@ from monitor.catalog import BenchmarkCatalog
 _BREAK = re.compile(r"\n| ?[:/：] ?| [-–—] ")
 # In a picture, a split in small type is read as the end of the name.
 _GAP = re.compile(r"[ :/_–—-]+|(?=(?:val|test|testmini|mini|dev)$)")
-_RESULT = r"results?|performance|scores?|accuracy|evaluations?|comparisons?|benchmark\w*|datasets?|tasks?"
-_WORD = rf"(?!(?i:{_RESULT}|on|of|for|across|the|main|detailed|leaderboard)\b)[A-Zτ][\w+’'-]*+(?:\.\d+)?"
+_RESULT = (
+    r"(?:result|performance|score|evaluation|comparison|dataset|task|leaderboard)s?|accuracy|benchmark\w*"
+)
+_WORD = rf"(?!(?i:{_RESULT}|on|of|for|across|the|main|detailed)\b)(?:[a-z]*+[A-Z]|τ)[\w+’'-]*+(?:\.\d+)?"
 # A run of capitalised words that a title points to. Not so in "a subset of GPQA" or "on GPQA and others".
 _NAME = re.compile(
     rf"(?i:(?:(?P<cue>\b(?:on|in|for|by|across) |: )|(?:{_RESULT}) of |^[\d. ]*)(?:the |main |detailed )?)"
@@ -58,6 +60,7 @@ class BenchmarkNames:
             if is_category(name) or is_detail(name) or is_model(name) or vocabulary.SUITE.fullmatch(name):
                 continue
             is_other = any(map(vocabulary.NOT_A_NAME.fullmatch, name.split()))
+            is_other |= bool(re.fullmatch(r"([A-Z][a-z]+ ?){2,}", name) and vocabulary.TOPIC.search(name))
             is_topic = found["cue"] in ("on ", ": ") and (found["noun"] or title.endswith(label))
             is_coined = vocabulary.COINED.search(name) or name.isupper()
             if self.is_known(name) or (self.is_likely(name) and not is_other):

@@ -9,8 +9,8 @@ from itertools import groupby, pairwise
 from statistics import median
 
 from collectors.reports.lines import Line, Phrase, Word
+from collectors.reports.models import looks_like_model
 from collectors.reports.tables import Cell
-from monitor.catalog import maker_of
 
 _UNCOVERED = 0.7  # A row or column under no heading weighs as much as a heading this many ems off centre.
 _NOTHING = Cell(continued=True)  # Unlike a blank in Markdown, it never stands for its neighbour's heading.
@@ -166,9 +166,9 @@ def _body(phrases: list[Phrase], ys: list[float], columns: list[_Column], first:
         cells = _by_row(found, ys)
         is_level = all(abs(lines[0].y - ys[row]) < 0.2 * lines[0].size for row, lines in cells.items())
         runs = [range(row, row + 1) for row in cells]
-        is_sparse = index < first and len(cells) <= 0.75 * len(ys)
-        if is_sparse and not (is_level and (0 in cells or index == first - 1)):
-            cells = min(_by_row(found, ys, stacked=True), cells, key=lambda labels: _groups(labels, ys)[0])
+        if index < first and len(cells) < len(ys) and not (is_level and (0 in cells or index == first - 1)):
+            stacks = _by_row(found, ys, stacked=len(cells) <= 0.75 * len(ys))
+            cells = min(stacks, cells, key=lambda labels: _groups(labels, ys)[0])
             runs = _groups(cells, ys)[1]
             for row in rows:
                 row[index] = _NOTHING
@@ -185,7 +185,7 @@ def _by_row(phrases: list[Phrase], ys: list[float], *, stacked: bool = False) ->
     for above, phrase in zip([None, *phrases], phrases, strict=False):
         nearest = min(range(row, len(ys)), key=lambda index: abs(ys[index] - phrase.y) + index * 1e-3)
         follows = above and phrase.y - above.y < (1.3 if stacked else 1.45) * max(above.size, phrase.size)
-        is_stacked = stacked and above and not (maker_of(above.text) and maker_of(phrase.text))
+        is_stacked = stacked and above and not all(map(looks_like_model, (above.text, phrase.text)))
         is_broken = above and re.search(r"\w-$", above.text) and phrase.y - above.y < 2 * phrase.size
         if not (is_broken or (follows and (is_stacked or abs(ys[nearest] - phrase.y) > 0.8 * phrase.size))):
             row = nearest

@@ -14,7 +14,10 @@ _MARK = re.compile(r"\[\^([^\]]*)\]|(?<!^V)(?!(?<=\d)\*\d)([*∗⋆★†‡§¶
 _POWER = re.compile(r"(?i)((?<![a-z\d])(?:[^\W\d]|tau))\[\^(\d)\]|\[\^(\d)\](?=-?[a-z])|\[\^(\++)\]")
 _LATEX = re.compile(r"\\(?:text\w*|math\w+|underline|bf)|[{}]")
 _DECORATION = re.compile(r"[\U0001f000-\U0001faff\u2600-\u27bf\ufe0f↑↓↗↘⬆⬇]|\*\*|__")
-_CITATION = re.compile(r"\s*(?:\[\d[\d, ]*\]|[(\[][^()\[\]]*(?:et al|, 20\d\d[a-z]?)[^()\[\]]*[)\]])")
+_CITATION = re.compile(
+    r"\s*(?:\[\d[\d, ]*\]|[(\[][^()\[\]]*(?:et al|, 20\d\d[a-z]?|https?://)[^()\[\]]*[)\]]"
+    r"|(?<!\S)\w+ et al\.? \(20\d\d[a-z]?\))"
+)
 _DESCRIPTION = re.compile(r"[A-Za-z][a-z-]+(?: [a-z&-]+)+")
 _FIGURE = re.compile(
     r"(?P<printed>(?P<digits>\d{1,3}(?:,\d{3})+|\d+(?:[.,]\d+)?|\.\d+) ?%?)"
@@ -55,6 +58,10 @@ def plain(text: str) -> str:
     text = re.sub(r"[‐‑]", "-", re.sub(r"\(\s*\)", "", text))
     lines = (" ".join("".join(filter(str.isprintable, line)).split()) for line in text.split("\n"))
     return "\n".join(filter(None, lines))
+
+
+def is_citation(text: str) -> bool:
+    return bool(_CITATION.fullmatch(text[:_LONGEST]))
 
 
 @lru_cache(maxsize=4096)

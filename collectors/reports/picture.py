@@ -28,7 +28,7 @@ _CELL_GAP = 0.6  # Ems.
 _MARGIN = _SPACE = 0.25
 _LONGEST_NOTE = 45  # Reading all of the small print beneath a table can take longer than the table.
 _MISREAD = {
-    r"(?<=GPT-4)0|(?:^|(?<=OpenAI.))0(?=[134](?:$| |-[mphl]))": "o",
+    r"(?<=GPT-4)0|(?:^|(?<=OpenAI.))0(?=[134](?:$| |-[mphl]|-20\d\d-))": "o",
     r"(?<![a-z])l(?=[A-Z])|l(?=n[st])|(?<=A)l\b": "I",
     r"(?<=\.\d)t$": "†",
     r"^\s*[^\W\d]\s*$": "",  # A lone letter is a logo.
@@ -149,4 +149,8 @@ def _in_rows(words: list[Word]) -> list[Word]:
     words.sort(key=lambda word: word.y)
     for above, word in pairwise(words):
         word.y = above.y if word.y - above.y < 0.25 * usual else word.y
-    return sorted(words, key=lambda word: (word.y, word.left))
+    words.sort(key=lambda word: (word.y, word.left))
+    # Where two boxes overlap, the end of a number is read twice.
+    overlaps = ((one, other) for one, other in pairwise(words) if one.y == other.y and other.left < one.right)
+    fragments = [min(pair, key=lambda word: word.right - word.left) for pair in overlaps]
+    return [word for word in words if word not in fragments]

@@ -16,6 +16,7 @@ from collectors.reports.tree import SECTION, Grid, Heading
 # ENDING completes a model's name. NAME is an unknown one, perhaps a benchmark's. A QUALIFIER is a metric, a
 # mode or a part; a SETTING is surely no part. A GROUP is a category, a kind of model, or a fact about one.
 Role = Enum("Role", "MODEL ENDING SIZE BENCHMARK NAME QUALIFIER SETTING GROUP NOTHING")
+_AUTHOR = re.compile(r"\D+ \(20\d\d[a-z]?\)")  # Beneath a name, beside that model's second row.
 
 
 @dataclass(slots=True)
@@ -41,7 +42,7 @@ def _model_level(headings: Iterable[Heading], models: ModelNames) -> int:
     """The column of labels that names the most models. One of sizes or of teachers is not that."""
     votes: Counter[int] = Counter()
     for one in headings:
-        is_fact = one.path[1:] and vocabulary.FACT_TITLE.search(one.title)
+        is_fact = one.follows_label and vocabulary.FACT_TITLE.search(one.title)
         if not (one.level == SECTION or is_fact or vocabulary.SIZE.fullmatch(one.text)):
             votes[one.level] += 1 + ("model" in one.title.lower()) + 10 * models.is_model(one.text)
     return max(votes, key=votes.__getitem__, default=0)
@@ -96,7 +97,7 @@ class Roles:
             return Role.BENCHMARK
         if re.search("(?i)bench|dataset", title):
             return Role.NAME
-        if vocabulary.HOW_TITLE.search(title) or _is_how(text):
+        if vocabulary.HOW_TITLE.search(title) or (_is_how(text) and not _is_other(title)):
             return Role.SETTING
         is_fact = (title or vocabulary.LENGTH.fullmatch(text)) and not heading.siblings
         if not model or is_fact or vocabulary.GROUP.search(text):
@@ -164,7 +165,8 @@ class Roles:
             endings = [one.text for one in path if self._roles[one] is Role.ENDING]
             name = " ".join([one_line("\n".join(lines) or printed), *endings])
             additions = [name] if model and vocabulary.ADDITION.match(name) else []
-            model = model if additions else self._models.meant(name)
+            is_author = model and _AUTHOR.fullmatch(name) and self._roles[path[-1]] is not Role.MODEL
+            model = model if additions or is_author else self._models.meant(name)
             yield model, additions
 
     def _entry(

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from collectors.reports import vocabulary
-from collectors.reports.labels import figures, one_line
+from collectors.reports.labels import figures, is_citation, one_line
 from collectors.reports.models import has_size
 from collectors.reports.tables import Cell
 from collectors.text import is_missing
@@ -35,6 +35,10 @@ class Heading:
     @cached_property
     def siblings(self) -> list["Heading"]:
         return [one for one in self.parent.children.values() if one is not self] if self.parent else []
+
+    @property
+    def follows_label(self) -> bool:
+        return any(one.level != SECTION for one in self.path[:-1])
 
     def child(self, printed: str, level: int, title: str = "") -> "Heading":
         return self.children.setdefault(printed, Heading(printed, level, title, self))
@@ -91,7 +95,9 @@ def _holds_scores(row: list[Cell], *, first: bool) -> bool:
     words, decimals = sum(map(_is_word, row)), any("." in text for text in numbers)
     is_dated = any(re.fullmatch(r"0\d{3}|[12]\d{3}", text) for text in numbers)
     is_header = not any(map(_is_word, row[:2])) if decimals else is_dated or not _is_word(row[0])
-    if first and is_header and words > len(numbers) + _is_word(row[0]):
+    is_header = is_header and not _is_number(row[0])  # A rank.
+    is_unlabelled = not (decimals or any(cell.text for cell in row[:1]))
+    if first and is_header and (is_unlabelled or words > len(numbers) + _is_word(row[0])):
         return False
     return bool(numbers and (words or decimals))
 
@@ -180,7 +186,7 @@ def _rows(body: list[tuple[str, list[Cell]]], labels: dict[int, str], edge: int)
     for section, cells in body:
         heading = root.child(section, SECTION) if section else root
         for level, title in labels.items():
-            cell = cells[level]
+            cell = Cell() if is_citation(cells[level].text) else cells[level]
             if not _is_blank(cell) and not (cell.wide and cell.text == heading.printed):
                 heading = heading.child(cell.text, level, title)
             elif cell == Cell() and level < edge and not vocabulary.HOW_TITLE.search(title):

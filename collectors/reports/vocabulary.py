@@ -59,23 +59,23 @@ AVERAGE = _words(r"""
     """)
 BESIDE_A_NAME = re.compile(rf"(?i){SUITE.pattern}|{AVERAGE.pattern}|val|test|(test)?mini|dev")
 SCAFFOLD = re.compile(
-    rf"(?i){catalog.SCAFFOLD.pattern}|\b(codex|mini-?swe(-agent)?|(open|qwen|kimi) ?code|droid)\b"
+    rf"(?i){catalog.SCAFFOLD.pattern}|\b(codex|mini-?swe(-agent)?|(open|qwen|kimi) ?code|droid|moatless)\b"
 )
 SETTING = _words(r"""
     (\d+(-\d+)?|zero|one|few|five)_shots? [a-z-]*\d*\.?[@^]\w+ tries best_of_\w+ majority(_vot\w+)?
     self_consistency (total)?acc(uracy)?(_norm|_char)? em exact(_match)? f1 mc[12] bleu chrf rouge(_\w+)?
     anls bpb ppl perplexity wer cer macro micro avg average mean overall all full total score correct
-    resolved pass rate win(_?rate)? lc relaxed elo rating percentile strict loose prompt inst(ruct(ion)?)?
-    level cot direct maj final length_controlled
+    resolved pass rate win(_?rate)? lc relaxed elo rating arena_score percentile strict loose prompt
+    inst(ruct(ion)?)? level cot direct maj final length_controlled
     (w/o?|with(out)?|no|non)?_?(tools?|python|search|browsing|think(ing)?|reasoning) w/o? with(out)? use
     mode agent(ic|less)? swarm coding repair single multiple attempts? patch (ctx|context)_manage\w* text
     only diff whole test(mini)? val(idation)? dev mini english en and of to the on by in v\d[\d.]* high
-    medium low extended jan feb mar apr may jun jul aug sept? oct nov dec judged?.* evaluated.* gpt.* code
+    medium low extended jan feb mar apr may jun jul aug sept? oct nov dec judged?\b.* evaluated.* gpt.* code
     execution higher lower is better edit distance over across runs? seeds? trials? repeats? times img
     official flexible extract top greedy norm(ali[sz]ed)? weighted raw success public_set full_set
     style_control x_?high max effort budget tir cli harness scaffold framework \d+_steps? percent reported
     reproduced performance llm mmr usual two tries off technique sum release january february march april
-    june july august september october november december
+    june july august september october november december 总分
     """)
 # A setting that follows a benchmark's name with no brackets.
 TRAILING_SETTING = re.compile(

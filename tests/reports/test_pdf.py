@@ -121,3 +121,10 @@ def test_two_close_set_models_above_one_with_several_rows_are_two():
     page = [word for row, line in enumerate(lines) for word in placed(100 + 12 * row, XS[:3], line)]
     rows = rows_of(pdf([*page, (XS[0], 142, "Orion-7B")]))
     assert [row.model for row in rows] == ["GPT-4o", "Grok-4", "Orion-7B", "Orion-7B"]
+
+
+def test_a_name_between_two_rows_has_both_among_names_with_one():
+    lines = [f"Vega-{size}B | 5 | 7{size}.5" for size in range(1, 6)]
+    page = placed(100, XS[:3], "Model | Shots | MMLU", *lines, " | 0 | 61.5", " | 5 | 62.5")
+    rows = rows_of(pdf([*page, (XS[0], 185, "Orion-7B")]))
+    assert [row.value for row in rows if row.model == "Orion-7B"] == [61.5, 62.5]

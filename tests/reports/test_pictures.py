@@ -12,7 +12,8 @@ from collectors.fetch import Reply
 from collectors.reports import hub, isolated
 from collectors.reports.extract import MAX_PICTURES, extract
 from collectors.reports.gallery import Gallery
-from collectors.reports.picture import _spelled, words_in
+from collectors.reports.lines import Word
+from collectors.reports.picture import _in_rows, _spelled, words_in
 from collectors.rows import ScoreRow, SourceError, Unit
 from collectors.source import Visit
 from monitor.dataset import build_from_rows
@@ -120,12 +121,18 @@ def test_a_long_line_of_close_headings_gives_each_word_its_place():
         ("文", "", ""),
         ("GPT-40", "", "GPT-4o"),
         ("03-mini", "", "o3-mini"),
+        ("03-2025-04-16", "", "o3-2025-04-16"),
         ("01-ai", "", "01-ai"),
         ("2025-03", "", "2025-03"),
     ],
 )
 def test_what_is_misread_is_mended_or_dropped(text, unsure, meant):
     assert _spelled(text, [0.5 if letter in unsure else 1 for letter in text]) == meant
+
+
+def test_a_digit_that_lies_in_two_boxes_is_read_once():
+    words = [Word("53.2", 100, 140, 50, 20), Word("2", 138, 140, 50, 20), Word("40.8", 160, 200, 50, 20)]
+    assert [word.text for word in _in_rows(words)] == ["53.2", "40.8"]
 
 
 @pytest.mark.parametrize(

@@ -266,6 +266,9 @@ def test_a_column_without_a_heading_holds_back_the_others(read):
         ("Results on SWE-bench (Verified).", {"swe-bench-verified"}),
         ("Results on SWE-bench Multimodal.", {"swe-bench-multimodal"}),
         ("Scores on Humanity's Last Exam.", {"humanitys-last-exam"}),
+        ("Results on JudgeBench (Orion et al., 2024).", {"judgebench"}),
+        ("Results on olmOCR-bench (https://example.org/bench).", {"olmocr-bench"}),
+        ("Formal Math Reasoning", set()),
         ("Results on a Korean translation of GSM8K.", set()),
         ("Results on the Diamond subset of GPQA.", set()),
         ("Accuracy on GSM8K and five other sets.", set()),
@@ -354,3 +357,31 @@ def test_thousands_of_additions_and_header_rows_do_no_harm():
 def test_benchmarks_may_stand_in_a_column_titled_metric(read, label, id_):
     rows = read("Category | Metric | Orion-7B", "Exams | MMLU (5-shot) | 61.5", f"Calling | {label} | 62.5")
     assert [(benchmark_id(row), row.exclusion) for row in rows] == [("mmlu", None), (id_, None)]
+
+
+def test_a_backbone_is_the_model_if_no_other_label_stands_before_it(read):
+    lines = ["Open agents | < | < | <", "Orion-7B | ReAct | 20.5 | 6.5", "Vega-8B | ReAct | 30.5 | 7.5"]
+    rows = read("Backbone | Paradigm | GAIA | BrowseComp", *lines)
+    assert [row.model for row in rows] == ["Orion-7B", "Orion-7B", "Vega-8B", "Vega-8B"]
+
+
+@pytest.mark.parametrize("citation", ["(Acme, 2025)", "Acme et al. (2025)", "Acme-AI (2025b)"])
+def test_a_citation_beneath_a_name_is_no_model(read, citation):
+    lines = ["Orion-7B | 0-shot | 61.5", f"{citation} | 5-shot | 62.5", "Vega-8B | 0-shot | 71.5"]
+    rows = read("Model | Setting | MMLU", *lines, "^ | 5-shot | 72.5", "GPT-4o | 0-shot | 81.5")
+    assert [row.model for row in rows] == ["Orion-7B", "Orion-7B", "Vega-8B", "Vega-8B", "GPT-4o"]
+
+
+def test_the_last_lines_of_wrapped_names_may_be_numbers(read):
+    rows = read("Benchmark | Orion-7B- | GPT-4o-2024-", " | 0617 | 08-", " | | 06", "IFEval | 81.5 | 82.5")
+    assert [row.model for row in rows] == ["Orion-7B-0617", "GPT-4o-2024-08-06"]
+
+
+def test_a_leaderboard_with_ranks_gives_only_its_ratings(read):
+    lines = ["1 | Orion-7B | 1246 | +8/-7 | 5696 | Acme", "2 | GPT-4o | 1209 | +5/-8 | 7621 | OpenAI"]
+    header = "Rank | Model | Arena Score | 95% CI | Votes | Organization"
+    rows = read(header, *lines, caption="Leaderboard of Chatbot Arena.")
+    assert [(row.model, row.benchmark, row.value, row.setting) for row in rows] == [
+        ("Orion-7B", "Chatbot Arena", 1246, "Arena Score; instruction-tuned"),
+        ("GPT-4o", "Chatbot Arena", 1209, "Arena Score"),
+    ]
