@@ -106,8 +106,8 @@ class BenchmarkNames:
             return ""
         split = re.sub(r"(?i) (?:subset|split|set)$", "", qualifier)
         joined = next(filter(self.is_known, (f"{name} {split}", f"{split} {name}")), "")
-        describes = (is_category(name) or vocabulary.SUITE.fullmatch(name)) and not is_suite
-        return joined or (qualifier if describes and self.stands_alone(qualifier) else "")
+        is_wider = is_category(name) or vocabulary.SUITE.fullmatch(name) or qualifier.startswith(f"{name}-")
+        return joined or (qualifier if is_wider and not is_suite and self.stands_alone(qualifier) else "")
 
 
 def is_detail(label: str) -> bool:

@@ -132,7 +132,7 @@ def _by_column(phrases: list[Phrase], columns: list[_Column]) -> dict[int, list[
 def _parts(phrase: Phrase, columns: list[_Column]) -> list[tuple[int, Phrase]]:
     """The close-set cells that a phrase holds, if each fits a column. Plain words are one heading."""
     touched = _touched(phrase, columns)
-    if len(touched) < 2 or re.fullmatch(r"[A-Z][a-z]+( [A-Za-z][a-z]+)+", phrase.text):
+    if len(touched) < 2 or re.fullmatch(r"[A-Z][a-z]+( \d\.\d)?( [A-Za-z][a-z]+)+", phrase.text):
         return []
 
     def home(word: Word) -> int:

@@ -164,7 +164,7 @@ def _doubt_names(scores: list[Score], names: BenchmarkNames, models: ModelNames,
     bracketed = {(one.benchmark, *one.qualifiers[:1]) for one in scores if "in brackets" in one.settings}
     for score in scores:
         model, name = score.model, score.benchmark
-        is_word = re.search(r"(?i)[a-z]{3}", vocabulary.MODEL_VARIANT.sub("", model))
+        is_word = re.search(r"(?i)[a-z]{3}|[a-z].*\db\b", vocabulary.MODEL_VARIANT.sub("", model))
         is_named = has_models and is_word and not vocabulary.GENERIC.fullmatch(model)
         if vocabulary.METHOD.search(model):
             score.doubt("the label seems to name a method or a training step, not a model")

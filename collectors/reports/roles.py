@@ -8,7 +8,7 @@ from enum import Enum
 
 from collectors.reports import vocabulary
 from collectors.reports.benchmarks import BenchmarkNames, is_detail
-from collectors.reports.labels import figures, is_category, is_setting, one_line
+from collectors.reports.labels import figures, halves, is_category, is_setting, one_line
 from collectors.reports.models import ModelNames, has_size, looks_like_model, needs_size, squeezed
 from collectors.reports.tables import Cell
 from collectors.reports.tree import SECTION, Grid, Heading
@@ -102,7 +102,7 @@ class Roles:
         is_fact = (title or vocabulary.LENGTH.fullmatch(text)) and not heading.siblings
         if not model or is_fact or vocabulary.GROUP.search(text):
             return Role.GROUP
-        is_word = is_model(text) or not (title or self._uses[text] > 1 or _is_measure(text))
+        is_word = is_model(text) or not (title or self._uses[text] > 1 or _is_measure(halves(text)[0]))
         return Role.ENDING if is_word or vocabulary.MODEL_VARIANT.fullmatch(text) else Role.QUALIFIER
 
     def _is_model(self, heading: Heading, model: Heading | None) -> bool:

@@ -14,6 +14,7 @@ from collectors.reports.tables import Cell
 from collectors.text import is_missing
 
 _DEEPEST = 15  # Rows of a header.
+_OWN_LEVEL = re.compile(rf"{vocabulary.LENGTH.pattern}|\(?(score|acc\w*\.?)( ?[/|].+)?\)?")
 SECTION = -1  # The level of a heading that has a row to itself.
 
 
@@ -61,10 +62,10 @@ def grids(rows: list[list[Cell]], is_name: Callable[[str], bool]) -> Iterator[Gr
     """One for each header. A row of names among the scores is a new header."""
     header: list[list[Cell]] = []
     body: list[tuple[str, list[Cell]]] = []
-    section = ""
+    section, most = "", max((sum(map(_is_number, row)) for row in rows), default=0)
     for row in rows:
         texts = {one_line(cell.text) for cell in row if not cell.continued} - {""}
-        if header and _holds_scores(row, first=not body):
+        if header and _holds_scores(row, most, first=not body):
             body += [(section, cells) for cells in _unstacked(row)]
         elif len(texts) == 1 and (body or row[0].wide or (header and row[0].text and not row[-1].continued)):
             section = texts.pop()
@@ -89,17 +90,18 @@ def _is_word(cell: Cell) -> bool:
     return not (_is_number(cell) or cell.continued or _is_blank(cell))
 
 
-def _holds_scores(row: list[Cell], *, first: bool) -> bool:
-    """Years, dates and versions among the names belong to the header."""
+def _holds_scores(row: list[Cell], most: int, *, first: bool) -> bool:
+    """Years, dates and versions among the names belong to the header. The fullest row has `most` numbers."""
     numbers = [cell.text for cell in row[1:] if _is_number(cell)]
     words, decimals = sum(map(_is_word, row)), any("." in text for text in numbers)
-    is_dated = any(re.fullmatch(r"0\d{3}|[12]\d{3}", text) for text in numbers)
-    is_header = not any(map(_is_word, row[:2])) if decimals else is_dated or not _is_word(row[0])
-    is_header = is_header and not _is_number(row[0])  # A rank.
-    is_unlabelled = not (decimals or any(cell.text for cell in row[:1]))
-    if first and is_header and (is_unlabelled or words > len(numbers) + _is_word(row[0])):
+    if not (numbers and (words or decimals)):
         return False
-    return bool(numbers and (words or decimals))
+    if not first or _is_number(row[0]):  # A rank.
+        return True
+    is_dated = any(re.fullmatch(r"0\d{3}|[12]\d{3}", text) for text in numbers)
+    is_odd = not any(map(_is_word, row[:2])) if decimals else is_dated or not _is_word(row[0])
+    is_among_names = (is_odd or 4 * len(numbers) < most) and words > len(numbers) + _is_word(row[0])
+    return bool(decimals or row[0].text) and not is_among_names
 
 
 def _unstacked(row: list[Cell]) -> list[list[Cell]]:
@@ -168,7 +170,7 @@ def _column(heading: Heading, stack: list[Cell], titles: list[str]) -> Heading:
     for level, (cell, title) in enumerate(zip(stack, titles, strict=True)):
         if cell.continued or _is_blank(cell):
             continue
-        stands_apart = bool(title or cell.wide or vocabulary.LENGTH.fullmatch(one_line(cell.text)))
+        stands_apart = bool(title or cell.wide or _OWN_LEVEL.fullmatch(one_line(cell.text)))
         if found and (found[-1][0].endswith("-") or (is_open and not stands_apart)):
             found[-1] = (f"{found[-1][0]}\n{cell.text}", *found[-1][1:])
         else:

@@ -67,7 +67,7 @@ SETTING = _words(r"""
     anls bpb ppl perplexity wer cer macro micro avg average mean overall all full total score correct
     resolved pass rate win(_?rate)? lc relaxed elo rating arena_score percentile strict loose prompt
     inst(ruct(ion)?)? level cot direct maj final length_controlled
-    (w/o?|with(out)?|no|non)?_?(tools?|python|search|browsing|think(ing)?|reasoning) w/o? with(out)? use
+    (w/o?|with(out)?|no|non)?_?(tools?|python|search|browsing|think(ing)?|reasoning) w/o? with(out)? no use
     mode agent(ic|less)? swarm coding repair single multiple attempts? patch (ctx|context)_manage\w* text
     only diff whole test(mini)? val(idation)? dev mini english en and of to the on by in v\d[\d.]* high
     medium low extended jan feb mar apr may jun jul aug sept? oct nov dec judged?\b.* evaluated.* gpt.* code

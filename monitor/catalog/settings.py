@@ -45,7 +45,8 @@ _NOT_ATTEMPTS = re.compile(
     re.IGNORECASE,
 )
 _HINT_OF_ATTEMPTS = re.compile(
-    r"(?<![a-z])(?:majority(?:[ -]?vot\w+)?|parallel|best[ -]?of[ -]?(?!1\b|open|all\b|the\b)\w+"
+    r"(?<![a-z])(?:majority(?! of (?:\w+ ){0,2}(?:benchmark|task|dataset))(?:[ -]?vot\w+)?"
+    r"|parallel|best[ -]?of[ -]?(?!1\b|open|all\b|the\b)\w+"
     r"|self[ -]?consistency|multiple[ -]?attempts)(?![a-z])",
     re.IGNORECASE,
 )

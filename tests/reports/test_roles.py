@@ -385,3 +385,28 @@ def test_a_leaderboard_with_ranks_gives_only_its_ratings(read):
         ("Orion-7B", "Chatbot Arena", 1246, "Arena Score; instruction-tuned"),
         ("GPT-4o", "Chatbot Arena", 1209, "Arena Score"),
     ]
+
+
+def test_a_lone_version_among_wrapped_names_is_no_score(read):
+    header = ["Benchmark | Orion-7B | Vega-8B | Kimi | Qwen3 | Claude", "(Metric) | | | K2 | Max | Opus"]
+    lines = ["Name | Chat | Chat | Instruct | Preview | 4.5", "IFEval | 81.5 | 82.5 | 83.5 | 84.5 | 85.5"]
+    assert [(row.model, row.value) for row in read(*header, *lines)][4:] == [("Claude Opus 4.5", 85.5)]
+
+
+def test_a_heading_beneath_a_name_says_which_figure_is_the_score(read):
+    rows = read("Benchmark | Orion-7B | Vega-8B", " | (Score) | (Score / TPF)", "IFEval | 81.5 | 82.5 / 3.5")
+    assert counted(rows) == {("Orion-7B", "ifeval", "81.5"), ("Vega-8B", "ifeval", "82.5")}
+
+
+@pytest.mark.parametrize(
+    ("caption", "exclusion"),
+    [("It wins on the majority of benchmarks.", None), ("By the majority of N samples.", Exclusion.REVIEW)],
+)
+def test_a_majority_in_the_caption_may_be_a_vote(caption, exclusion):
+    [row] = as_html("Model | IFEval", "Orion-7B | 81.5", caption=caption)
+    assert row.exclusion is exclusion
+
+
+def test_a_short_name_with_a_size_and_an_edition_beneath_its_benchmark_count(read):
+    rows = read("Benchmark | Metric | GPT-4o | s1-32B", "BFCL | BFCL-v3 | 61.5 | 62.5")
+    assert counted(rows) == {("GPT-4o", "bfcl-v3", "61.5"), ("s1-32B", "bfcl-v3", "62.5")}
