@@ -22,7 +22,7 @@ _SUBJECT = re.compile(r"(?i)code|coding|reasoning|search|text|python")  # Alone,
 _NO_PUBLIC_NAME = re.compile(r"(?i)^\W|-$|=|^(in[- ]?house|internal)\b")
 _HUMAN = re.compile(r"(?i)humans?\b|experts?\b")
 _MEASURE = re.compile(
-    rf"(?i)percentile|rating|elo|%|{vocabulary.LOSS.pattern}|{vocabulary.LOWER_IS_BETTER.pattern}"
+    rf"(?i)percentile|rating|elo|acc|%|{vocabulary.LOSS.pattern}|{vocabulary.LOWER_IS_BETTER.pattern}"
 )
 
 

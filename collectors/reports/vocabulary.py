@@ -141,7 +141,8 @@ NOT_A_NAME = _words(r"[vm]?l[lv]?ms? gpus? asr tts ocr rag sft rl ood moe sota g
 
 BASE = _words(r"""
     base\W*(language_)?(models?|versions?|checkpoints?|llms?) (?<=[\w)]-)base ^\W*base\W*$ \(base\)
-    pre_?train(ed|ing)?(_\w+)?_(models?|versions?|checkpoints?|results|evaluations?|benchmarks?|performance|phase)
+    pre_?train(ed|ing)?_(model|version|checkpoint|evaluation|benchmark|performance|phase)
+    pre_?train(ed|ing)?(_\w+)?_(models|versions|checkpoints|results|evaluations|benchmarks)
     ^[\W\d]*pre_?train(ed|ing)?\W*$ 基座\w*
     """)
 TUNED = _words(r"""

@@ -410,3 +410,14 @@ def test_a_majority_in_the_caption_may_be_a_vote(caption, exclusion):
 def test_a_short_name_with_a_size_and_an_edition_beneath_its_benchmark_count(read):
     rows = read("Benchmark | Metric | GPT-4o | s1-32B", "BFCL | BFCL-v3 | 61.5 | 62.5")
     assert counted(rows) == {("GPT-4o", "bfcl-v3", "61.5"), ("s1-32B", "bfcl-v3", "62.5")}
+
+
+def test_marks_beside_an_accuracy_are_no_percentages(read):
+    rows = read("Model | IFEval | ClipQA | <", " | | Acc. | Score", "Orion-7B | 81.5 | 70.9 | 3.8")
+    assert [row.exclusion for row in rows] == [None, None, Exclusion.REVIEW]
+
+
+def test_a_pretrained_component_does_not_make_a_table_one_of_base_models():
+    caption = "Results. Some use a pretrained diffusion model."
+    [row] = as_html("Model | MMMU", "Orion-7B | 41.5", caption=caption)
+    assert (model_id(row), row.exclusion) == ("orion-7b", None)
