@@ -118,6 +118,7 @@ def _opens_sections(phrase: Phrase, sections: list[Phrase], columns: list[_Colum
     """Whether the line above the first row is a section row rather than the end of the header."""
     is_like_others = any(_Column(other.left, other.right).misfit(phrase) < 0.3 for other in sections)
     is_adrift = phrase.right > edge and min(column.misfit(phrase) for column in columns) > 0.5
+    is_adrift = is_adrift and not _parts(phrase, columns)[2:]  # Close-set headings are one phrase.
     return is_like_others or is_adrift or bool(re.search(r"(?i)\w (models|llms|tasks)\b", phrase.text))
 
 

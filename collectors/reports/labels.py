@@ -16,7 +16,7 @@ _LATEX = re.compile(r"\\(?:text\w*|math\w+|underline|bf)|[{}]")
 _DECORATION = re.compile(r"[\U0001f000-\U0001faff\u2600-\u27bf\ufe0f↑↓↗↘⬆⬇]|\*\*|__")
 _CITATION = re.compile(
     r"\s*(?:\[\d[\d, ]*\]|[(\[][^()\[\]]*(?:et al|, 20\d\d[a-z]?|https?://)[^()\[\]]*[)\]]"
-    r"|(?<!\S)\w+ et al\.? \(20\d\d[a-z]?\))"
+    r"|(?<!\S)\w+ et al\.? \(20\d\d[a-z]?\)|^\(20\d\d[/.-]\d\d?\))"
 )
 _DESCRIPTION = re.compile(r"[A-Za-z][a-z-]+(?: [a-z&-]+)+")
 _FIGURE = re.compile(

@@ -42,6 +42,11 @@ def _stem(name: str) -> str:
     return found[0].casefold() if found else ""
 
 
+def _is_variant(word: str) -> bool:
+    known = (vocabulary.MODEL_VARIANT, vocabulary.TUNED_NAME)
+    return not word.isalpha() or is_setting(word) or any(pattern.fullmatch(word) for pattern in known)
+
+
 def has_size(name: str) -> bool:
     return bool(_SIZE.search(name))
 
@@ -72,9 +77,9 @@ class ModelNames:
         if self._is_among_known:  # Elsewhere, `K3` may be anybody's third run.
             for short, full in vocabulary.SHORT_NAMES.items():
                 name = re.sub(short, full, name)
-        first = _WORD_BREAK.split(name)[0]
+        first, *rest = _WORD_BREAK.split(name)
         is_short = re.fullmatch(r"[A-Z]\d[\d.]*", first) or (first.isalpha() and has_size(name))
-        if maker_of(name) or not is_short:
+        if maker_of(name) or not is_short or not all(map(_is_variant, rest)):  # `R1-Searcher` is another's.
             return name
         before = re.findall(rf"(\w+)[ -]{re.escape(first.partition('.')[0])}(?![a-z\d])", self._text)
         families = {maker: word for word in reversed(before) if (maker := maker_of(f"{word}-{name}"))}

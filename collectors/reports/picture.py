@@ -28,9 +28,10 @@ _CELL_GAP = 0.6  # Ems.
 _MARGIN = _SPACE = 0.25
 _LONGEST_NOTE = 45  # Reading all of the small print beneath a table can take longer than the table.
 _MISREAD = {
-    r"(?<=GPT-4)0|(?:^|(?<=OpenAI.))0(?=[134](?:$| |-[mphl]|-20\d\d-))": "o",
+    r"(?<=GPT-4)0|(?:^|(?<=OpenAI.)|(?<=GPT-))0(?=[134](?:$| |-[mphl]|-20\d\d-))": "o",
     r"(?<![a-z])l(?=[A-Z])|l(?=n[st])|(?<=A)l\b": "I",
     r"(?<=\.\d)t$": "†",
+    r"^\|(?=\w)|(?<=\w)\|$": "",  # A rule.
     r"^\s*[^\W\d]\s*$": "",  # A lone letter is a logo.
 }
 

@@ -88,12 +88,13 @@ class Roles:
         text, title, children = heading.text, heading.title, heading.children.values()
         model, is_model = self._above(heading, Role.MODEL), self._models.is_model
         if vocabulary.SIZE.fullmatch(text) and (model or children):
-            is_moot = (model and has_size(model.text)) or re.search("(?i)activ|token|#AP", title)
+            named = [model] if model else children
+            is_moot = all(has_size(one.text) for one in named) or re.search("(?i)activ|token|#AP", title)
             is_ending = (model and heading.level in self._forks) or not title
             return Role.NOTHING if is_moot else Role.ENDING if is_ending else Role.SIZE
         if self._is_model(heading, model):
             return Role.MODEL
-        if self._names.stands_alone(heading.printed):
+        if self._names.stands_alone(heading.printed) and not vocabulary.GROUP.search(text):
             return Role.BENCHMARK
         if re.search("(?i)bench|dataset", title):
             return Role.NAME
@@ -176,7 +177,8 @@ class Roles:
         for one in who + what:
             found[self._roles[one]].append(one)
         others = found[Role.NAME] + found[Role.QUALIFIER]
-        main = found[Role.BENCHMARK][-1:] or ([] if self._titled else others[:1])
+        unknown = found[Role.NAME] + [one for one in found[Role.QUALIFIER] if one in what]
+        main = found[Role.BENCHMARK][-1:] or ([] if self._titled else unknown[:1])
         label = main[0].printed if main else self._titled
         # The tasks of a benchmark may differ from the benchmarks whose names they bear.
         others += [one for one in found[Role.BENCHMARK] if one.level != SECTION and one.text not in label]

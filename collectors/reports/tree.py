@@ -62,10 +62,10 @@ def grids(rows: list[list[Cell]], is_name: Callable[[str], bool]) -> Iterator[Gr
     """One for each header. A row of names among the scores is a new header."""
     header: list[list[Cell]] = []
     body: list[tuple[str, list[Cell]]] = []
-    section, most = "", max((sum(map(_is_number, row)) for row in rows), default=0)
+    section, fullest = "", max(rows, key=lambda row: sum(map(_is_number, row)), default=[])
     for row in rows:
         texts = {one_line(cell.text) for cell in row if not cell.continued} - {""}
-        if header and _holds_scores(row, most, first=not body):
+        if header and _holds_scores(row, fullest, first=not body):
             body += [(section, cells) for cells in _unstacked(row)]
         elif len(texts) == 1 and (body or row[0].wide or (header and row[0].text and not row[-1].continued)):
             section = texts.pop()
@@ -90,18 +90,14 @@ def _is_word(cell: Cell) -> bool:
     return not (_is_number(cell) or cell.continued or _is_blank(cell))
 
 
-def _holds_scores(row: list[Cell], most: int, *, first: bool) -> bool:
-    """Years, dates and versions among the names belong to the header. The fullest row has `most` numbers."""
+def _holds_scores(row: list[Cell], fullest: list[Cell], *, first: bool) -> bool:
+    """Years, dates and versions among names belong to the header: those names stand over numbers."""
     numbers = [cell.text for cell in row[1:] if _is_number(cell)]
-    words, decimals = sum(map(_is_word, row)), any("." in text for text in numbers)
-    if not (numbers and (words or decimals)):
+    names = sum(_is_word(cell) and _is_number(below) for cell, below in zip(row, fullest, strict=True))
+    decimals = any("." in text for text in numbers)
+    if first and (names > len(numbers) / (1 if decimals else 2) or not (decimals or row[0].text)):
         return False
-    if not first or _is_number(row[0]):  # A rank.
-        return True
-    is_dated = any(re.fullmatch(r"0\d{3}|[12]\d{3}", text) for text in numbers)
-    is_odd = not any(map(_is_word, row[:2])) if decimals else is_dated or not _is_word(row[0])
-    is_among_names = (is_odd or 4 * len(numbers) < most) and words > len(numbers) + _is_word(row[0])
-    return bool(decimals or row[0].text) and not is_among_names
+    return bool(numbers and (decimals or any(map(_is_word, row))))
 
 
 def _unstacked(row: list[Cell]) -> list[list[Cell]]:

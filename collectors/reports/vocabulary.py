@@ -46,6 +46,7 @@ CATEGORY_WORD = _words(r"""
     generation completion programming software engineering terminal computer web deep research search
     tools? function calling use usage problem solving question answering open ended creative text
     multi_?turn dialog(ue)? exams? professional medical legal financ(e|ial) domain translation
+    related (multi_)?disciplin\w+ real_world
     数学 代码 推理 知识 通用 综合 能力 智能体
     """)
 # Who ran or packaged a benchmark. Beside its name, these do not make it another benchmark.
@@ -67,7 +68,7 @@ SETTING = _words(r"""
     anls bpb ppl perplexity wer cer macro micro avg average mean overall all full total score correct
     resolved pass rate win(_?rate)? lc relaxed elo rating arena_score percentile strict loose prompt
     inst(ruct(ion)?)? level cot direct maj final length_controlled
-    (w/o?|with(out)?|no|non)?_?(tools?|python|search|browsing|think(ing)?|reasoning) w/o? with(out)? no use
+    (w/o?|with(out)?|no|non)?_?(tools?|python|search|browsing|think(ing)?|reasoning) w/o? with(out)? non? use
     mode agent(ic|less)? swarm coding repair single multiple attempts? patch (ctx|context)_manage\w* text
     only diff whole test(mini)? val(idation)? dev mini english en and of to the on by in v\d[\d.]* high
     medium low extended jan feb mar apr may jun jul aug sept? oct nov dec judged?\b.* evaluated.* gpt.* code
@@ -98,6 +99,7 @@ PART = _words(r"""
 LANGUAGE_CODE = _words(r"ar bn cn de en english es fr hi id ja jp ko kr nl pl ru sw th tr uk vi zh")
 MODE = _words(r"tools? tool_use think(ing)? mode agentic search \d+_shots? cot pass@\d+")
 FRACTION = _words(r"edit_dist\w*")
+ERROR_RATES = _words(r"wer cer error_rates? asr speech_recognition")
 LOSS = _words(r"bpb bpc bits_per_\w+ ppl perplexity loss nll")
 LOWER_IS_BETTER = re.compile(
     r"↓|" + _words(r"lower_is_better wer cer error_rate edit_dist\w* hallucination_rate").pattern, re.I
@@ -109,7 +111,7 @@ HOW_TITLE = re.compile(
     r"(?i)^(?!.*bench).*(metric|shot|setting|prompt|mode\b|scaffold|harness|effort|tools|budget|attempts|^think)"
 )
 FACT_TITLE = re.compile(
-    rf"{NOT_A_SCORE.pattern}|think|optimizer|backbone|base model|teacher|judge|from$", re.IGNORECASE
+    rf"{NOT_A_SCORE.pattern}|think|optimizer|backbone|base model|^llm$|teacher|judge|from$", re.IGNORECASE
 )
 ABOUT_TITLE = re.compile(r"(?i)categor|abilit|skill|description|domain|^(task )?type|类别|类型|能力|维度")
 CORNER = re.compile(r"(?i)bench|task|data|metric|model|name|abilit|categor|method|eval|shot|^\(")

@@ -3,7 +3,7 @@ import pytest
 from collectors.reports.extract import extract
 from collectors.reports.isolated import parse_apart
 from collectors.rows import Exclusion, SourceError
-from tests.reports.samples import accepted, pdf, placed, rows_of
+from tests.reports.samples import SIZE, accepted, pdf, placed, rows_of, width
 
 XS = (50, 170, 250, 330)
 PROSE = "the model was trained on a large corpus"
@@ -128,3 +128,17 @@ def test_a_name_between_two_rows_has_both_among_names_with_one():
     page = placed(100, XS[:3], "Model | Shots | MMLU", *lines, " | 0 | 61.5", " | 5 | 62.5")
     rows = rows_of(pdf([*page, (XS[0], 185, "Orion-7B")]))
     assert [row.value for row in rows if row.model == "Orion-7B"] == [61.5, 62.5]
+
+
+def test_close_set_headings_beneath_their_groups_are_no_section_row():
+    names, page, left = ["VSI-Bench", "VideoMMMU", "MVBench", "TempCompass"], [], 150
+    for name in names:
+        centre = left + width(name) / 2
+        page += [
+            (left, 113, name, SIZE),
+            *[(centre - width("61.5") / 2, y, "61.5", SIZE) for y in (130, 143)],
+        ]
+        left += width(name) + 0.6 * SIZE
+    page += [(50, 100, "Model", SIZE), (50, 130, "Orion-7B", SIZE), (50, 143, "Vega-8B", SIZE)]
+    page.sort(key=lambda word: (word[1], word[0]))
+    assert [row.benchmark for row in rows_of(pdf(page))] == names * 2

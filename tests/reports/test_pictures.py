@@ -122,6 +122,8 @@ def test_a_long_line_of_close_headings_gives_each_word_its_place():
         ("GPT-40", "", "GPT-4o"),
         ("03-mini", "", "o3-mini"),
         ("03-2025-04-16", "", "o3-2025-04-16"),
+        ("GPT-03", "", "GPT-o3"),
+        ("|39.8|", "", "39.8"),
         ("01-ai", "", "01-ai"),
         ("2025-03", "", "2025-03"),
     ],

@@ -207,6 +207,11 @@ def test_a_publishers_own_short_name_is_completed_from_its_text():
     assert not accepted(rows_of(scores))
 
 
+def test_a_model_named_after_anothers_is_not_given_to_that_maker():
+    scores = table("Benchmark | R1-Distill-Qwen-7B | R1-Zero | R1-Searcher-7B", "IFEval | 81.5 | 82.5 | 83.5")
+    assert rows_of(f"It learns from DeepSeek-R1.\n\n{scores}")[2].model == "R1-Searcher-7B"
+
+
 @pytest.mark.parametrize(
     ("label", "note", "variants"),
     [
@@ -280,7 +285,7 @@ def test_a_caption_gives_the_whole_name_of_the_benchmark_or_none(caption, benchm
     assert {benchmark for _, benchmark, _ in counted(rows)} == benchmarks
 
 
-@pytest.mark.parametrize("title", ["Base model", "Backbone", "Teacher", "Trained from"])
+@pytest.mark.parametrize("title", ["Base model", "Backbone", "LLM", "Teacher", "Trained from"])
 def test_the_model_that_another_came_from_does_not_get_its_scores(read, title):
     rows = read(f"Model | {title} | AIME25", "Orion | Qwen3-8B | 61.5", "Vega-7B | Qwen3-32B | 72.5")
     assert [row.model for row in rows] == ["Orion", "Vega-7B"]
@@ -421,3 +426,30 @@ def test_a_pretrained_component_does_not_make_a_table_one_of_base_models():
     caption = "Results. Some use a pretrained diffusion model."
     [row] = as_html("Model | MMMU", "Orion-7B | 41.5", caption=caption)
     assert (model_id(row), row.exclusion) == ("orion-7b", None)
+
+
+def test_the_numbers_that_end_wrapped_benchmarks_names_are_no_scores(read):
+    header = ["| MATH | AIME | Olympiad | Poly", "Model | 500 | 24 | Bench | Math"]
+    rows = read(*header, "Orion-7B | 81.5 | 20.5 | 40.5 | 30.5")
+    assert [benchmark_id(row) for row in rows] == ["math-500", "aime-2024", "olympiadbench", "polymath"]
+
+
+@pytest.mark.parametrize("section", ["400M - 1B", "Open-Source Math MLLMs"])
+def test_neither_a_section_nor_a_date_joins_the_names(read, section):
+    lines = ["(2025/04) Qwen3-0.6B | 41.5 | 51.5", "Orion-950M | 42.5 | 52.5"]
+    rows = read("Model | IFEval | MathVerse", f"{section} | < | <", *lines)
+    assert {row.model for row in rows} == {"Qwen3-0.6B", "Orion-950M"}
+    assert {row.benchmark for row in rows} == {"IFEval", "MathVerse"}
+
+
+def test_the_average_of_a_training_step_is_no_benchmark(read):
+    lines = ["Orion-7B | Epoch 1 | 41.5 | 51.5 | 46.5", "^ | Epoch 3 | 61.5 | 71.5 | 66.5"]
+    rows = read("Model | SFT Epochs | GPQA | IFEval | Average", *lines)
+    assert {row.benchmark for row in rows} == {"GPQA", "IFEval"}
+    assert not counted(rows)
+
+
+@pytest.mark.parametrize(("label", "exclusion"), [("SongEval", Exclusion.REVIEW), ("SongEval (WER)", None)])
+def test_error_rates_that_only_the_caption_speaks_of_wait(read, label, exclusion):
+    rows = read(f"Model | {label}", "Orion-7B | 23.5", "GPT-4o | 12.5", caption="Results in WER (%).")
+    assert {row.exclusion for row in rows} == {exclusion}
