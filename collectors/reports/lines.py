@@ -68,10 +68,8 @@ class Line:
         is_one = max(gaps, default=0) < _WIDE_SPACE  # In a typewriter font, or in justified text.
         for (last, word), gap in zip(pairwise(words), gaps, strict=True):
             are_scores = gap > 0.15 and _DECIMAL.fullmatch(last.text) and _DECIMAL.fullmatch(word.text)
-            if (
-                gap < (_WIDE_SPACE if is_one or "/" in (word.text, last.text) else _WORD_GAP)
-                and not are_scores
-            ):
+            widest = _WIDE_SPACE if is_one or "/" in (word.text, last.text) else _WORD_GAP
+            if gap < widest and not are_scores:
                 groups[-1].append(word)
             else:
                 groups.append([word])

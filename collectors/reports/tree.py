@@ -94,10 +94,9 @@ def _holds_scores(row: list[Cell], fullest: list[Cell], *, first: bool) -> bool:
     """Years, dates and versions among names belong to the header: those names stand over numbers."""
     numbers = [cell.text for cell in row[1:] if _is_number(cell)]
     names = sum(_is_word(cell) and _is_number(below) for cell, below in zip(row, fullest, strict=True))
-    decimals = any("." in text for text in numbers)
-    if first and (names > len(numbers) / (1 if decimals else 2) or not (decimals or row[0].text)):
-        return False
-    return bool(numbers and (decimals or any(map(_is_word, row))))
+    words, decimals = sum(map(_is_word, row)), any("." in text for text in numbers)
+    is_header = names > len(numbers) if decimals else 2 * names > len(numbers) or names == words
+    return bool(numbers and (words or decimals)) and not (first and is_header)
 
 
 def _unstacked(row: list[Cell]) -> list[list[Cell]]:

@@ -453,3 +453,8 @@ def test_the_average_of_a_training_step_is_no_benchmark(read):
 def test_error_rates_that_only_the_caption_speaks_of_wait(read, label, exclusion):
     rows = read(f"Model | {label}", "Orion-7B | 23.5", "GPT-4o | 12.5", caption="Results in WER (%).")
     assert {row.exclusion for row in rows} == {exclusion}
+
+
+def test_whole_numbers_after_a_blank_first_column_are_scores():
+    rows = as_html("Group | Benchmark | Orion-7B", " | IFEval | 81", "Math | GSM8K | 71.5")
+    assert counted(rows) == {("Orion-7B", "ifeval", "81"), ("Orion-7B", "gsm8k", "71.5")}
