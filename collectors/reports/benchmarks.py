@@ -10,7 +10,7 @@ from monitor.catalog import BenchmarkCatalog
 
 _BREAK = re.compile(r"\n| ?[:/：] ?| [-–—] ")
 # In a picture, a split in small type is read as the end of the name.
-_GAP = re.compile(r"[ :/_–—-]+|(?=(?:val|test|testmini|mini|dev)$)")
+_GAP = re.compile(r"[ :/_–—-]+|(?=(?:val|test|testmini|mini|dev|avg)$)")
 _RESULT = (
     r"(?:result|performance|score|evaluation|comparison|dataset|task|leaderboard)s?|accuracy|benchmark\w*"
 )

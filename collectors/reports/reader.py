@@ -18,7 +18,8 @@ from collectors.reports.tree import grids
 from collectors.rows import Exclusion
 from monitor.catalog import attempts_in, has_trait
 
-_SUBJECT = re.compile(r"(?i)code|coding|reasoning|search|text|python")  # Alone, more often a part.
+# Alone, these are more often a part than a setting.
+_SUBJECT = re.compile(r"(?i)code|coding|reasoning|search|text|python|medium[\W\d]*")
 _NO_PUBLIC_NAME = re.compile(r"(?i)^\W|-$|=|^(in[- ]?house|internal)\b")
 _HUMAN = re.compile(r"(?i)humans?\b|experts?\b")
 _MEASURE = re.compile(
@@ -161,6 +162,7 @@ def _doubt_names(scores: list[Score], names: BenchmarkNames, models: ModelNames,
     has_models = 2 * sum(map(models.is_model, labels)) >= len(labels)
     likely = {name for name in benchmarks if names.is_likely(name) or name == titled}
     has_topics = sum(bool(vocabulary.TOPIC.fullmatch(name)) for name in benchmarks) > 1
+    is_mixture = 2 * sum(map(names.is_listed, benchmarks)) >= len(benchmarks) and not names.is_known(titled)
     bracketed = {(one.benchmark, *one.qualifiers[:1]) for one in scores if "in brackets" in one.settings}
     for score in scores:
         model, name = score.model, score.benchmark
@@ -178,6 +180,8 @@ def _doubt_names(scores: list[Score], names: BenchmarkNames, models: ModelNames,
             score.doubt("the label names a topic, so the number may be an average of several benchmarks")
         elif (name not in likely and (is_odd or not has_company)) or _NO_PUBLIC_NAME.search(name):
             score.doubt("the label may not be a benchmark's name")
+        if is_mixture and name == titled and any(map(vocabulary.AVERAGE.fullmatch, score.qualifiers)):
+            score.doubt("the number may be an average of several benchmarks")
         if (name, *score.qualifiers[:1]) in bracketed and re.match(r"w/(?!o)|with\b|\+", score.setting):
             score.doubt("the label's words in brackets may describe only the numbers in brackets")
 
@@ -188,6 +192,9 @@ def _find_parts(scores: list[Score]) -> None:
     for score in scores:
         unknown[score.benchmark] |= {one for one in score.qualifiers if not _says_how(one, score.benchmark)}
     for score in scores:
+        languages = list(filter(vocabulary.LANGUAGE_CODE.fullmatch, unknown[score.benchmark]))
+        if languages[1:] and any(map(vocabulary.LANGUAGE_CODE.fullmatch, score.qualifiers)):  # English too.
+            score.part_of = score.part_of or score.benchmark
         for qualifier in unknown[score.benchmark].intersection(score.qualifiers):
             is_language = vocabulary.LANGUAGE_CODE.fullmatch(qualifier) or vocabulary.PART.search(qualifier)
             if is_language or len(unknown[score.benchmark]) > 1:

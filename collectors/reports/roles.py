@@ -94,7 +94,9 @@ class Roles:
             return Role.NOTHING if is_moot else Role.ENDING if is_ending else Role.SIZE
         if self._is_model(heading, model):
             return Role.MODEL
-        if self._names.stands_alone(heading.printed) and not vocabulary.GROUP.search(text):
+        if self._names.stands_alone(heading.printed) and not (
+            has_size(text) or vocabulary.GROUP.search(text)
+        ):
             return Role.BENCHMARK
         if re.search("(?i)bench|dataset", title):
             return Role.NAME
@@ -196,7 +198,8 @@ class Roles:
     def _is_score(self, entry: Entry) -> bool:
         name, names, average = entry.benchmark, self._names, vocabulary.AVERAGE
         label = re.split(r" (?:vs|over|from) ", entry.model.replace(".", ""))[0]
-        if not looks_like_model(label) and (_is_other(label) or average.search(label)):
+        is_other = _is_other(label) or average.search(label) or vocabulary.COUNT_TITLE.search(label)
+        if is_other and not looks_like_model(label):
             return False
         is_averaged = any(map(average.fullmatch, entry.groups)) and not names.is_likely(name)
         if is_averaged or any(map(vocabulary.UNIT.fullmatch, entry.groups)):

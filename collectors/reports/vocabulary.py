@@ -55,7 +55,7 @@ SUITE = _words(r"""
     open_llm(_v\d)? lm_eval(uation)?(_harness)? epoch(_ai)? vals(_ai)? nemo_skills eval_scope
     """)
 AVERAGE = _words(r"""
-    avg\.?(?!\.?@) median geomean composite ave average[sd]? mean(?!@) overall total ^all$ ^sum$ leaderb\w+
+    \w*avg\.?(?!\.?@) median geomean composite ave average[sd]? mean(?!@) overall total ^all$ ^sum$ leaderb\w+
     index intelligence$ 平均\w* 总分
     """)
 BESIDE_A_NAME = re.compile(rf"(?i){SUITE.pattern}|{AVERAGE.pattern}|val|test|(test)?mini|dev")
@@ -111,7 +111,8 @@ HOW_TITLE = re.compile(
     r"(?i)^(?!.*bench).*(metric|shot|setting|prompt|mode\b|scaffold|harness|effort|tools|budget|attempts|^think)"
 )
 FACT_TITLE = re.compile(
-    rf"{NOT_A_SCORE.pattern}|think|optimizer|backbone|base model|^llm$|teacher|judge|from$", re.IGNORECASE
+    rf"{NOT_A_SCORE.pattern}|think|optimizer|backbone|(base|language) model|^llm$|teacher|judge|from$",
+    re.IGNORECASE,
 )
 ABOUT_TITLE = re.compile(r"(?i)categor|abilit|skill|description|domain|^(task )?type|类别|类型|能力|维度")
 CORNER = re.compile(r"(?i)bench|task|data|metric|model|name|abilit|categor|method|eval|shot|^\(")
@@ -142,7 +143,7 @@ ADDITION = re.compile(r"(?i)\+|w/|with(out)?\b")
 NOT_A_NAME = _words(r"[vm]?l[lv]?ms? gpus? asr tts ocr rag sft rl ood moe sota gui api ai qa evals?")
 
 BASE = _words(r"""
-    base\W*(language_)?(models?|versions?|checkpoints?|llms?) (?<=[\w)]-)base ^\W*base\W*$ \(base\)
+    base\W*(language_)?(models?|versions?|checkpoints?|llms?)(?!_\+) (?<=[\w)]-)base ^\W*base\W*$ \(base\)
     pre_?train(ed|ing)?_(model|version|checkpoint|evaluation|benchmark|performance|phase)
     pre_?train(ed|ing)?(_\w+)?_(models|versions|checkpoints|results|evaluations|benchmarks)
     ^[\W\d]*pre_?train(ed|ing)?\W*$ 基座\w*

@@ -132,10 +132,12 @@ def test_lengths_are_parts_of_the_benchmark_above_them_and_their_average_is_its_
     assert [row.exclusion for row in rows] == [Exclusion.PART, Exclusion.PART, None] * 2
 
 
-def test_a_suites_tasks_do_not_count_as_the_benchmarks_that_they_are_named_after(read):
+@pytest.mark.parametrize(("suite", "average"), [("LiveBench", None), ("SpokenBench", Exclusion.REVIEW)])
+def test_a_suites_tasks_are_not_their_namesakes_and_its_average_counts_if_it_is_known(read, suite, average):
     lines = ["Model | IFEval | DROP | Avg.", "Orion-7B | 40.5 | 50.5 | 45.5", "GPT-4o | 60.5 | 70.5 | 65.5"]
-    rows = read(*lines, caption="Results on SpokenBench.")
-    assert counted(rows) == {("Orion-7B", "spokenbench", "45.5"), ("GPT-4o", "spokenbench", "65.5")}
+    rows = read(*lines, caption=f"Results on {suite}.")
+    assert [row.exclusion for row in rows] == [Exclusion.PART, Exclusion.PART, average] * 2
+    assert (rows[2].benchmark, rows[2].value) == (suite, 45.5)
 
 
 def test_a_benchmark_may_head_rows_of_models(read):
@@ -285,7 +287,9 @@ def test_a_caption_gives_the_whole_name_of_the_benchmark_or_none(caption, benchm
     assert {benchmark for _, benchmark, _ in counted(rows)} == benchmarks
 
 
-@pytest.mark.parametrize("title", ["Base model", "Backbone", "LLM", "Teacher", "Trained from"])
+@pytest.mark.parametrize(
+    "title", ["Base model", "Backbone", "LLM", "Language Model", "Teacher", "Trained from"]
+)
 def test_the_model_that_another_came_from_does_not_get_its_scores(read, title):
     rows = read(f"Model | {title} | AIME25", "Orion | Qwen3-8B | 61.5", "Vega-7B | Qwen3-32B | 72.5")
     assert [row.model for row in rows] == ["Orion", "Vega-7B"]
@@ -458,3 +462,29 @@ def test_error_rates_that_only_the_caption_speaks_of_wait(read, label, exclusion
 def test_whole_numbers_after_a_blank_first_column_are_scores():
     rows = as_html("Group | Benchmark | Orion-7B", " | IFEval | 81", "Math | GSM8K | 71.5")
     assert counted(rows) == {("Orion-7B", "ifeval", "81"), ("Orion-7B", "gsm8k", "71.5")}
+
+
+def test_a_name_that_ends_in_avg_is_an_average(read):
+    rows = read("Model | MMMU | AI2D | OpenSourceavg", "Orion-7B | 60.5 | 40.5 | 50.5")
+    assert [row.value for row in rows] == [60.5, 40.5]
+
+
+def test_a_row_of_shots_is_no_model(read):
+    rows = read("Model | MMLU | GSM8K", "Shot | 5 | 8", "Orion-7B | 60.5 | 40.5", "GPT-4o | 80.5 | 90.5")
+    assert {row.model for row in rows} == {"Orion-7B", "GPT-4o"}
+
+
+def test_a_model_that_heads_a_section_is_no_benchmark(read):
+    rows = read("Model | GSM8K | Avg.", "Qwen2.5-Math-7B | < | <", "Orion-7B | 60.5 | 50.5")
+    assert [row.benchmark for row in rows] == ["GSM8K"]
+
+
+@pytest.mark.parametrize("parts", ["en | zh | ru", "Easy(22) | Medium(34) | Hard(45)"])
+def test_no_part_among_its_like_counts_as_the_whole(read, parts):
+    rows = read("Model | QuizBench | < | <", f" | {parts}", "Orion-7B | 60.5 | 50.5 | 40.5")
+    assert [row.exclusion for row in rows] == [Exclusion.PART] * 3
+
+
+def test_methods_applied_to_a_base_model_are_not_base_models(read):
+    rows = read("Base model + Method | AIME24 | AMC", "Orion-Zero-7B | 43.3 | 62.5", "Vega-8B | 13.3 | 42.5")
+    assert {model_id(row) for row in rows} == {"orion-zero-7b", "vega-8b"}
