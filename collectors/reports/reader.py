@@ -21,6 +21,7 @@ from monitor.catalog import attempts_in, has_trait
 # Alone, these are more often a part than a setting.
 _SUBJECT = re.compile(r"(?i)code|coding|reasoning|search|text|python|medium[\W\d]*")
 _NO_PUBLIC_NAME = re.compile(r"(?i)^\W|-$|=|^(in[- ]?house|internal)\b")
+_CUT_OR_CITED = re.compile(r"-$|^\D+ \(20\d\d[a-z]?\)$")  # "Acme (2025)" may cite the model above it.
 _HUMAN = re.compile(r"(?i)humans?\b|experts?\b")
 _MEASURE = re.compile(
     rf"(?i)percentile|rating|elo|acc|%|{vocabulary.LOSS.pattern}|{vocabulary.LOWER_IS_BETTER.pattern}"
@@ -172,7 +173,7 @@ def _doubt_names(scores: list[Score], names: BenchmarkNames, models: ModelNames,
             score.doubt("the label seems to name a method or a training step, not a model")
         elif " / " in model and paired_models(model)[1:]:
             score.doubt("the label names several models, and the cell does not give a number for each")
-        elif model.endswith("-") or not (is_named or models.is_model(model) or _HUMAN.match(model)):
+        elif _CUT_OR_CITED.search(model) or not (is_named or models.is_model(model) or _HUMAN.match(model)):
             score.doubt("the label may not be a model's name")
         is_odd = is_detail(name) or looks_like_model(name) or re.match(r"[a-z]+ ", name)
         has_company = len(likely) >= 0.3 * len(benchmarks) or (has_models and vocabulary.COINED.search(name))
@@ -191,12 +192,13 @@ def _find_parts(scores: list[Score]) -> None:
     unknown: dict[str, set[str]] = defaultdict(set)
     for score in scores:
         unknown[score.benchmark] |= {one for one in score.qualifiers if not _says_how(one, score.benchmark)}
+    is_code = vocabulary.LANGUAGE_CODE.fullmatch
+    multilingual = {name for name, others in unknown.items() if len(list(filter(is_code, others))) > 1}
     for score in scores:
-        languages = list(filter(vocabulary.LANGUAGE_CODE.fullmatch, unknown[score.benchmark]))
-        if languages[1:] and any(map(vocabulary.LANGUAGE_CODE.fullmatch, score.qualifiers)):  # English too.
+        if score.benchmark in multilingual and any(map(is_code, score.qualifiers)):  # English too.
             score.part_of = score.part_of or score.benchmark
         for qualifier in unknown[score.benchmark].intersection(score.qualifiers):
-            is_language = vocabulary.LANGUAGE_CODE.fullmatch(qualifier) or vocabulary.PART.search(qualifier)
+            is_language = is_code(qualifier) or vocabulary.PART.search(qualifier)
             if is_language or len(unknown[score.benchmark]) > 1:
                 score.part_of = score.part_of or score.benchmark
             else:

@@ -16,7 +16,6 @@ from collectors.reports.tree import SECTION, Grid, Heading
 # ENDING completes a model's name. NAME is an unknown one, perhaps a benchmark's. A QUALIFIER is a metric, a
 # mode or a part; a SETTING is surely no part. A GROUP is a category, a kind of model, or a fact about one.
 Role = Enum("Role", "MODEL ENDING SIZE BENCHMARK NAME QUALIFIER SETTING GROUP NOTHING")
-_AUTHOR = re.compile(r"\D+ \(20\d\d[a-z]?\)")  # Beneath a name, beside that model's second row.
 
 
 @dataclass(slots=True)
@@ -94,9 +93,8 @@ class Roles:
             return Role.NOTHING if is_moot else Role.ENDING if is_ending else Role.SIZE
         if self._is_model(heading, model):
             return Role.MODEL
-        if self._names.stands_alone(heading.printed) and not (
-            has_size(text) or vocabulary.GROUP.search(text)
-        ):
+        is_about_models = has_size(text) or vocabulary.GROUP.search(text)
+        if self._names.stands_alone(heading.printed) and not is_about_models:
             return Role.BENCHMARK
         if re.search("(?i)bench|dataset", title):
             return Role.NAME
@@ -168,8 +166,7 @@ class Roles:
             endings = [one.text for one in path if self._roles[one] is Role.ENDING]
             name = " ".join([one_line("\n".join(lines) or printed), *endings])
             additions = [name] if model and vocabulary.ADDITION.match(name) else []
-            is_author = model and _AUTHOR.fullmatch(name) and self._roles[path[-1]] is not Role.MODEL
-            model = model if additions or is_author else self._models.meant(name)
+            model = model if additions else self._models.meant(name)
             yield model, additions
 
     def _entry(

@@ -374,11 +374,17 @@ def test_a_backbone_is_the_model_if_no_other_label_stands_before_it(read):
     assert [row.model for row in rows] == ["Orion-7B", "Orion-7B", "Vega-8B", "Vega-8B"]
 
 
-@pytest.mark.parametrize("citation", ["(Acme, 2025)", "Acme et al. (2025)", "Acme-AI (2025b)"])
+@pytest.mark.parametrize("citation", ["(Acme, 2025)", "Acme et al. (2025)"])
 def test_a_citation_beneath_a_name_is_no_model(read, citation):
     lines = ["Orion-7B | 0-shot | 61.5", f"{citation} | 5-shot | 62.5", "Vega-8B | 0-shot | 71.5"]
     rows = read("Model | Setting | MMLU", *lines, "^ | 5-shot | 72.5", "GPT-4o | 0-shot | 81.5")
     assert [row.model for row in rows] == ["Orion-7B", "Orion-7B", "Vega-8B", "Vega-8B", "GPT-4o"]
+
+
+def test_a_label_that_may_be_an_author_or_a_model_waits(read):
+    lines = ["Orion-7B | 0-shot | 61.5", "Gopher (2021) | 5-shot | 62.5", "GPT-4o | 0-shot | 81.5"]
+    rows = read("Model | Setting | MMLU", *lines)
+    assert counted(rows) == {("Orion-7B", "mmlu", "61.5"), ("GPT-4o", "mmlu", "81.5")}
 
 
 def test_the_last_lines_of_wrapped_names_may_be_numbers(read):
