@@ -64,9 +64,9 @@ class Context:
             return "the table seems to be an ablation"
         if vocabulary.OTHER_FIGURES.search(f"{topic}. {self._heading}"):
             return "the table seems to hold figures other than scores"
-        labels = " ".join(cell.text for row in self._table.rows for cell in row)
-        if vocabulary.ERROR_RATES.search(self._title) and not vocabulary.LOWER_IS_BETTER.search(labels):
-            return "the values may be error rates"
+        if vocabulary.ERROR_RATES.search(self._title):
+            labels = " ".join(cell.text for row in self._table.rows for cell in row)
+            return "" if vocabulary.LOWER_IS_BETTER.search(labels) else "the values may be error rates"
         return ""
 
     def _language(self) -> str:

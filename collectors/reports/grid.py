@@ -168,8 +168,9 @@ def _body(phrases: list[Phrase], ys: list[float], columns: list[_Column], first:
         is_level = all(abs(lines[0].y - ys[row]) < 0.2 * lines[0].size for row, lines in cells.items())
         runs = [range(row, row + 1) for row in cells]
         if index < first and len(cells) < len(ys) and not (is_level and (0 in cells or index == first - 1)):
-            stacks = _by_row(found, ys, stacked=len(cells) <= 0.75 * len(ys))
-            cells = min(stacks, cells, key=lambda labels: _groups(labels, ys)[0])
+            if len(cells) <= 0.75 * len(ys):
+                stacks = _by_row(found, ys, stacked=True)
+                cells = min(stacks, cells, key=lambda labels: _groups(labels, ys)[0])
             runs = _groups(cells, ys)[1]
             for row in rows:
                 row[index] = _NOTHING

@@ -93,10 +93,12 @@ def _is_word(cell: Cell) -> bool:
 def _holds_scores(row: list[Cell], fullest: list[Cell], *, first: bool) -> bool:
     """Years, dates and versions among names belong to the header: those names stand over numbers."""
     numbers = [cell.text for cell in row[1:] if _is_number(cell)]
-    names = sum(_is_word(cell) and _is_number(below) for cell, below in zip(row, fullest, strict=True))
     words, decimals = sum(map(_is_word, row)), any("." in text for text in numbers)
-    is_header = names > len(numbers) if decimals else 2 * names > len(numbers) or names == words
-    return bool(numbers and (words or decimals)) and not (first and is_header)
+    if first:
+        names = sum(_is_word(cell) and _is_number(below) for cell, below in zip(row, fullest, strict=True))
+        if names > len(numbers) or (not decimals and (2 * names > len(numbers) or names == words)):
+            return False
+    return bool(numbers and (words or decimals))
 
 
 def _unstacked(row: list[Cell]) -> list[list[Cell]]:
