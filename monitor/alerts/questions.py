@@ -70,7 +70,9 @@ def events(context: Context, request: Events) -> Answer[EventRow]:
     # A withdrawn benchmark is in no ranking, but has events.
     if subject and not (found or (since and list_events(context.service, subject=subject))):
         found = list_events(context.service, subject=find_standing(state, subject).benchmark, since=since)
-    return Answer(EventRow, list(filter(request.wants, (EventRow(**one) for one in found))))
+    rows = list(filter(request.wants, (EventRow(**one) for one in found)))
+    shown = [Column("at", "at (UTC)", minute), *columns("subject", "condition", "started", "title")]
+    return Answer(EventRow, rows, columns=shown, empty="No event matches.")
 
 
 class AlertRow(BaseModel):

@@ -20,6 +20,8 @@ from monitor.state.standings import CountedScore, cells_with_sources
 from monitor.state.views import View, dataset_of, rank
 from monitor.surfaces.parameters import InDomain, InView, Name
 from monitor.surfaces.question import Answer, Context, question
+from monitor.surfaces.terminal import Block, TextTable, columns
+from monitor.wording import points
 
 _DAYS_KEPT = 4
 
@@ -137,7 +139,17 @@ def model_in_full(context: Context, request: OneModel) -> Answer[ModelResult]:
         sources=credits_for(state.settings, scores["source"]),
         **records_of(_capabilities(state, view).reindex([model]))[0],
     )
-    return Answer(ModelResult, shown.scores, summary=shown)
+    about = columns("model", "organization", "released", "flag", "in_cohort")
+    about += columns("capability", "capability_low", "capability_high")
+    results = columns("benchmark", "score", "tool_score", "frontier", "place", "models", "verdict", "source")
+    display: list[Block] = [TextTable([shown], about), "", TextTable(map(_as_printed, shown.scores), results)]
+    return Answer(ModelResult, shown.scores, summary=shown, credits=set(scores["source"]), display=display)
+
+
+def _as_printed(row: ModelResult) -> Record:
+    """Shares as points. A rating stays as it is."""
+    shares = {name: getattr(row, name) for name in ("score", "tool_score", "frontier") if row.bounded}
+    return dict(row) | {name: points(share) for name, share in shares.items()}
 
 
 def benchmark_cells(state: State, benchmark: str, view: View) -> list[Record]:

@@ -108,7 +108,8 @@ class Scores(CountedOrNot, InDomain):
 def observations(context: Context, request: Scores) -> Answer[Score]:
     """Current observations, and why each counts or does not."""
     state, view = context.service.state(), request.view
-    if view.population == DEFAULT and not context.over_http:  # A default cohort does not narrow the command.
+    if view.population == DEFAULT and (context.for_agent or not context.over_http):
+        # A default cohort does not narrow the command, and a tool says the same.
         view = replace(view, population=FIELD)
     found = matching_scores(
         state, view, benchmark=request.benchmark, model=request.model, source=request.source

@@ -3,7 +3,7 @@
 import inspect
 import json
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -12,7 +12,7 @@ import typer
 from monitor.errors import UserError
 from monitor.ingest.sources import credits_for
 from monitor.records import plain
-from monitor.settings import unknown_variables
+from monitor.settings import Settings, unknown_variables
 from monitor.surfaces.cli import PLAIN
 from monitor.surfaces.parameters import InvalidRequestError, Parameter
 from monitor.surfaces.question import Answer, Context, Question, questions_of
@@ -134,6 +134,11 @@ def _print(question: Question[Any, Any], answer: Answer[Any], context: Context) 
     for text in answer.all_notes(context):
         if text not in context.notes:
             note(text)
-    credits = credits_for(context.settings, answer.credits) if answer.credits else []
-    if used := [f"{one.credit or one.title} ({one.licence})" for one in credits if one.licence]:
-        (say if context.output == "table" else note)(f"\nData: {'; '.join(used)}.")
+    if answer.credits and (line := credit_line(context.settings, answer.credits)):
+        (say if context.output == "table" else note)(f"\n{line}")
+
+
+def credit_line(settings: Settings, sources: Iterable[str]) -> str:
+    credits = credits_for(settings, sources)
+    used = [f"{one.credit or one.title} ({one.licence})" for one in credits if one.licence]
+    return f"Data: {'; '.join(used)}." if used else ""

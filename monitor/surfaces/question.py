@@ -31,6 +31,7 @@ class Context:
     """What a question may use. Nothing is opened before it is needed, so `--file` touches no store."""
 
     over_http = False
+    for_agent = False
 
     def __init__(self, output: str, progress: Progress | None = None) -> None:
         self.output = output  # The format that was asked for.

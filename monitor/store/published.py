@@ -1,0 +1,41 @@
+"""Copying what public sources said into another store."""
+
+from collections.abc import Collection, Iterable
+
+from sqlalchemy import delete, insert, select
+
+from monitor.store import notes, sources
+from monitor.store.bulk import chunks
+from monitor.store.database import Transaction
+from monitor.store.tables import (
+    Attempt,
+    Decision,
+    Hold,
+    KeptAnnouncement,
+    Observation,
+    ReadDocument,
+    SourceState,
+    Statement,
+    table_of,
+)
+
+# Named one by one, so that a table which is added later is left out. All that a refresh derives is.
+_BY_SOURCE = (SourceState, Attempt, Observation, Statement, ReadDocument, KeptAnnouncement, Hold)
+
+
+def copy_published(
+    whole: Transaction, copy: Transaction, private: Collection[str], decisions: Iterable[Decision]
+) -> None:
+    """Replaces the copy's evidence with that of all sources but the private ones, and with these decisions."""
+    for table in map(table_of, _BY_SOURCE):
+        source = table.c.source if "source" in table.c else table.c.name
+        copy.connection().execute(delete(table))
+        for rows in chunks(
+            whole.connection().execute(select(table).where(source.not_in(private))).mappings()
+        ):
+            copy.connection().execute(insert(table), rows)
+    copy.connection().execute(delete(Decision))
+    copy.add_all(Decision(**one.model_dump()) for one in decisions)
+    for name, is_public in sources.imports(whole).items():
+        sources.set_public(copy, name, is_public)
+    notes.write_note(copy, "revision", notes.revision(whole))
