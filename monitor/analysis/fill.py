@@ -13,7 +13,17 @@ from numpy.typing import NDArray
 
 from monitor.analysis.likeness import pairs_of
 from monitor.analysis.table import MIN_SHARED, Table, TooFewScoresError, standardise
-from monitor.scoring import Bools, Capability, Cells, Floats, Ints, fit_capability, from_logit, to_logit
+from monitor.scoring import (
+    Bools,
+    Capability,
+    Cells,
+    Floats,
+    Ints,
+    Scale,
+    fit_capability,
+    from_logit,
+    to_logit,
+)
 
 _COVERED = 0.90  # The share of scores that the intervals should hold.
 _FOLDS = 5
@@ -30,6 +40,9 @@ _TWIN_PRIOR_MODELS = 2
 _TWIN_EXTRAPOLATION = 0.2  # For each logit beyond the scores of the models that took both.
 # Within this many logits of those scores, the other predictors have learnt the pair well enough.
 _TWIN_NEAR = 0.5
+# Logits have no room at the ends of the scale, where scores still stray: by this much on any benchmark, and
+# among models that guess by a share of the chance score. This share serves a table with few of those.
+_LEAST_STRAY, _GUESSERS_STRAY = 0.015, 0.3
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -132,11 +145,35 @@ def _estimates(table: Table, twins: Iterable[tuple[str, str]]) -> _Estimates:
     low = np.where(beyond > 0, np.maximum(expected - margin, at_edge - usual), expected - margin)
     high = np.where(beyond < 0, np.minimum(expected + margin, at_edge + usual), expected + margin)
     return _Estimates(
-        bands=np.stack([table.scale.score(from_logit(each)) for each in (expected, low, high)], axis=-1),
+        bands=_as_scores(table.scale, _guessers_stray(table, checked), expected, low, high),
         extrapolated=_beyond_takers(logits, fit.capability) != 0,
         twin=carried.source,
         reasons=_reasons(table, fit.cells),
     )
+
+
+def _as_scores(scale: Scale, share: float, expected: Floats, low: Floats, high: Floats) -> Floats:
+    """From logits. The interval may pass chance and the ceiling, as real scores do."""
+    progress = from_logit(expected)
+    score, stray = scale.score(progress), _LEAST_STRAY + share * scale.chance * (1 - progress) ** 4
+    below, above = (np.hypot(scale.score(from_logit(end)) - score, stray) for end in (low, high))
+    return np.stack([score, score - below, score + above], axis=-1).clip(0, 1)
+
+
+def _guessers_stray(table: Table, checked: HeldOut) -> float:
+    """The least share with which intervals hold _COVERED of the hidden scores that were put near chance."""
+    guessed = (from_logit(checked.expected) < 0.1) & (table.scale.chance[checked.columns] > 0.05)
+    if guessed.sum() < _MIN_SCORES:
+        return _GUESSERS_STRAY
+    rows, columns, expected = checked.rows[guessed], checked.columns[guessed], checked.expected[guessed]
+    actual, margin = table.scores[rows, columns], checked.reach() * checked.spread[guessed]
+    for share in np.linspace(0, 1, 51).tolist():
+        _, low, high = _as_scores(
+            table.scale[columns], share, expected, expected - margin, expected + margin
+        ).T
+        if ((low <= actual) & (actual <= high)).mean() >= _COVERED:
+            break
+    return float(share)
 
 
 def held_out(table: Table) -> HeldOut:

@@ -5,6 +5,7 @@ import pytest
 from monitor.analysis.fill import fill
 from monitor.analysis.table import Table, TooFewScoresError, fit_matrix
 from monitor.scoring.panel import Panel, from_logit
+from trials import intervals
 
 
 def filled(cells, facts=None, **only):
@@ -63,7 +64,24 @@ def test_a_tiny_table_is_declined_and_a_full_one_has_nothing_to_fill(world):
 
 def test_scores_that_never_vary_are_predicted_as_they_are(world):
     found = filled(world(models=12, filled=0.8).cells().assign(score=1.0))
-    assert np.allclose(found[["predicted", "low", "high"]], 1, atol=1e-3)
+    assert np.allclose(found[["predicted", "low", "high"]], [1, 0.985, 1], atol=1e-3)
+
+
+@pytest.mark.parametrize(("stray", "least", "most"), [(0.12, 0.16, 0.30), (0.02, 0.03, 0.08)])
+def test_an_interval_at_chance_is_as_wide_as_guessers_scores_stray(world, stray, least, most):
+    invented, guesses = world(models=100), 0.25 + np.random.default_rng(0).uniform(-stray, stray / 4, 100)
+    invented.wide["quiz"] = np.where(np.arange(100) < 70, guesses, np.nan)
+    found = filled(invented.cells(), pd.DataFrame({"chance": [0.25]}, index=["quiz"]))
+    assert (found["high"] - found["low"]).between(least, most).all()
+    assert pd.Series(guesses[70:]).between(found["low"].max(), found["high"].min()).mean() >= 0.8
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("table", ["Open LLM Leaderboard", "Checkpoints of training runs"])
+def test_intervals_hold_nine_in_ten_real_scores_of_weak_models_too(shared, table):
+    found = intervals.shares_held(intervals.hidden_in_turn(intervals.tables(shared)[table]))
+    assert found.loc[["all", "weak"], "held"].between(0.87, 0.95).all()
+    assert found.loc["all", "least width"] > 0.01
 
 
 def test_eras_that_barely_overlap_are_put_on_one_ladder():
