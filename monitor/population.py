@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -10,8 +11,19 @@ from monitor.records import digest
 FIELD_NAME = "field"
 
 _LONGEST_LIST = 100
-_SIZE = r"\s*(?:(\d+(?:\.\d+)?|\.\d+)\s*([bm]?)\s*)?"
-_RANGE = re.compile(rf"{_SIZE}\.\.{_SIZE}", re.IGNORECASE)
+_SIZE = r"(\d+(?:\.\d+)?|\.\d+) ?(?:([mbt])(?:n|r?illion)?\b)?"
+_BILLIONS = {"m": 0.001, "b": 1, "t": 1000}
+_ABOUT = 0.25  # Models that are called 7B have from 6.5 to 8.5 billion parameters.
+_LEAST_STEP = 0.001  # Both ends of a range are included, so "under 8" stops this far short.
+# How sizes are written, with # for each, and the range that they then mean.
+_SIZE_FORMS: dict[str, Callable[..., tuple[float, float]]] = {
+    r"(~|about)? ?#": lambda size: (size * (1 - _ABOUT), size * (1 + _ABOUT)),
+    r"# ?(…|-|\u2013|to) ?#": lambda low, high: (low, high),
+    r"(…|<=|≤|up to|at most) ?#": lambda high: (0, high),
+    r"(<|under|below) ?#": lambda high: (0, max(high - _LEAST_STEP, 0)),
+    r"# ?(…|\+)|(>=|≥|at least) ?#": lambda low: (low, math.inf),
+    r"(>|over|above) ?#": lambda low: (low + _LEAST_STEP, math.inf),
+}
 
 
 class Scope(StrEnum):
@@ -69,14 +81,17 @@ DEFAULT, FIELD = Population(), Population(FIELD_NAME)
 
 
 def parse_params(text: str) -> tuple[float, float]:
-    """The two ends of `LOW..HIGH` in billions. Either may be left out, and may end in B or M."""
-    found = _RANGE.fullmatch(text[:100])
-    if found is None or not (found[1] or found[3]):
-        raise ValueError(f"it needs a range in billions of parameters, such as 1..4, not {text[:100]!r}")
-    low, high = (
-        float(number) / (1000 if unit.lower() == "m" else 1) if number else open_end
-        for number, unit, open_end in ((found[1], found[2], 0.0), (found[3], found[4], math.inf))
-    )
+    """The two ends, in billions, of a range or a bound. One size means the models of about that size."""
+    written = " ".join(text.lower().replace("..", " … ").split())  # Or "..4" would be four tenths.
+    shape = re.sub(_SIZE, "#", written)
+    ends = next((ends for form, ends in _SIZE_FORMS.items() if re.fullmatch(form, shape)), None)
+    if ends is None or "#" in written or len(written) > 100:
+        raise ValueError(f"it needs billions of parameters, such as 1..4, 7B or <8B, not {text[:100]!r}")
+    found = re.findall(_SIZE, written)
+    sizes = [float(number) * _BILLIONS[unit or "b"] for number, unit in found]
+    if sizes[0] > sizes[-1] and not found[0][1] and found[-1][1]:  # In "100-500M", both are millions.
+        sizes[0] *= _BILLIONS[found[-1][1]]
+    low, high = (round(float(end), 9) for end in ends(*sizes))
     if low > high:
         raise ValueError(f"it is reversed: {low:g} is more than {high:g}. Write {high:g}..{low:g}")
     return low, high

@@ -205,8 +205,8 @@ Costs = Annotated[
 
 
 class ForCohort(Request):
-    params: Annotated[Annotated[str, _read_by(_checked_sizes)] | None, InCommand(metavar="LOW..HIGH")] = (
-        Field(None, description="Only models of this size: `LOW..HIGH`, in billions of parameters.")
+    params: Annotated[Annotated[str, _read_by(_checked_sizes)] | None, InCommand(metavar="SIZE")] = Field(
+        None, description="Only models of this size, in billions: `1..4`, `<8`, or `7` give or take 25%."
     )
     open: bool = Field(False, description="Only models with open weights.")
     base: bool = Field(False, description="Only base models, which have had no instruction tuning.")

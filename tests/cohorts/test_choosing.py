@@ -105,15 +105,29 @@ def test_a_benchmark_that_the_cohort_never_ran_says_so():
 
 @pytest.mark.parametrize(
     ("text", "ends"),
-    [("0.1..0.6", (0.1, 0.6)), (" 500M .. 2b ", (0.5, 2)), ("70..", (70, float("inf"))), ("..4", (0, 4))],
+    [
+        *((text, (5.25, 8.75)) for text in ("7", "7B", "7b", " 7 B", "~7bn", "7 billion", "7000M")),
+        *((text, (1, 8)) for text in ("1..8", "1-8B", "1B - 8B", "1\u20138", "1 to 8b")),
+        *((text, (0, 4)) for text in ("..4", "<=4B", "≤ 4", "up to 4B")),
+        *((text, (70, float("inf"))) for text in ("70..", "70B+", ">=70", "at least 70")),
+        ("500M", (0.375, 0.625)),
+        ("0.1..0.6", (0.1, 0.6)),
+        (".1...6", (0.1, 0.6)),
+        (" 500M .. 2b ", (0.5, 2)),
+        ("100-500M", (0.1, 0.5)),
+        ("0.1..500M", (0.1, 0.5)),
+        ("100..1T", (100, 1000)),
+        ("<8B", (0, 7.999)),
+        ("over 8", (8.001, float("inf"))),
+    ],
 )
 def test_a_range_is_read_in_billions(text, ends):
     assert parse_params(text) == ends
 
 
-@pytest.mark.parametrize("text", ["", "..", "8", "1-4", "1,5..4", "nan..4", "-1..4"])
+@pytest.mark.parametrize("text", ["", "..", "#", "-4", "8x7B", "7 8", "7GB", "1,5..4", "nan..4", "-1..4"])
 def test_anything_else_is_no_range(text):
-    with pytest.raises(ValueError, match="needs a range"):
+    with pytest.raises(ValueError, match="needs billions"):
         parse_params(text)
 
 
