@@ -25,7 +25,7 @@ SHARED = Path(__file__).resolve().parents[2] / "shared"
 # A test is slow from one processor second, without its fixtures. Timings vary, so the list starts later.
 LISTED_FROM_SECONDS = 1.5
 SLOW_FIXTURES = {"postgres", "collected_mirror", "browser", "embedder"}
-SLOW_HELPERS = {"agent", "serving", "Running", "prometheus", "alertmanager", "promtool", "amtool"}
+SLOW_HELPERS = {"serving", "Running", "prometheus", "alertmanager", "promtool", "amtool"}
 
 
 @pytest.fixture(scope="session")

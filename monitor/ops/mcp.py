@@ -10,7 +10,7 @@ from monitor.surfaces.question import Context, question
 
 
 class Mcp(Request):
-    private: bool = Field(
+    share_own: bool = Field(
         False, description="Also give your own models, runs, benchmarks and questions to the agent."
     )
 
@@ -25,4 +25,4 @@ def mcp(_: Context, request: Mcp) -> None:
         )
     from monitor.surfaces.mcp import serve
 
-    serve(private=request.private)
+    serve(share_own=request.share_own)

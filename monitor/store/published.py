@@ -26,14 +26,15 @@ _BY_SOURCE = (SourceState, Attempt, Observation, Statement, ReadDocument, KeptAn
 def copy_published(
     whole: Transaction, copy: Transaction, private: Collection[str], decisions: Iterable[Decision]
 ) -> None:
-    """Replaces the copy's evidence with that of all sources but the private ones, and with these decisions."""
-    for table in map(table_of, _BY_SOURCE):
+    """Replaces the copy's evidence with these decisions, and what all but the private sources said."""
+    for model in _BY_SOURCE:
+        table = table_of(model)
         source = table.c.source if "source" in table.c else table.c.name
         copy.connection().execute(delete(table))
         for rows in chunks(
             whole.connection().execute(select(table).where(source.not_in(private))).mappings()
         ):
-            copy.connection().execute(insert(table), rows)
+            copy.connection().execute(insert(table), list(map(dict, rows)))
     copy.connection().execute(delete(Decision))
     copy.add_all(Decision(**one.model_dump()) for one in decisions)
     for name, is_public in sources.imports(whole).items():

@@ -31,7 +31,7 @@ class ToolContext(Context):
         self.service, self.settings = service, service.settings
 
 
-def tools(*, private: bool) -> dict[str, Question[Any, Any]]:
+def tools(*, share_own: bool) -> dict[str, Question[Any, Any]]:
     """Those that have a route, since a route only reads. Each is named as its command, or else its route.
 
     One that does not follow the state reads the user's own files too, of which there is no public copy.
@@ -39,7 +39,7 @@ def tools(*, private: bool) -> dict[str, Question[Any, Any]]:
     return {
         re.sub(r"\W", "_", re.sub(r"\{.*", "one", (*one.commands, *one.routes)[0].lstrip("/"))): one
         for one in questions_of()
-        if one.routes and not isinstance(one.gives, str) and (private or one.follows_state)
+        if one.routes and not isinstance(one.gives, str) and (share_own or one.follows_state)
     }
 
 

@@ -20,7 +20,7 @@ PAGES = sorted(str(page.relative_to(ROOT)) for page in [*ROOT.glob("*.md"), *ROO
 # These need files and settings of their own. The training guide has its own test file.
 ITEMS, TRAINING = "docs/items.md", "docs/training.md"
 # They never end. Here they only have to exist, and their own tests run them.
-ENDLESS = ([], ["serve"], ["demo"])
+ENDLESS = ([], ["serve"], ["demo"], ["mcp"])
 
 SOURCE = '[sources.board]\nurl = "https://board.example/scores.csv"\nscale = "fraction"\n'
 BENCHMARKS = {

@@ -92,6 +92,7 @@ def test_the_lowest_versions_that_are_declared_work(tmp_path):
         "tests/alerts/test_delivery.py::test_a_target_that_does_not_answer_has_timed_out",
         "tests/items/test_search.py::test_ids_suites_and_labels_are_not_searched",
         "tests/collectors/test_contract.py::test_it_reads_a_score_in_its_declared_unit",
+        "tests/agents/test_tools.py::test_mistakes_are_tool_errors_and_no_file_is_read_or_written",
         "tests/tables/test_text.py",
         "tests/reports/test_pdf.py",
         "tests/reports/test_pictures.py::test_a_picture_that_cannot_be_read_is_refused_with_its_cause",
