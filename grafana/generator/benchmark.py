@@ -1,220 +1,249 @@
-"""One benchmark: where it stands, how it got there and where it is heading."""
+"""One benchmark: what to do with it and why, where it is heading, and how it got there."""
 
-from collections.abc import Mapping
-
-from grafana_foundation_sdk.builders import dashboard, stat, table, timeseries
-from grafana_foundation_sdk.models.common import BigValueColorMode, BigValueTextMode
+from grafana_foundation_sdk.builders import bargauge, dashboard, stat, table, timeseries, trend
+from grafana_foundation_sdk.builders.common import VizTooltipOptions
+from grafana_foundation_sdk.models.common import SortOrder, TooltipDisplayMode, VisibilityMode
 
 from grafana.generator.events import annotations
 from grafana.generator.frame import Panel, benchmark_choice, board, credits, service_link
-from grafana.generator.panels import as_of_now, chart, joined, numbers
+from grafana.generator.panels import (
+    Columns,
+    Label,
+    chances,
+    chart,
+    chart_by_number,
+    joined,
+    merged,
+    newest_first,
+    numbers,
+    queries_for,
+    transformed,
+)
 from grafana.generator.queries import (
     AXES,
     BHI,
-    DAYS_AHEAD,
     FRONTIER,
-    IS_CHOSEN,
     LINE,
     MODELS,
     ONE,
     PROGRESS,
     RANK,
     SEPARATION,
-    Figure,
     History,
-    Query,
-    Sql,
     at_horizon,
-    daily,
+    column,
+    equal,
     instant,
     latest,
-    over_time,
-    selector,
+    one_label,
+    relabelled,
     trends,
 )
 from grafana.generator.scores import moves, scores_by_release
 from grafana.generator.styles import (
-    ADVICE_COLOURS,
+    ADVICE_WORDS,
+    BAD,
     BOLD,
     COUNT,
     DASHED,
     DOTS,
-    LASTS,
+    GREY,
+    HIDDEN,
     LIMITS,
+    LINK,
     NO_LINE,
     POINTS,
-    SLOPED,
-    VERDICT_COLOURS,
+    VERDICT_WORDS,
+    WIDE,
+    WRAPPED,
+    Style,
     band_down_to,
     colour,
+    steps,
     style_of,
-    words,
+    to_page,
+    unit,
+    width,
+    with_limits,
 )
-from monitor.scoring import HORIZONS, level_fields
+from monitor.scoring import HORIZONS
 
-_BOUNDS = {"q10": "Outlook, low", "q50": "Outlook", "q90": "Outlook, high"}
-_MEANING = "The outlook is what the best models of a day would score, with its 10% and 90% points."
+_RECORD = {FRONTIER.title: colour("blue") + BOLD, LINE.title: colour(BAD) + DASHED}
+_NO_OUTLOOK = "It has no outlook. That takes a scale with a ceiling, and dated models."
+_UNKNOWN = "Prometheus has nothing on it at the end of this time range."
 
 
 def benchmark(history: History) -> dashboard.Dashboard:
     panels: list[Panel] = [
-        *(as_of_now(panel) for panel in _standing()),
-        _frontier(history).span(16).height(12),
-        _outlook().span(8).height(12),
+        _word("Advice", "What to do with it.", "advice", "advice", ADVICE_WORDS + steps(GREY, {})),
+        _why().span(20).height(3),
+        _outlook().span(15).height(8),
+        _lasts().span(9).height(8),
+        _instead().span(10).height(8),
+        _notices().span(14).height(8),
+        *_standing(),
+        _record(history).span(24).height(11),
         chart(
-            "BHI and its axes",
+            "Benchmark Health Index (BHI) and its axes",
             "Discrimination: how far apart recent models score. Anti-saturation: how much room they leave. "
             "Impact: how many strong ones report it. Days before the service first ran are reconstructed "
             "from release dates.",
             trends(history, BHI, *AXES),
             POINTS,
             {BHI.title: BOLD},
-        ).span(18),
-        as_of_now(_lasts()).span(6).height(9),
+        ),
         chart(
             SEPARATION.title,
             "The share of pairs among the ten best models whose scores differ clearly. By default, "
-            f"discrimination is low under {LIMITS.leader_separation:.0%}. It needs ten models.",
+            f"discrimination is low under {LIMITS.leader_separation:.0%}.",
             trends(history, SEPARATION),
-            style_of(SEPARATION),
-        )
-        .min(0)
-        .max(1),
+            with_limits(SEPARATION),
+            empty="It needs ten models, and a scale with a ceiling.",
+        ).span(6),
         chart(
             "Models in the window",
             "The recent models that BHI rests on. With few of them, one new score moves it far.",
             trends(history, MODELS),
             COUNT,
-        ).min(0),
+        )
+        .min(0)
+        .span(6),
         *([moves()] if history == History.POSTGRESQL else []),
         credits(),
     ]
     return (
-        board(history, "Benchmark", "One benchmark's standing, past and outlook.", panels)
-        .time("now-3y", f"now+{HORIZONS[-1] + 10}d")
+        board(history, "Benchmark", "One benchmark's advice, outlook and past.", panels)
+        .time("now-3y", "now")
         .link(service_link("Open in bhi-monitor", "/benchmarks/${benchmark:percentencode}"))
         .with_variable(benchmark_choice(history))
         .annotations([*annotations(history)])
     )
 
 
+def _word(
+    title: str, about: str, metric: str, label: str, style: Style, empty: str = "unknown"
+) -> stat.Panel:
+    query = column(one_label(f"benchmark_{metric}", label, ONE, f'{label}!=""'))
+    return numbers(title, about, [query], style, empty=empty, label=label)
+
+
+def _why() -> table.Panel:
+    said = f"max by (summary) ({one_label('benchmark_summary_info', 'summary', ONE)})"
+    about = "The same words as `bhi show` and the service's page."
+    return joined("Why", about, _UNKNOWN, said, {"Summary": (Label("summary"), WIDE)}).show_header(False)
+
+
+def _outlook() -> trend.Panel:
+    def by_day(expression: str) -> str:
+        return f"max by (days) ({relabelled(expression, 'days', '$1', 'horizon', '(.+)d')})"
+
+    def bound(name: str) -> str:
+        return by_day(f"100 * {latest('benchmark_outlook_ratio', ONE, equal('bound', name), by='horizon')}")
+
+    days, shade = bound("q50"), colour("orange")
+    columns: Columns = {
+        "Days ahead": (Label("days"), unit("suffix:days", 0)),
+        "Outlook": (days, shade + BOLD),
+        "Low": (bound("q10"), shade + NO_LINE),
+        "High": (bound("q90"), shade + NO_LINE + band_down_to("Low")),
+        **{
+            one.title: (f"0 * {days} + scalar({one.now(ONE)})", _RECORD[one.title])
+            for one in (FRONTIER, LINE)
+        },
+    }
+    queries = queries_for(days, columns)
+    panel = chart_by_number(
+        "Outlook: what the best models would score, in days from now",
+        "With its 10% and 90% points. It counts models that nobody ran on it, so it can start above the "
+        "best score. It never enters BHI.",
+        _NO_OUTLOOK,
+        queries,
+        POINTS,
+        {name: style for name, (_, style) in columns.items()},
+    )
+    return transformed(
+        merged(panel.show_points(VisibilityMode.NEVER), columns, len(queries)),
+        convertFieldType={"conversions": [{"targetField": "Days ahead", "destinationType": "number"}]},
+        sortBy={"sort": [{"field": "Days ahead"}]},
+    )
+
+
+def _lasts() -> bargauge.Panel:
+    titles = {0: "Today"} | {days: f"In {days} days" for days in HORIZONS}
+    return chances(
+        "Will it last? The chance that it is unsaturated",
+        "That the best models of the day are still under the saturation line.",
+        "It has no outlook.",
+        [
+            instant(latest("benchmark_lasts_probability", ONE, at_horizon(days)), titles[days])
+            for days in titles
+        ],
+        colour("green"),
+    )
+
+
+def _instead() -> table.Panel:
+    return joined(
+        "Run instead",
+        "The best first. `bhi suite replace` takes your own limits.",
+        "None is known, or the advice calls for none.",
+        latest("benchmark_candidate_rank", ONE, by="candidate, name, reason"),
+        {
+            "Benchmark": (Label("name"), WRAPPED + width(160) + to_page("__data.fields.ID")),
+            "ID": (Label("candidate"), HIDDEN),
+            "Why": (Label("reason"), WIDE),
+        },
+    )
+
+
+def _notices() -> table.Panel:
+    columns = {
+        "Date": (Label("date"), width(105)),
+        "By": (Label("who"), WRAPPED + width(110)),
+        "Notice": (Label("text"), WIDE),
+        "Weight": (Label("weight"), WRAPPED + width(95)),
+        "Link": (Label("url"), LINK),
+    }
+    among = latest("benchmark_notice_info", ONE, by=", ".join(label for label, _ in columns.values()))
+    about = "Dated statements by its makers and by others."
+    return newest_first(joined("Notices", about, "No notice is known.", among, columns), "Date")
+
+
 def _standing() -> list[stat.Panel]:
-    def number(figure: Figure, about: str) -> stat.Panel:
-        query = instant(figure.now(ONE), figure.title)
-        return numbers(figure.title, about, [query], style_of(figure)).span(3)
-
-    def word(label: str, about: str, colours: Mapping[str, str]) -> stat.Panel:
-        query = instant(f"topk(1, {latest(f'benchmark_{label}', ONE, by=label)} == 1)", f"{{{{{label}}}}}")
-        panel = numbers(
-            label.capitalize(), about, [query], [], {name: colour(one) for name, one in colours.items()}
-        )
-        return panel.text_mode(BigValueTextMode.NAME).color_mode(BigValueColorMode.BACKGROUND).span(6)
-
+    figures = {
+        FRONTIER: "The best counted score of all time, without tools where they are optional.",
+        PROGRESS: "How far the best score has come from chance to the ceiling.",
+        BHI: "The Benchmark Health Index, from 0 to 100. It is relative to the other benchmarks.",
+        RANK: "The place by BHI among all benchmarks.",
+    }
+    verdict = "The first of its conditions that holds. It rests on absolute figures and notices, not on BHI."
     return [
-        word("advice", "What to do with it. It follows from the verdict.", ADVICE_COLOURS),
-        word(
-            "verdict",
-            "The first of its conditions that holds. It rests on absolute figures and notices, not on BHI.",
-            VERDICT_COLOURS,
+        _word("Verdict", verdict, "verdict", "verdict", VERDICT_WORDS).span(5),
+        _word("Newer edition", "The one that succeeds it.", "summary_info", "edition", [], "none known").span(
+            7
         ),
-        number(BHI, "The Benchmark Health Index, from 0 to 100. It is relative to the other benchmarks."),
-        number(RANK, "The place by BHI among all benchmarks."),
-        number(FRONTIER, "The best counted score of all time, without tools where they are optional."),
-        number(PROGRESS, "How far the best score has come from chance to the ceiling."),
+        *(
+            numbers(
+                one.title, about, [instant(one.now(ONE), one.title)], style_of(one), empty="undefined"
+            ).span(3)
+            for one, about in figures.items()
+        ),
     ]
 
 
-def _lasts() -> stat.Panel:
-    return numbers(
-        "Chance that it is unsaturated",
-        "That the best models of the day are still under the saturation line. A dash means no outlook.",
-        [
-            instant(latest("benchmark_lasts_probability", ONE, at_horizon(days)), title)
-            for days, title in DAYS_AHEAD.items()
-        ],
-        LASTS,
-    ).text_mode(BigValueTextMode.VALUE_AND_NAME)
-
-
-def _frontier(history: History) -> timeseries.Panel:
-    low, middle, high = _BOUNDS.values()
-    styles = {
-        FRONTIER.title: colour("blue") + BOLD,
-        LINE.title: colour("red") + DASHED,
-        low: colour("orange") + SLOPED + NO_LINE,
-        middle: colour("orange") + SLOPED + DASHED,
-        high: colour("orange") + SLOPED + NO_LINE + band_down_to(low),
-    }
+def _record(history: History) -> timeseries.Panel:
+    lines = trends(history, FRONTIER, LINE)
     if history == History.PROMETHEUS:
-        queries = trends(history, FRONTIER, LINE)
-        queries += (over_time(_curve(bound), title) for bound, title in _BOUNDS.items())
-        about = f"{_MEANING} Each past day has the level as it was estimated then."
-        return chart("Best score and outlook", about, queries, POINTS, styles)
-    about = (
-        f"Each dot is a counted score, on the day its model came out. {_MEANING} Ratings, which have no "
-        "ceiling, get only dots."
+        return chart("Best score over time", "As it stood on each day.", lines, POINTS, _RECORD)
+    panel = chart(
+        "Each model's score, and the best",
+        "A dot is a counted score, on the day its model came out. Point at it for the model. Purple ones "
+        "had tools. Ratings, which have no ceiling, get only dots.",
+        [*lines, scores_by_release(tools=False), scores_by_release(tools=True)],
+        POINTS,
+        _RECORD,
     )
-    dots = {"Score": colour("#8e8e8e") + DOTS, "Score with tools": colour("purple") + DOTS}
-    queries = [scores_by_release(), *trends(history, FRONTIER), _line(), _band()]
-    return chart("Scores, best score and outlook", about, queries, POINTS, styles | dots)
-
-
-def _line() -> Query:
-    """Today's line from edge to edge, so that the outlook can be read against it."""
-    return Sql(
-        f"""
-        SELECT time, 100 * saturation_score AS "{LINE.title}"
-        FROM bhi_views.benchmarks, unnest(ARRAY[$__timeFrom(), $__timeTo()]::timestamptz[]) AS time
-        WHERE {IS_CHOSEN}
-        ORDER BY time
-        """,
-        "time_series",
+    panel.tooltip(VizTooltipOptions().mode(TooltipDisplayMode.SINGLE).sort(SortOrder.NONE))
+    return panel.override_by_query("B", colour("#8e8e8e") + DOTS).override_by_query(
+        "C", colour("purple") + DOTS
     )
-
-
-def _curve(bound: str) -> str:
-    """Each day's level, and then one point at each horizon after the last sample."""
-    matchers = ONE, f'bound="{bound}"'
-    parts = [daily("benchmark_level_ratio", *matchers)]
-    for days in HORIZONS:
-        series = selector("benchmark_outlook_ratio", *matchers, at_horizon(days))
-        then, since = (
-            f"max by (benchmark) (last_over_time({series}{span}))"
-            for span in (f"[$__interval] offset {days}d", f"[{days}d]")
-        )
-        parts.append(f"({then} unless {since})")
-    return f"100 * ({' or '.join(parts)})"
-
-
-def _band() -> Query:
-    """From the release of the model that holds the record."""
-    ahead = ", ".join(f"(scored_on + {days}, {', '.join(level_fields(days))})" for days in DAYS_AHEAD)
-    bounds = ", ".join(f'100 * {bound} AS "{title}"' for bound, title in _BOUNDS.items())
-    return Sql(
-        f"""
-        SELECT timezone('UTC', day::timestamp) AS time, {bounds}
-        FROM bhi_views.benchmarks AS today, LATERAL (
-            SELECT min(released), frontier, frontier, frontier FROM bhi_views.scores
-            WHERE benchmark = today.benchmark AND model = leader AND released < scored_on
-            UNION ALL VALUES {ahead}
-        ) AS band (day, {", ".join(_BOUNDS)})
-        WHERE {IS_CHOSEN} AND day IS NOT NULL AND p_lasts_{HORIZONS[0]} IS NOT NULL
-        ORDER BY time
-        """,
-        "time_series",
-    )
-
-
-def _outlook() -> table.Panel:
-    levels = {"q10": ("Low", "text"), "q50": ("Median", "text"), "q90": ("High", "text")}
-    panel = joined(
-        "Outlook",
-        f"{_MEANING} It never enters BHI.",
-        labels={"bound": ("Level", words(levels))},
-        values={
-            title: (f"100 * {latest('benchmark_outlook_ratio', ONE, at_horizon(days), by='bound')}", POINTS)
-            for days, title in DAYS_AHEAD.items()
-        },
-        sort_by="Level",
-    )
-    return as_of_now(panel).min_width(70)

@@ -17,7 +17,7 @@ from grafana.generator.queries import (
     trends_by_benchmark,
 )
 from grafana.generator.standings import ranking
-from grafana.generator.styles import style_of
+from grafana.generator.styles import with_limits
 
 _DISCRIMINATION, _ANTI_SATURATION, _IMPACT = AXES
 _CHARTS = {
@@ -37,7 +37,7 @@ def compare(history: History) -> dashboard.Dashboard:
     panels: list[Panel] = [
         ranking("Today", latest("benchmark_info", SEVERAL)).height(7),
         *(
-            chart(figure.title, about, trends_by_benchmark(history, figure), style_of(figure))
+            chart(figure.title, about, trends_by_benchmark(history, figure), with_limits(figure))
             for figure, about in _CHARTS.items()
         ),
         credits(),

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from grafana_foundation_sdk.builders import dashboard, stat, table, text, timeseries
+from grafana_foundation_sdk.builders import bargauge, dashboard, stat, table, text, timeseries, trend
 from grafana_foundation_sdk.models.common import DataSourceRef
 from grafana_foundation_sdk.models.dashboard import (
     DashboardCursorSync,
@@ -17,7 +17,7 @@ from collectors.registry import available_sources
 from grafana.generator.queries import POSTGRESQL, PROMETHEUS, History
 from monitor.ops.export import SERVICE_URL
 
-Panel = stat.Panel | table.Panel | text.Panel | timeseries.Panel
+Panel = bargauge.Panel | stat.Panel | table.Panel | text.Panel | timeseries.Panel | trend.Panel
 
 EVERYTHING = VariableOption(text="All", value="$__all")
 _TAG = "bhi"

@@ -3,18 +3,38 @@
 from grafana_foundation_sdk.builders import dashboard, stat, table, timeseries
 
 from grafana.generator.frame import Panel, board, filter_by, service_link
-from grafana.generator.panels import chart, joined, numbers, rows
+from grafana.generator.panels import Label, chart, joined, numbers, rows
 from grafana.generator.queries import History, Sql, instant, latest, over_time
-from grafana.generator.styles import COLOURED, COUNT, FILTERABLE, Style, steps, unit, words
+from grafana.generator.styles import (
+    BAD,
+    CLEAR,
+    COUNT,
+    DOUBTFUL,
+    FILTERABLE,
+    GOOD,
+    GREY,
+    INSPECTED,
+    MINUTE,
+    SHADED,
+    WIDE,
+    WRAPPED,
+    Style,
+    steps,
+    unit,
+    width,
+    words,
+)
 from monitor.settings import StalenessSettings
 
 _REFRESH_HOURS = StalenessSettings().refresh_hours
+_NO_TARGET = "No target is set in bhi.toml."
 _CHOSEN = 'source=~"$source"'
-_SECONDS, _AGE = unit("s", 1), unit("dtdurations")
-_NONE_IS_GOOD = COUNT + steps("green", {1: "red"})
+_SECONDS, _AGE = unit("s", 1), unit("s", 0)
+_NONE_IS_GOOD = COUNT + steps(GREY, {0: GOOD, 1: BAD})
+_RED_IF_ANY = COUNT + steps(CLEAR, {1: BAD}) + SHADED
 _OUTCOMES = {
-    "ok": "green", "unchanged": "green", "held": "orange", "refused": "orange", "failed": "red",
-    "skipped": "text",
+    "ok": GOOD, "unchanged": GOOD, "held": DOUBTFUL, "refused": DOUBTFUL, "failed": BAD,
+    "skipped": None,
 }  # fmt: skip
 
 
@@ -49,13 +69,13 @@ def _service() -> list[stat.Panel]:
             "Working replicas",
             "Processes that Prometheus can scrape and that can read their database.",
             "sum(bhi_store_up) or vector(0)",
-            COUNT + steps("red", {1: "green"}),
+            COUNT + steps(BAD, {1: GOOD}),
         ),
         _number(
             "Last refresh",
             "The time since the figures were last computed. An idle service refreshes once a day.",
             _since("max(bhi_refresh_last_success_timestamp_seconds)"),
-            _AGE + steps("green", {_REFRESH_HOURS * 3600: "red"}),
+            _AGE + steps(GREY, {0: GOOD, _REFRESH_HOURS * 3600: BAD}),
         ),
         _number(
             "Refresh took", "How long the last refresh ran.", "max(bhi_refresh_duration_seconds)", _SECONDS
@@ -64,7 +84,7 @@ def _service() -> list[stat.Panel]:
             "Evidence",
             "Stale when fetches succeed, but no source has brought anything new for weeks.",
             "max(bhi_evidence_stale)",
-            words({"0": ("fresh", "green"), "1": ("stale", "red")}),
+            words({"0": ("fresh", GOOD), "1": ("stale", BAD)}) + steps(GREY, {}),
         ),
         _number(
             "Failing sources",
@@ -91,7 +111,7 @@ def _faults() -> list[stat.Panel]:
         "Refreshes": ("Failing if the last one did. RefreshFailing follows.", "min(bhi_refresh_up)"),
         "Settings": ("Failing while bhi.toml is broken. SettingsBroken follows.", "min(bhi_settings_up)"),
     }
-    style = words({"0": ("failing", "red"), "1": ("ok", "green")})
+    style = words({"0": ("failing", BAD), "1": ("ok", GOOD)}) + steps(GREY, {})
     return [_number(title, about, expression, style).span(6) for title, (about, expression) in faults.items()]
 
 
@@ -99,24 +119,24 @@ def _sources() -> table.Panel:
     return joined(
         "Sources",
         "Each source's last run. Sources that are off or skipped are left out; `bhi sources` lists them all.",
-        labels={"source": ("Source", [])},
-        values={
-            "Last run": (_of_source("up"), words({"0": ("failed", "red"), "1": ("ok", "green")}) + COLOURED),
+        "No source has run yet.",
+        f"-{_of_source('consecutive_failures')} or 0 * {_of_source('scores')}",
+        {
+            "Source": (Label("source"), WIDE),
+            "Last run": (_of_source("up"), words({"0": ("failed", BAD), "1": ("ok", GOOD)}) + SHADED),
             "Freshness": (
                 _of_source("condition", 'condition="stale"'),
-                words({"0": ("fresh", "green"), "1": ("stale", "red")}) + COLOURED,
+                words({"0": ("fresh", GOOD), "1": ("stale", BAD)}) + SHADED,
             ),
-            "Since last success": (_since(_of_source("last_success_timestamp_seconds")), _AGE),
-            "Since last change": (_since(_of_source("last_change_timestamp_seconds")), _AGE),
-            "Failures in a row": (_of_source("consecutive_failures"), _NONE_IS_GOOD + COLOURED),
-            "Held": (_of_source("held_runs"), _NONE_IS_GOOD + COLOURED),
-            "Refused rows": (_of_source("refused_rows"), _NONE_IS_GOOD + COLOURED),
+            "Last success": (_since(_of_source("last_success_timestamp_seconds")), _AGE),
+            "Last change": (_since(_of_source("last_change_timestamp_seconds")), _AGE),
+            "Failures in a row": (_of_source("consecutive_failures"), _RED_IF_ANY),
+            "Held": (_of_source("held_runs"), _RED_IF_ANY),
+            "Refused rows": (_of_source("refused_rows"), _RED_IF_ANY),
             "Duration": (_of_source("run_duration_seconds"), _SECONDS),
             "Scores": (_of_source("scores"), COUNT),
             "Rejected rows": (_of_source("rejected_rows"), COUNT),
         },
-        sort_by="Failures in a row",
-        descending=True,
     ).height(12)
 
 
@@ -157,21 +177,22 @@ def _targets() -> table.Panel:
     return joined(
         "Deliveries",
         "The service's own notifications, by target in bhi.toml. Alertmanager's are not counted here.",
-        labels={"target": ("Target", [])},
-        values={
-            "Waiting": (_of_target("pending"), _NONE_IS_GOOD + COLOURED),
+        _NO_TARGET,
+        f"-{_of_target('pending')}",
+        {
+            "Target": (Label("target"), WIDE),
+            "Waiting": (_of_target("pending"), _RED_IF_ANY),
             "Longest wait": (_since(_of_target("oldest_pending_timestamp_seconds")), _AGE),
             "Delivered": (_of_target("sent_total"), COUNT),
             "Failed attempts": (_of_target("failed_attempts_total"), COUNT),
         },
-        sort_by="Waiting",
-        descending=True,
     ).span(12)
 
 
 def _waiting() -> timeseries.Panel:
     about = "Messages that are tried until their target takes them. DeliveryFailing follows a long wait."
-    return chart("Waiting messages", about, [over_time(_of_target("pending"), "{{target}}")], COUNT).min(0)
+    waiting = over_time(_of_target("pending"), "{{target}}")
+    return chart("Waiting messages", about, [waiting], COUNT, empty=_NO_TARGET).min(0)
 
 
 def _runs() -> table.Panel:
@@ -185,8 +206,16 @@ def _runs() -> table.Panel:
         LIMIT 1000
     """
     outcomes = words({outcome: (outcome, shade) for outcome, shade in _OUTCOMES.items()})
-    styles = {"Source": FILTERABLE, "Outcome": outcomes + COLOURED + FILTERABLE, "Duration": _SECONDS}
-    return rows("Runs of all sources", "Each attempt and import, newest first.", [Sql(query)], styles)
+    styles = {
+        "Started": MINUTE,
+        "Source": FILTERABLE + WRAPPED + width(180),
+        "Outcome": outcomes + SHADED + FILTERABLE,
+        "Duration": _SECONDS,
+        **dict.fromkeys(("Added", "Corrected", "Removed", "Rejected"), COUNT),
+        "Error or first reject": INSPECTED + WIDE,
+    }
+    about, empty = "Each attempt and import, newest first.", "There was none in this time range."
+    return rows("Runs of all sources", about, empty, [Sql(query)], styles)
 
 
 def _messages() -> table.Panel:
@@ -199,4 +228,10 @@ def _messages() -> table.Panel:
         LIMIT 1000
     """
     about = "Those written in the time range, and all that still wait."
-    return rows("Messages", about, [Sql(query)], {"Target": FILTERABLE})
+    styles = {
+        **dict.fromkeys(("Written", "Delivered"), MINUTE),
+        **dict.fromkeys(("Message", "Last error"), INSPECTED + WIDE),
+        "Target": FILTERABLE + WRAPPED + width(150),
+        "Attempts": COUNT,
+    }
+    return rows("Messages", about, "None was written in this time range.", [Sql(query)], styles)

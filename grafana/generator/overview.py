@@ -1,145 +1,196 @@
-"""All benchmarks at a glance."""
+"""Whether anything that is watched is in trouble, what changed this week, and what is next."""
 
-from grafana_foundation_sdk.builders import dashboard, stat, table
-from grafana_foundation_sdk.models.dashboard import VariableHide
+from grafana_foundation_sdk.builders import bargauge, dashboard, stat, table, timeseries
+from grafana_foundation_sdk.builders.common import StackingConfig
+from grafana_foundation_sdk.models.common import StackingMode, VisibilityMode
+from grafana_foundation_sdk.models.dashboard import VariableHide, VariableOption
 
+from grafana.generator.changes import this_week
 from grafana.generator.frame import EVERYTHING, Panel, board, choice, credits, filter_by, service_link
-from grafana.generator.panels import numbers, rows
+from grafana.generator.panels import Label, chances, chart, joined, newest_first, numbers
 from grafana.generator.queries import (
-    BHI,
-    FRONTIER,
     IS_CHOSEN,
-    LEVEL_TITLE,
-    LINE,
-    PROGRESS,
+    SEVERAL,
     History,
+    Query,
     Sql,
     at_horizon,
+    column,
+    daily,
+    equal,
     instant,
     latest,
+    named,
+    over_time,
+    relabelled,
 )
-from grafana.generator.standings import OPEN_ROW, figures, lasting, ranking, standings
+from grafana.generator.standings import NAMED, NONE_CHOSEN, ranking
 from grafana.generator.styles import (
+    ADVICE_COLOURS,
+    BAD,
+    CLEAR,
     COUNT,
-    POINTS,
-    SIGNED,
-    VERDICT,
-    VERDICT_COLOURS,
+    DOUBTFUL,
+    GOOD,
+    GREY,
+    WRAPPED,
     colour,
+    steps,
+    to_benchmark,
+    to_dashboard,
+    unit,
     width,
+    words,
 )
-from monitor.conditions import ADVICE
-from monitor.scoring import HORIZONS
-from monitor.wording import listed
+from monitor import wording
+from monitor.conditions import ADVICE, ALERTS, CONDITIONS
 
-_SHOWN = latest("benchmark_info", 'domain=~"$domain"', 'watched=~"$watched"')
-_MOVERS = 15
-_UNMOVED = 0.05  # In points: less would show as 0.0.
+_IN_DOMAIN = 'domain=~"$domain"'
+_SHOWN = latest("benchmark_info", _IN_DOMAIN, 'watched=~"$watched"')
+_DOWN = "absent(bhi_store_up == 1)"
+_BY_ADVICE = {advice: colour(shade) for advice, shade in ADVICE_COLOURS.items()}
 
 
 def overview(history: History) -> dashboard.Dashboard:
     panels: list[Panel] = [
-        _verdicts(),
-        _nearing(),
-        _outgrown(),
-        ranking("Ranking", _SHOWN).height(16),
-        _movers(history),
+        _advice().span(12),
+        *_trust(),
+        _firing().span(12).height(8),
+        this_week(history).span(12).height(8),
+        _next().span(12).height(8),
+        _over_time(history).height(8),
+        ranking("All of them", _SHOWN).height(16),
         credits(),
     ]
-    built = (
+    # Hands the filters on to history, which has neither label.
+    shown = choice("benchmark", "Benchmark", f"query_result({_SHOWN})").regex('/benchmark="([^"]+)"/')
+    watched = filter_by("watched", "Watched", "bhi_benchmark_info")
+    return (
         board(history, "Overview", "Which benchmarks still measure anything.", panels)
-        .time("now-90d", "now")
+        .time("now-1y", "now")
         .refresh("15m")
         .link(service_link("Open in bhi-monitor", "/"))
         .with_variable(filter_by("domain", "Domain", "bhi_benchmark_info"))
-        .with_variable(filter_by("watched", "Watched", "bhi_benchmark_info"))
-    )
-    if history == History.POSTGRESQL:
-        # Hands the filters on to SQL, in which their "All" would mean nothing.
-        shown = choice("benchmark", "Benchmark", f"query_result({_SHOWN})").regex('/benchmark="([^"]+)"/')
-        built.with_variable(
+        .with_variable(watched.current(VariableOption(text=["true"], value=["true"])))
+        .with_variable(
             shown.multi(True).include_all(True).current(EVERYTHING).hide(VariableHide.HIDE_VARIABLE)
         )
-    return built
+    )
 
 
-def _verdicts() -> stat.Panel:
-    order = [verdict for verdict in ADVICE if verdict != "too_hard"]  # Only a cohort has that one.
-    titles = {verdict: verdict.replace("_", " ") for verdict in order}
-    holds = {verdict: latest("benchmark_verdict", f'verdict="{verdict}"') for verdict in order}
+def _advice() -> stat.Panel:
     legend = (
-        f"{advice.capitalize()}: {listed([titles[one] for one in order if ADVICE[one] == advice])}."
-        for advice in dict.fromkeys(ADVICE.values())
+        f"{advice.capitalize()}: "
+        f"{wording.listed([wording.words(one) for one in ADVICE if ADVICE[one] == advice])}."
+        for advice in ADVICE_COLOURS
     )
-    return numbers(
-        "Benchmarks by verdict",
-        " ".join(legend),
-        [instant(f"sum({holds[verdict]} and on (benchmark) {_SHOWN})", titles[verdict]) for verdict in order],
-        COUNT,
-        {titles[verdict]: colour(VERDICT_COLOURS[verdict]) for verdict in order},
-    ).span(24)
-
-
-def _nearing() -> table.Panel:
-    nearing = latest("benchmark_condition", 'condition="nearing"')
-    return standings(
-        "Nearing saturation",
-        "The best score is near the ceiling, or the outlook nears the saturation line. The chances are that "
-        "the best models of that day are still under the line.",
-        f"({nearing} == 1 and on (benchmark) {_SHOWN})",
-        figures(FRONTIER, LINE, PROGRESS) | lasting(*HORIZONS),
-        PROGRESS.title,
-    )
-
-
-def _outgrown() -> table.Panel:
-    outgrown = latest("benchmark_condition", 'condition="outgrown"')
-    level = latest("benchmark_outlook_ratio", at_horizon(0), 'bound="q50"')
-    return standings(
-        "Probably outgrown",
-        "Today's best models have no score on these, and by estimate they would reach the saturation line.",
-        f"({outgrown} == 1 and on (benchmark) {_SHOWN})",
-        figures(FRONTIER, LINE) | {LEVEL_TITLE: (f"100 * {level}", POINTS)} | lasting(0),
-        LEVEL_TITLE,
-    )
-
-
-def _movers(history: History) -> table.Panel:
-    title = "Biggest movers"
-    about = (
-        f"The {_MOVERS} largest changes in BHI since the start of the time range. BHI is relative, so it "
-        "also moves when other benchmarks do; a change in the best score is the benchmark's own."
-    )
-    if history == History.PROMETHEUS:
-        bhi, best = (f"{figure.now()} - {figure.then(offset='$__range')}" for figure in (BHI, FRONTIER))
-        columns = {"BHI change": (bhi, SIGNED), **figures(BHI), "Best score change": (best, POINTS)}
-        among = f"topk({_MOVERS}, abs({bhi}) >= {_UNMOVED} and on (benchmark) {_SHOWN})"
-        return standings(title, about, among, columns, "BHI change").height(14)
-    query = f"""
-        WITH earlier AS (
-            SELECT DISTINCT ON (benchmark) benchmark, bhi, frontier, verdict
-            FROM bhi_views.history
-            WHERE {IS_CHOSEN} AND time <= $__timeFrom()
-            ORDER BY benchmark, day DESC
-        ), largest AS (
-            SELECT name AS "Benchmark", benchmark AS "ID", domain AS "Domain",
-                earlier.verdict AS "Verdict before", today.verdict AS "Verdict",
-                100 * (today.bhi - earlier.bhi) AS "BHI change", 100 * today.bhi AS "BHI",
-                100 * (today.frontier - earlier.frontier) AS "Best score change"
-            FROM bhi_views.benchmarks AS today JOIN earlier USING (benchmark)
-            WHERE 100 * abs(today.bhi - earlier.bhi) >= {_UNMOVED}
-            ORDER BY abs(today.bhi - earlier.bhi) DESC
-            LIMIT {_MOVERS}
+    counts = [
+        instant(
+            f"sum({latest('benchmark_advice', equal('advice', advice))} and on (benchmark) {_SHOWN})", advice
         )
-        SELECT * FROM largest ORDER BY "BHI change" DESC
-    """
-    styles = {
-        "Benchmark": OPEN_ROW + width(240),
-        "ID": OPEN_ROW,
-        "Verdict before": VERDICT,
-        "Verdict": VERDICT,
-        "BHI change": SIGNED,
-        "BHI": POINTS,
-        "Best score change": POINTS,
+        for advice in ADVICE_COLOURS
+    ]
+    return numbers("Benchmarks by advice", " ".join(legend), counts, COUNT + steps(GREY, {}), _BY_ADVICE)
+
+
+def _trust() -> list[stat.Panel]:
+    """What decides whether the rest can be relied on."""
+    age = "time() - max(bhi_refresh_last_success_timestamp_seconds)"
+    states = {
+        ("down", BAD): _DOWN,
+        ("out of date", BAD): f"{age} > max(bhi_refresh_stale_after_seconds)",
+        (
+            "needs a look",
+            DOUBTFUL,
+        ): 'count(ALERTS{domain="monitoring", severity!="none", alertstate="firing"} '
+        "or bhi_source_condition == 1 or bhi_evidence_stale == 1)",
+        ("working", GOOD): "vector(1)",
     }
-    return rows(title, about, [Sql(query)], styles).height(14)
+    cohort = relabelled("max by (cohort) (bhi_cohort_default)", "models", "all, not your $1", "cohort")
+    return [
+        numbers(
+            "Judged for models",
+            "This dashboard is about all models. A default cohort's advice is on the dashboard Cohorts.",
+            [column(f"{cohort} or on () {relabelled('vector(1)', 'models', 'all')}")],
+            to_dashboard("Open the cohorts", "cohorts"),
+            label="models",
+        ),
+        numbers(
+            "Newest model",
+            "The time since the newest model with a score came out. No verdict knows of later ones.",
+            [instant("floor((time() - max(bhi_benchmark_newest_release_timestamp_seconds)) / 86400)")],
+            unit("suffix:days old", 0) + steps(CLEAR, {0: GOOD, wording.STALE_DAYS + 1: DOUBTFUL}),
+        ),
+        numbers(
+            "Service",
+            "It needs a look while there is an alert on a source or on the service.",
+            [instant(" or ".join(f"0 * ({one}) + {at}" for at, one in enumerate(states.values())))],
+            words({str(at): state for at, state in enumerate(states)})
+            + steps(GREY, {})
+            + to_dashboard("Open operations", "operations"),
+        ),
+    ]
+
+
+def _firing() -> table.Panel:
+    subject = "benchmark, cohort, family, condition"
+    warnings = "|".join(name for name, alert in ALERTS.items() if alert.severity != "info")
+    worse, every = (
+        f"topk by ({subject}) (1, {latest('alert', _IN_DOMAIN, *only, by=f'{subject}, since')} == 1)"
+        for only in ([f'condition=~"{warnings}"'], [])
+    )
+    dated = relabelled(f"-{worse} or {every}", "since", "$1", "since", "(.+)T.+")
+    whose = f'label_join({named(dated)}, "whose", "", "cohort", "family")'
+    headings = {name: (CONDITIONS[name].starts.removeprefix("is "), None) for name in ALERTS}
+    return newest_first(
+        joined(
+            "Firing alerts",
+            "On benchmarks, cohorts and training runs, as they are sent: none that is unwatched, muted or "
+            "silenced by a worse one. Each day's warnings come first.",
+            "No alert on a benchmark or a run is firing.",
+            f"max by (benchmark, name, condition, whose, since) ({whose}) "
+            f"or {relabelled(_DOWN, 'condition', 'Unknown: the service is down')}",
+            {
+                **NAMED,
+                "Alert": (Label("condition"), words(headings) + WRAPPED + width(200)),
+                "For": (Label("whose"), WRAPPED + width(90)),
+                "Since": (Label("since"), width(105)),
+            },
+        ),
+        "Since",
+    )
+
+
+def _next() -> bargauge.Panel:
+    lasts = latest("benchmark_lasts_probability", at_horizon(90))
+    in_use = latest("benchmark_advice", 'advice=~"keep|watch"')
+    chance = f"1 - {lasts} and on (benchmark) {in_use} == 1 and on (benchmark) {_SHOWN}"
+    return chances(
+        "Next to saturate: the chance within 90 days",
+        "That the best models of that day reach the saturation line, for each benchmark to keep or watch.",
+        "None to keep or watch has an outlook.",
+        [instant(f"sort_desc({named(chance)})", "{{name}}")],
+        colour("orange") + to_benchmark("__field.labels.benchmark"),
+    )
+
+
+def _over_time(history: History) -> timeseries.Panel:
+    counts = ", ".join(f"count(*) FILTER (WHERE advice = '{one}') AS {one}" for one in ADVICE_COLOURS)
+    query = f"""
+        SELECT time, {counts}
+        FROM bhi_views.history
+        WHERE {IS_CHOSEN} AND $__timeFilter(time)
+        GROUP BY time ORDER BY time
+    """
+    queries: list[Query] = [Sql(query, "time_series")]
+    if history == History.PROMETHEUS:
+        queries = [
+            over_time(
+                f"sum({daily('benchmark_advice', SEVERAL, equal('advice', one))}) or vector(0)", one
+            ).interval("1d")  # At midnight the look-back finds one day's sample, and at noon two.
+            for one in ADVICE_COLOURS
+        ]
+    about = "The advice that today's chosen benchmarks had on each day."
+    panel = chart("Verdicts over time", about, queries, COUNT, _BY_ADVICE, NONE_CHOSEN)
+    panel.stacking(StackingConfig().mode(StackingMode.NORMAL)).show_points(VisibilityMode.NEVER)
+    return panel.fill_opacity(80).line_width(0).min(0)

@@ -1,111 +1,185 @@
-"""The three kinds of panel in use, with the SDK's unhelpful defaults replaced."""
+"""The kinds of panel in use, with the SDK's unhelpful defaults replaced.
+
+`empty` is what a panel says when its queries find nothing.
+"""
 
 from collections.abc import Mapping, Sequence
 from string import ascii_uppercase
 from types import MappingProxyType
 from typing import TypeVar
 
+from grafana_foundation_sdk.builders import bargauge, dashboard, stat, table, timeseries, trend
 from grafana_foundation_sdk.builders import common as build
-from grafana_foundation_sdk.builders import dashboard, stat, table, timeseries
 from grafana_foundation_sdk.models import common
 from grafana_foundation_sdk.models.dashboard import DataTransformerConfig, FieldColorModeId
 
 from grafana.generator.queries import POSTGRESQL, PROMETHEUS, Query, Sql, column
-from grafana.generator.styles import Style, steps
+from grafana.generator.styles import CLEAR, DASH, FILTERABLE, HIDDEN, ODDS, WIDE, Style, steps, width
 
 Styles = Mapping[str, Style]
-P = TypeVar("P", stat.Panel, table.Panel, timeseries.Panel)
+P = TypeVar("P", bargauge.Panel, stat.Panel, table.Panel, timeseries.Panel, trend.Panel)
+Chart = TypeVar("Chart", timeseries.Panel, trend.Panel)
 
 _NONE: Styles = MappingProxyType({})
+_LETTER, _PADDING, _ICON, _NUMBER = 8, 20, 22, 64  # In pixels.
 
 
-def _filled(panel: P, title: str, about: str, queries: Sequence[Query], style: Style, styles: Styles) -> P:
-    panel.title(title).description(about)
-    panel.datasource(POSTGRESQL if isinstance(queries[0], Sql) else PROMETHEUS)
+class Label(str):
+    """A column that comes from this label, and not from a query's value."""
+
+
+Columns = Mapping[str, tuple[str, Style]]
+
+
+def _filled(
+    panel: P, title: str, about: str, empty: str, queries: Sequence[Query], style: Style, styles: Styles
+) -> P:
+    panel.title(title).description(about).datasource(
+        POSTGRESQL if isinstance(queries[0], Sql) else PROMETHEUS
+    )
     for letter, query in zip(ascii_uppercase, queries, strict=False):
         panel.with_target(query.ref_id(letter))
-    # Grafana's own thresholds would turn everything above 80 red.
-    config = panel.unit("none").build().field_config
+    # Grafana would also put `empty` in each empty cell, and turn everything above 80 red.
+    config = panel.no_value(empty).override_by_regexp(".*", DASH).unit("none").build().field_config
     assert config is not None
-    for setting in steps("text", {}) + style:
-        assert hasattr(config.defaults, setting.id_val), f"{setting.id_val} cannot be a panel's default"
-        setattr(config.defaults, setting.id_val, setting.value)
+    for setting in steps(CLEAR, {}) + style:
+        name = {"min": "min_val", "max": "max_val"}.get(setting.id_val, setting.id_val)
+        assert hasattr(config.defaults, name), f"{name} cannot be a panel's default"
+        setattr(config.defaults, name, setting.value)
     for name, own in styles.items():
         panel.override_by_name(name, own)
     return panel
 
 
+def transformed(panel: P, **steps: Mapping[str, object]) -> P:
+    for name, options in steps.items():
+        panel.with_transformation(DataTransformerConfig(id_val=name, options=options))
+    return panel
+
+
 def numbers(
-    title: str, about: str, queries: Sequence[Query], style: Style, styles: Styles = _NONE
+    title: str,
+    about: str,
+    queries: Sequence[Query],
+    style: Style,
+    styles: Styles = _NONE,
+    empty: str = "unknown",
+    label: str = "",
 ) -> stat.Panel:
+    """With a `label`, it shows that column of a table's one row."""
+    is_plain = not styles and not any(one.id_val == "thresholds" for one in style)
     panel = (
         stat.Panel()
-        .reduce_options(build.ReduceDataOptions().calcs(["lastNotNull"]))
+        .reduce_options(build.ReduceDataOptions().calcs(["lastNotNull"]).fields(label and f"/^{label}$/"))
         .graph_mode(common.BigValueGraphMode.NONE)
-        .no_value("–")
+        .color_mode(common.BigValueColorMode.NONE if is_plain else common.BigValueColorMode.BACKGROUND_SOLID)
+        .text(build.VizTextDisplayOptions().title_size(16).value_size(22))
         .span(4)
-        .height(4)
+        .height(3)
     )
-    return _filled(panel, title, about, queries, style, styles)
+    return _filled(panel, title, about, empty, queries, style, styles)
 
 
-def as_of_now(panel: P) -> P:
-    """Instant queries run at the end of the time range, which may be in the future to show the outlook."""
-    return panel.time_from("5m").hide_time_override(True)
-
-
-def chart(
-    title: str, about: str, queries: Sequence[Query], style: Style, styles: Styles = _NONE
-) -> timeseries.Panel:
-    legend = build.VizLegendOptions().show_legend(True).display_mode(common.LegendDisplayMode.LIST)
+def chances(title: str, about: str, empty: str, queries: Sequence[Query], style: Style) -> bargauge.Panel:
+    """A bar for each series, in the order of the replies."""
     panel = (
-        timeseries.Panel()
-        .legend(legend.placement(common.LegendPlacement.BOTTOM))
+        bargauge.Panel()
+        .reduce_options(build.ReduceDataOptions().calcs(["lastNotNull"]))
+        .orientation(common.VizOrientation.HORIZONTAL)
+        .display_mode(common.BarGaugeDisplayMode.BASIC)
+        .value_mode(common.BarGaugeValueMode.TEXT)
+        .name_placement(common.BarGaugeNamePlacement.LEFT)
+        .text(build.VizTextDisplayOptions().title_size(14).value_size(14))
+        .sizing(common.BarGaugeSizing.MANUAL)
+        .min_viz_height(16)
+        .max_viz_height(40)
+    )
+    return _filled(panel, title, about, empty, queries, ODDS + style, _NONE)
+
+
+def _lines(panel: Chart) -> Chart:
+    legend = build.VizLegendOptions().show_legend(True).display_mode(common.LegendDisplayMode.LIST)
+    return (
+        panel.legend(legend.placement(common.LegendPlacement.BOTTOM))
         .tooltip(build.VizTooltipOptions().mode(common.TooltipDisplayMode.MULTI).sort(common.SortOrder.NONE))
         .color_scheme(dashboard.FieldColor().mode(FieldColorModeId.PALETTE_CLASSIC))
-        .line_interpolation(common.LineInterpolation.STEP_AFTER)
         .line_width(2)
         .span(12)
         .height(9)
     )
+
+
+def chart(
+    title: str,
+    about: str,
+    queries: Sequence[Query],
+    style: Style,
+    styles: Styles = _NONE,
+    empty: str = "There is no such figure in this time range.",
+) -> timeseries.Panel:
+    panel = _lines(timeseries.Panel()).line_interpolation(common.LineInterpolation.STEP_AFTER)
     if any(setting.id_val == "thresholds" for setting in style):
         dashed = common.GraphThresholdsStyleMode.DASHED
         panel.thresholds_style(build.GraphThresholdsStyleConfig().mode(dashed))
-    return _filled(panel, title, about, queries, style, styles)
+    return _filled(panel, title, about, empty, queries, style, styles)
 
 
-def rows(title: str, about: str, queries: Sequence[Query], styles: Styles) -> table.Panel:
-    return _filled(table.Panel().no_value("–").span(24).height(9), title, about, queries, [], styles)
+def chart_by_number(
+    title: str, about: str, empty: str, queries: Sequence[Query], style: Style, styles: Styles
+) -> trend.Panel:
+    """Of one table, along its first column."""
+    return _filled(_lines(trend.Panel()).span_nulls(True), title, about, empty, queries, style, styles)
+
+
+def rows(title: str, about: str, empty: str, queries: Sequence[Query], styles: Styles) -> table.Panel:
+    """`styles` has every column. One that is given no width gets that of its heading."""
+
+    def sized(name: str, style: Style) -> Style:
+        if WIDE[-1] in style or HIDDEN[0] in style or any(one.id_val == "custom.width" for one in style):
+            return style
+        return style + width(max(_NUMBER, _LETTER * len(name) + _PADDING + _ICON * (FILTERABLE[0] in style)))
+
+    styles = {name: sized(name, style) for name, style in styles.items()}
+    return _filled(table.Panel().span(24).height(9), title, about, empty, queries, [], styles)
+
+
+def merged(panel: P, columns: Columns, queries: int) -> P:
+    """Makes one table of the replies to `queries_for`, on the labels that they share."""
+    values = (f"Value #{letter}" for letter in ascii_uppercase[1:])
+    titles = {one if isinstance(one, Label) else next(values): name for name, (one, _) in columns.items()}
+    every = ["Time", "Value", *(f"Value #{letter}" for letter in ascii_uppercase[:queries])]
+    organize = {
+        "renameByName": titles,
+        "excludeByName": {name: True for name in every if name not in titles},
+        "indexByName": {name: place for place, name in enumerate(titles)},
+    }
+    return transformed(panel, merge={}, organize=organize)
+
+
+def queries_for(order: str, columns: Columns, labelled: Sequence[str] = (), among: str = "") -> list[Query]:
+    others = [*(one for one, _ in columns.values() if not isinstance(one, Label)), *labelled]
+    only = among and f" and on (benchmark) ({among})"
+    return [column(f"sort(({order}){only})"), *(column(f"({one}){only}") for one in others)]
 
 
 def joined(
     title: str,
     about: str,
-    *,
+    empty: str,
+    order: str,
+    columns: Columns,
     labelled: Sequence[str] = (),
-    labels: Mapping[str, tuple[str, Style]],
-    values: Mapping[str, tuple[str, Style]],
-    sort_by: str,
-    descending: bool = False,
+    among: str = "",
 ) -> table.Panel:
-    """One table from instant queries, merged on the labels that they share.
+    """A row for each series of the query `order`, from the lowest value.
 
-    `labels` gives the title and style of each label's column, and `values` the query and style of each title.
-    The `labelled` queries only bring further labels.
+    `columns` gives each title a query or a label, and a style. The `labelled` queries bring further labels.
+    A query `among` limits them all to its benchmarks.
     """
-    expressions = [*(expression for expression, _ in values.values()), *labelled]
-    fields = [f"Value #{letter}" for letter in ascii_uppercase[: len(expressions)]]
-    titles = {label: name for label, (name, _) in labels.items()} | dict(zip(fields, values, strict=False))
-    hidden = ["Time", *fields[len(values) :]]
-    organize = {
-        "renameByName": titles,
-        "excludeByName": dict.fromkeys(hidden, True),
-        "indexByName": {field: place for place, field in enumerate([*titles, *hidden])},
-    }
-    styles = dict(labels.values()) | {name: style for name, (_, style) in values.items()}
-    return (
-        rows(title, about, list(map(column, expressions)), {name: own for name, own in styles.items() if own})
-        .with_transformation(DataTransformerConfig(id_val="merge", options={}))
-        .with_transformation(DataTransformerConfig(id_val="organize", options=organize))
-        .sort_by([build.TableSortByFieldState().display_name(sort_by).desc(descending)])
-    )
+    queries = queries_for(order, columns, labelled, among)
+    styles = {name: style for name, (_, style) in columns.items()}
+    return merged(rows(title, about, empty, queries, styles), columns, len(queries))
+
+
+def newest_first(panel: table.Panel, day: str) -> table.Panel:
+    return panel.sort_by([build.TableSortByFieldState().display_name(day).desc(True)])

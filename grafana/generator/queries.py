@@ -17,7 +17,6 @@ from grafana_foundation_sdk.models.common import DataSourceRef
 from grafana_foundation_sdk.models.prometheus import PromQueryFormat, QueryEditorMode
 
 from monitor.benchmarks.metrics import FIGURES
-from monitor.scoring import HORIZONS
 
 PROMETHEUS = DataSourceRef(type_val="prometheus", uid="${prometheus}")
 POSTGRESQL = DataSourceRef(type_val="grafana-postgresql-datasource", uid="${postgresql}")
@@ -64,12 +63,14 @@ FRONTIER = Figure("frontier", "Best score")
 LINE = Figure("saturation_score", "Saturation line")
 PROGRESS = Figure("progress", "Progress", "share")
 SEPARATION = Figure("leader_separation", "Leader separation", "share")
-LEVEL_TITLE = "Today's level (estimate)"
-DAYS_AHEAD = {0: "Today"} | {days: f"In {days} days" for days in HORIZONS}
 
 
 def at_horizon(days: int) -> str:
-    return f'horizon="{days}d"'
+    return equal("horizon", f"{days}d")
+
+
+def equal(label: str, value: str) -> str:
+    return f'{label}="{value}"'
 
 
 def selector(metric: str, *matchers: str) -> str:
@@ -87,6 +88,23 @@ def daily(metric: str, *matchers: str, by: str = "benchmark", offset: str = "") 
     """
     series, shift = selector(metric, *matchers), f" offset {offset}" if offset else ""
     return f"(max by ({by}) ({series}{shift}) or max by ({by}) (last_over_time({series}[1d]{shift})))"
+
+
+def one_label(metric: str, labels: str, *matchers: str) -> str:
+    """Replicas are scraped at different moments; just after a refresh, two of them must not make two rows."""
+    return f"topk by (benchmark) (1, {latest(metric, *matchers, by=f'benchmark, {labels}')} == 1)"
+
+
+def relabelled(expression: str, label: str, text: str, source: str = "", pattern: str = "(.*)") -> str:
+    """`$1` in the text is what the pattern finds in the label `source`."""
+    return f'label_replace({expression}, "{label}", "{text}", "{source}", "{pattern}")'
+
+
+def named(expression: str) -> str:
+    """With the label `name`: a benchmark's name at the end of the time range, or else its id."""
+    names = "topk by (benchmark) (1, max by (benchmark, name) (bhi_benchmark_info @ ${__to:date:seconds}))"
+    by_id = relabelled(expression, "name", "$1", "benchmark")
+    return f"(({expression}) * on (benchmark) group_left (name) {names} or ignoring (name) {by_id})"
 
 
 def promql(expression: str, legend: str = "__auto") -> prometheus.Dataquery:
@@ -131,8 +149,9 @@ def trends(history: History, *figures: Figure) -> list[Query]:
 
 def trends_by_benchmark(history: History, figure: Figure) -> list[Query]:
     if history == History.PROMETHEUS:
-        return [over_time(figure.then(SEVERAL), "{{benchmark}}")]
-    return [_from_history({"metric": "benchmark", "value": figure.scaled(figure.column)})]
+        return [over_time(named(figure.then(SEVERAL)), "{{name}}")]
+    name = "(SELECT name FROM bhi_views.benchmarks WHERE benchmark = history.benchmark)"
+    return [_from_history({"metric": name, "value": figure.scaled(figure.column)})]
 
 
 def _from_history(columns: Mapping[str, str]) -> Sql:

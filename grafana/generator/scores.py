@@ -4,25 +4,24 @@ from grafana_foundation_sdk.builders import table
 
 from grafana.generator.panels import rows
 from grafana.generator.queries import IS_CHOSEN, Sql
-from grafana.generator.styles import DAY, FILTERABLE, POINTS, SIGNED, link, width
+from grafana.generator.styles import DAY, FILTERABLE, LINK, POINTS, WIDE, WRAPPED, width
 
 # A scale with no ceiling has no saturation line, and keeps its own unit.
 _SCORE = "score * CASE WHEN saturation_score IS NULL THEN 1 ELSE 100 END"
 
 
-def scores_by_release() -> Sql:
-    """A chart keeps one value for each moment, so the scores of one day are set a second apart."""
+def scores_by_release(*, tools: bool) -> Sql:
+    """A series for each model. It keeps one value for each moment, so a day's are set a second apart."""
     return Sql(
         f"""
         SELECT timezone('UTC', released::timestamp)
                 + interval '1 second' * row_number() OVER (PARTITION BY released ORDER BY score) AS time,
-            CASE WHEN NOT tools THEN {_SCORE} END AS "Score",
-            CASE WHEN tools THEN {_SCORE} END AS "Score with tools",
-            model AS "Model"
+            model{" || ', with tools'" * tools} AS metric, {_SCORE} AS value
         FROM bhi_views.scores JOIN bhi_views.benchmarks USING (benchmark)
-        WHERE {IS_CHOSEN} AND counted AND $__timeFilter(released)
+        WHERE {IS_CHOSEN} AND counted AND tools = {tools} AND $__timeFilter(released)
         ORDER BY time
-        """
+        """,
+        "time_series",
     )
 
 
@@ -56,7 +55,7 @@ def moves() -> table.Panel:
             WHERE seen > (SELECT min(day) FROM days WHERE basis = 'recorded')
                 OR counts_from > ALL (SELECT day FROM days WHERE basis = 'reconstructed')
         )
-        SELECT time AS "Day", bhi_change AS "BHI change", frontier_change AS "Best score change",
+        SELECT time AS "Day", bhi_change AS "BHI ±", frontier_change AS "Best score ±",
             model AS "Model", score AS "Score", median AS "Counts as",
             setting AS "Setting", tier AS "Run", source AS "Source",
             CASE WHEN url ~* '^https?://' THEN url END AS "Link", basis AS "Basis"
@@ -70,15 +69,19 @@ def moves() -> table.Panel:
         "Each score that counts today, on the day it came in, beside that whole day's changes. BHI also "
         "moves when scores are withdrawn, models leave the window or other benchmarks move; `bhi changes` "
         "tells these apart.",
+        "No score came in within this time range.",
         [Sql(query)],
         {
-            "Day": DAY + width(110),
-            "BHI change": SIGNED,
-            "Best score change": POINTS,
-            "Model": FILTERABLE + width(240),
+            "Day": DAY,
+            "BHI ±": POINTS,
+            "Best score ±": POINTS,
+            "Model": FILTERABLE + WIDE,
             "Score": POINTS,
-            "Source": FILTERABLE,
-            # Without the format, Grafana would encode the address again and turn each % into %25.
-            "Link": link("Where the score was published", "${__value.raw:raw}", new_tab=True),
+            "Counts as": WIDE,
+            "Setting": WIDE,
+            "Run": width(115),
+            "Source": FILTERABLE + WRAPPED + width(115),
+            "Link": LINK,
+            "Basis": width(115),
         },
     ).height(12)

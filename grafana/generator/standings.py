@@ -1,97 +1,68 @@
 """Tables of benchmarks as they stand now."""
 
-from collections.abc import Mapping, Sequence
-
 from grafana_foundation_sdk.builders import table
 
-from grafana.generator.panels import joined
+from grafana.generator.panels import Columns, Label, joined
 from grafana.generator.queries import (
-    AXES,
     BHI,
-    DAYS_AHEAD,
     FRONTIER,
     MODELS,
     PROGRESS,
     RANK,
-    SEPARATION,
-    Figure,
     at_horizon,
+    equal,
     latest,
+    one_label,
 )
 from grafana.generator.styles import (
-    ADVISED,
-    COLOURED,
+    ADVICE_COLOURS,
+    ADVICE_WORDS,
     FILTERABLE,
-    LASTS,
+    HIDDEN,
+    NAME,
+    ODDS,
+    SHADED,
     VERDICT,
-    Style,
-    cell_of,
-    to_benchmark,
+    WIDE,
+    WRAPPED,
+    style_of,
     width,
 )
 
-Columns = Mapping[str, tuple[str, Style]]
-
-OPEN_ROW = to_benchmark("__data.fields.ID")
-
-
-def figures(*wanted: Figure) -> dict[str, tuple[str, Style]]:
-    return {figure.title: (figure.now(), cell_of(figure)) for figure in wanted}
+NAMED: Columns = {"Benchmark": (Label("name"), NAME), "ID": (Label("benchmark"), HIDDEN)}
+NONE_CHOSEN = "Prometheus has no benchmark that fits these choices."
 
 
-def lasting(*horizons: int, of: str = "benchmark", among: Sequence[str] = ()) -> dict[str, tuple[str, Style]]:
-    """The chance that the best models of each day are still under the saturation line."""
-    return {
-        f"Unsaturated {DAYS_AHEAD[days].lower()}": (
-            latest(f"{of}_lasts_probability", *among, at_horizon(days)),
-            LASTS + COLOURED,
-        )
-        for days in horizons
-    }
-
-
-def described(of: str, *matchers: str) -> list[str]:
-    """The queries that bring a row's name, domain, advice and verdict as labels.
-
-    Replicas are scraped at different moments; just after a refresh, two of them must not make two rows.
-    """
-    labels = {"info": "name, domain", "advice": "advice", "verdict": "verdict"}
-    return [
-        f"topk by (benchmark) (1, {latest(f'{of}_{metric}', *matchers, by=f'benchmark, {names}')} == 1)"
-        for metric, names in labels.items()
-    ]
-
-
-def standings(title: str, about: str, among: str, columns: Columns, sort_by: str) -> table.Panel:
-    """A row for each benchmark in the result of the query `among`, highest `sort_by` first."""
-
-    def only(expression: str) -> str:
-        return f"({expression}) and on (benchmark) {among}"
-
+def ranking(title: str, among: str, cohort: str = "") -> table.Panel:
+    """Of the benchmarks in the result of the query `among`. `cohort` is a matcher that chooses one."""
+    of, own = ("cohort", [cohort]) if cohort else ("benchmark", [])
+    advised = (
+        f"{place} * ({latest(f'{of}_advice', *own, equal('advice', advice))} == 1)"
+        for place, advice in enumerate(ADVICE_COLOURS)
+    )
+    order = " or ".join(advised)
+    figures = FRONTIER, PROGRESS, BHI, RANK, MODELS
     return joined(
         title,
-        about,
-        labelled=list(map(only, described("benchmark"))),
-        labels={
-            "name": ("Benchmark", OPEN_ROW + width(240)),
-            "benchmark": ("ID", OPEN_ROW),
-            "domain": ("Domain", FILTERABLE),
-            "advice": ("Advice", ADVISED),
-            "verdict": ("Verdict", VERDICT),
+        "By advice, and then by the Benchmark Health Index (BHI), which ranks benchmarks against each other "
+        "from 0 to 100. The advice rests on each one's own figures and notices, so a saturated one can still "
+        "rank well. The chance is that the best models of that day are still under the saturation line. "
+        "A dash is a figure that is undefined, mostly for want of models.",
+        NONE_CHOSEN,
+        f"({order}) - {latest(f'{of}_index', *own)} / 2 or ({order})",
+        {
+            **NAMED,
+            # The benchmark's own dashboard is about all models.
+            **({"Benchmark": (Label("name"), WIDE)} if cohort else {}),
+            "Domain": (Label("domain"), FILTERABLE + WRAPPED + width(125)),
+            "Advice": (Label("advice"), ADVICE_WORDS + SHADED + FILTERABLE),
+            "Verdict": (Label("verdict"), VERDICT + FILTERABLE),
+            "Lasts 90 days": (latest(f"{of}_lasts_probability", *own, at_horizon(90)), ODDS),
+            **{one.title: (one.now(*own, of=of), style_of(one)) for one in figures},
         },
-        values={name: (only(expression), style) for name, (expression, style) in columns.items()},
-        sort_by=sort_by,
-        descending=True,
-    )
-
-
-def ranking(title: str, among: str) -> table.Panel:
-    return standings(
-        title,
-        "BHI ranks benchmarks against each other, from 0 to 100, by three axes. The verdict rests on each "
-        "benchmark's own figures and notices, so a saturated one can still rank well. A dash is a figure "
-        "that is undefined, mostly for want of models.",
+        [
+            one_label(f"{of}_{metric}", labels, *own)
+            for metric, labels in (("info", "name, domain"), ("advice", "advice"), ("verdict", "verdict"))
+        ],
         among,
-        figures(RANK, BHI, *AXES, FRONTIER, PROGRESS, SEPARATION, MODELS) | lasting(90),
-        BHI.title,
     )

@@ -21,6 +21,7 @@ _USUALLY_SCORED, _USUAL_GAPS = 3, 2
 
 class Point(NamedTuple):
     checkpoint: str
+    position: float  # Orders the checkpoints of a run.
     step: int | None
     tokens: int | None
     score: float | None  # None where the evaluation gave NaN.

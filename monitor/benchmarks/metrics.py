@@ -7,6 +7,7 @@ from typing import get_args
 from prometheus_client.core import GaugeMetricFamily, Metric
 
 from monitor.alerts.events import benchmark_alerts
+from monitor.benchmarks.notices import weighed
 from monitor.conditions import (
     HEALTH_DROPPED,
     SCORE_DRIFTED,
@@ -19,6 +20,7 @@ from monitor.population import FIELD_NAME
 from monitor.records import Record
 from monitor.scoring import HORIZONS, QUANTILES, Figures, level_fields
 from monitor.state.current import State, per_state
+from monitor.state.sentences import verdict_sentence
 from monitor.state.standings import Standing
 from monitor.surfaces.metrics import Sample, exposition, gauge
 
@@ -137,6 +139,7 @@ def _of_the_field(rows: Sequence[Standing], alerts: Mapping[tuple[str, str], Rec
     ]
     yield from benchmark_metrics(holding, (*VERDICT_CONDITIONS, *others))
     yield from _standing_metrics(rows)
+    yield from _in_words(rows)
     falls = {name: one["fall"] for (name, condition), one in alerts.items() if condition == HEALTH_DROPPED}
     yield gauge(
         "benchmark_health_fall_ratio",
@@ -190,6 +193,37 @@ def _standing_metrics(rows: Sequence[Standing]) -> Iterator[Metric]:
         "Always 1; the best replacement for a worn benchmark",
         ["replacement"],
         (([row.benchmark, best.benchmark], 1) for row in rows for best in row.background.replacements[:1]),
+    )
+
+
+def _in_words(rows: Sequence[Standing]) -> Iterator[Metric]:
+    """What the dashboards say of a benchmark."""
+    newer = {row.benchmark: row.background.newer.name for row in rows if row.background.newer}
+    yield _benchmark_gauge(
+        "summary_info",
+        "Always 1; the advice in words, and the name of the newer edition",
+        ["summary", "edition"],
+        (([row.benchmark, verdict_sentence(row), newer.get(row.benchmark, "")], 1) for row in rows),
+    )
+    yield _benchmark_gauge(
+        "notice_info",
+        "Always 1; a notice, and its weight in the verdict",
+        ["date", "who", "text", "url", "weight"],
+        dict.fromkeys(
+            ((row.benchmark, str(one.date), one.who, one.text, one.url or "", weight), 1)
+            for row in rows
+            for one, weight in weighed(row)
+        ),
+    )
+    yield _benchmark_gauge(
+        "candidate_rank",
+        "Place of a benchmark to run in its place, 1 for the best",
+        ["candidate", "name", "reason"],
+        (
+            ([row.benchmark, one.benchmark, one.name, one.reason], place)
+            for row in rows
+            for place, one in enumerate(row.background.replacements, 1)
+        ),
     )
 
 

@@ -9,6 +9,7 @@ from monitor.records import Record
 from monitor.state.current import State
 from monitor.state.standings import Standing
 from monitor.store import Subject, events
+from monitor.training.curves import CURVES_NOTE, stored_curves
 from monitor.training.sentences import some_of
 from monitor.training.standings import STANDINGS_NOTE, active_runs, run_standings
 
@@ -20,10 +21,11 @@ def judge(state: State, _: Sequence[Standing]) -> Judgement:
     with state.store.read() as transaction:
         holding = [one for one in events.latest(transaction, [RUN_REGRESSED]) if one.started]
         noted = noted_figures(transaction)
-    judgement = Judgement([], notes={STANDINGS_NOTE: []})
+    judgement = Judgement([], notes={STANDINGS_NOTE: [], CURVES_NOTE: []})
     for run in active_runs(state):
         rows = [row.model_dump(mode="json") for row in run_standings(state, [run])]
         judgement.notes[STANDINGS_NOTE] += rows
+        judgement.notes[CURVES_NOTE] += stored_curves(run, state.dataset.benchmarks.facts)
         fallen = sorted((row for row in rows if row["regression"]), key=_worst_first)
         starts = [one for one in holding if one.run == run.family]
         if fallen and not starts:  # It is filed under the worst benchmark at its start, and stays there.

@@ -7,6 +7,7 @@ from monitor.state.runs import all_runs
 from monitor.surfaces.charts import Figure, dots, figure_of, in_points, line
 from monitor.surfaces.links import api_address
 from monitor.surfaces.pages import Pages, Visit
+from monitor.training.curves import axis_of
 from monitor.training.questions import AgainstRun, paired_curves, signals
 from monitor.training.sentences import curve_sentence, figure, place, some_of
 from monitor.wording import in_short
@@ -42,11 +43,10 @@ def runs_page(visit: Visit[AgainstRun]) -> Response:
 
 
 def _chart(curve: Curve, other: Curve | None) -> Figure:
-    """By tokens beside another run. Else by the first of steps, tokens and number that all points have."""
+    """By tokens beside another run."""
     points = [point for point in curve.points if not other or point.tokens is not None]
-    steps, tokens = [point.step for point in points], [point.tokens for point in points]
-    axes = {"Step": [None] if other else steps, "Tokens": tokens, "Checkpoint": range(1, len(points) + 1)}
-    axis, x = next((name, list(places)) for name, places in axes.items() if None not in places)
+    name, places = ("tokens", {one.position: one.tokens for one in points}) if other else axis_of(points)
+    axis, x = name.title(), list(places.values())
     kind, scale = ("Loss", 1) if curve.is_loss else ("Score", 100)
 
     def scores_of(some: list[Point]) -> list[float | None]:
@@ -67,8 +67,8 @@ def _chart(curve: Curve, other: Curve | None) -> Figure:
             line("Chance", x[:1] + x[-1:], in_points([curve.chance] * 2), "--muted", dash="dash", width=1)
         )
     if fell := [at for at, point in enumerate(points) if point.regression]:
-        places = [x[at] for at in fell], [scores[at] for at in fell], [names[at] for at in fell]
-        data.append(dots("Regressed", *places, symbol="x", size=11, color="var(--retire)"))
+        marked = [x[at] for at in fell], [scores[at] for at in fell], [names[at] for at in fell]
+        data.append(dots("Regressed", *marked, symbol="x", size=11, color="var(--retire)"))
     if not curve.is_loss:
         return figure_of(data, kind, {"title": {"text": axis}})
     finer = {"hovertemplate": "%{x}, %{y:.4g}<extra></extra>"}

@@ -13,6 +13,7 @@ import pytest
 import time_machine
 
 from monitor import clock
+from tests.grafana.screen import screen
 from tests.grafana.viewer import Viewer
 from tests.runs.training import checkpoints
 from tests.support.product import (
@@ -35,6 +36,7 @@ from tests.support.servers import Site, program, wait_for
 ROLES = Path(__file__).resolve().parents[2] / "grafana" / "postgresql"
 ODD_NAME, ODD_DOMAIN = """Quinn's "Quiz" v1.1+""", "c++ (v1.1)"
 ODD_SCORES = [0.30, 0.34, 0.38, 0.42, 0.46, 0.50, 0.54, 0.58, 0.62, 0.66, 0.70, 0.74, 0.78, 0.81, 0.82, 0.83]
+NOTICE = 'Item 7 reads <b>"a\\b"</b> & costs $benchmark.'
 LATE_MODEL, LATE_SCORE = "vega-1", 0.85
 
 
@@ -78,6 +80,16 @@ def invented_rows():
     ]
 
 
+def run_rows():
+    """Its score collapses at the second checkpoint."""
+    rows = [*checkpoints([0.15, 0.01], ODD_NAME), *checkpoints([14.0, 12.5], "Prose", stderr=None)]
+    metrics = ["acc", "acc", "ppl", "ppl"]
+    return [
+        row | {"metric": metric, "tokens": (1 + at % 2) * 10**9}
+        for at, (row, metric) in enumerate(zip(rows, metrics, strict=True))
+    ]
+
+
 @dataclass
 class Installation:
     viewer: Viewer
@@ -110,12 +122,12 @@ def installed(folder, postgres, recorded_mirror=None):
             import_rows([*odd_rows(), *invented_rows()], "--source", "lab")
         else:
             _record_some_days(mirror)
-        import_rows(checkpoints([0.15, 0.01], ODD_NAME), "--source", "training")
+        import_rows(run_rows(), "--source", "training")
         bhi("collect")
         ranking = by_benchmark(bhi("rank"))
         odd = bhi("resolve", "benchmark", ODD_NAME)[0]["id"]
         backfilled = list(dict.fromkeys([odd, *list(ranking)[:5]]))
-        backfill(folder, *backfilled)
+        backfill(folder, *backfilled if recorded_mirror else ())
         replicas = [running.enter_context(serving()) for _ in range(2)]
         server = running.enter_context(prometheus(folder, *(replica.port for replica in replicas)))
         settled = (
@@ -123,7 +135,8 @@ def installed(folder, postgres, recorded_mirror=None):
         )
         wait_for(lambda: server.query(f"({settled}) and on () bhi_store_up offset 2s"), "both replicas")
         patch.undo()
-        yield Installation(Viewer(server, reader), environment, ranking, odd, backfilled)
+        viewer = Viewer(server, reader, running.enter_context(screen()))
+        yield Installation(viewer, environment, ranking, odd, backfilled)
 
 
 def backfill(folder, *arguments):
@@ -139,6 +152,7 @@ def _settings(hooks, with_board):
     return (
         f"[benchmarks.{json.dumps(ODD_NAME)}]\n"
         + f'domain = "{ODD_DOMAIN}"\ntools_optional = true\n'
+        + f"notices = [{{date = 2026-01-05, who = 'Lab', url = 'https://lab.example/', text = '{NOTICE}'}}]\n"
         + f"[cohorts.chosen]\nmodels = {json.dumps([f'lumen-{number}' for number in range(1, 9)])}\n"
         + "".join(f'[notify.targets.{name}]\nurl = "{address}/{name}"\n' for name in ("taken", "refused"))
         + (Board(None).settings() if with_board else "")

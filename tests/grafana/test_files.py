@@ -65,12 +65,6 @@ def test_links_keep_the_chosen_data_sources_and_encode_nothing_twice(file):
         assert not url.startswith("$") or url.endswith(":raw}")
 
 
-@each_file
-def test_a_merged_table_has_several_queries_since_grafana_numbers_only_their_values(file):
-    merged = [one for one in json.loads(file.read_text())["panels"] if one.get("transformations")]
-    assert all(len(panel["targets"]) > 1 for panel in merged)
-
-
 @pytest.mark.parametrize("history", ["postgresql", "prometheus"])
 def test_links_from_dashboards_and_alerts_lead_to_a_dashboard_and_its_variable(history):
     files = [SHIPPED / "rules.yml", *(DASHBOARDS / history).iterdir()]
@@ -86,7 +80,7 @@ def test_links_from_dashboards_and_alerts_lead_to_a_dashboard_and_its_variable(h
 @pytest.mark.parametrize("name", ["overview", "benchmark", "compare"])
 def test_without_postgresql_only_the_per_score_panels_go(name):
     full, plain = (load(history, name)["panels"] for history in ("postgresql", "prometheus"))
-    renamed = {"Best score and outlook": "Scores, best score and outlook"}
+    renamed = {"Best score over time": "Each model's score, and the best"}
 
     missing = {one["title"] for one in full} - {renamed.get(one["title"], one["title"]) for one in plain}
     assert missing <= {"Scores behind each move"}

@@ -1,10 +1,11 @@
-"""Opens a dashboard as Grafana would, short of drawing it: variables, macros, queries and transformations."""
+"""Opens a dashboard. This stands in for Grafana's server: its variables, macros and data sources."""
 
 import json
 import re
 import time
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from decimal import Decimal
 from pathlib import Path
 
 import psycopg
@@ -18,6 +19,7 @@ _STEPS = (1, 60, 600, 3600, 6 * 3600, DAY, 7 * DAY)
 _MOST_POINTS = 1500
 _REFERENCE = re.compile(r"\$\{(\w+):(\w+)\}|\$([a-z]\w*)")
 _ALL = "$__all"
+_FIELD_TYPES = {"timestamptz": "time", "text": "string", "varchar": "string", "bool": "boolean"}
 
 
 def load(history, name):
@@ -36,28 +38,38 @@ def _moment(seconds):
 class View:
     options: dict = field(default_factory=dict)  # Of each variable.
     panels: dict = field(default_factory=dict)  # By title: a table's rows, or each series by its name.
+    cells: dict = field(default_factory=dict)  # A table's rows as they are worded.
+    texts: dict = field(default_factory=dict)  # All that can be read in each panel.
     annotations: dict = field(default_factory=dict)  # By name: (time, text).
-    ran: int = 0
     empty: list = field(default_factory=list)  # The queries that gave no value.
+    faults: list = field(default_factory=list)
 
 
 class Viewer:
-    def __init__(self, prometheus, database_url):
-        self._prometheus, self._database_url = prometheus, database_url
+    def __init__(self, prometheus, database_url, screen):
+        self._prometheus, self._database_url, self.screen = prometheus, database_url, screen
 
-    def open(self, board, start=None, end=None, **chosen):
-        self._now = time.time()
+    def open(self, board, start=None, end=None, theme="dark", **chosen):
+        view = self.look_at(board, start, end, theme, **chosen)
+        assert view.faults == []
+        return view
+
+    def look_at(self, board, start=None, end=None, theme="dark", **chosen):
+        self._now = int(time.time())
         ends = (start or board["time"]["from"], end or board["time"]["to"])
         self._range = [self._now + _seconds(text.removeprefix("now")) for text in ends]
         self._view, self._values, self._types = View(), {}, {}
         for variable in board["templating"]["list"]:
             self._choose(variable, chosen.get(variable["name"]))
-        for panel in board["panels"]:
-            if panel["type"] != "text":
-                self._view.panels[panel["title"]] = self._panel(panel)
+        drawn = self.screen.draw(list(map(self._with_replies, board["panels"])), theme)
+        for panel, content in zip(board["panels"], drawn, strict=True):
+            self._note(panel, content)
         for annotation in board["annotations"].get("list", ()):
             self._view.annotations[annotation["name"]] = self._annotation(annotation)
         return self._view
+
+    def query(self, expression):
+        return self._prometheus.query(expression)
 
     def _is_sql(self, owner):
         source = owner["datasource"]
@@ -81,8 +93,8 @@ class Viewer:
     def _options(self, variable):
         query = variable["query"]
         if self._is_sql(variable):
-            rows = self._sql(query, self._range)
-            assert all(list(row) == ["__text", "__value"] for row in rows)
+            types, rows = self._sql(query, self._range)
+            assert list(types) == ["__text", "__value"]
             return [row["__value"] for row in rows]
         if found := re.fullmatch(r"label_values\((.+), (\w+)\)", query):
             asked = {"match[]": self._promql(found[1]), "start": self._range[0], "end": self._range[1]}
@@ -94,7 +106,6 @@ class Viewer:
         return [re.search(variable["regex"].strip("/"), line)[1] for line in lines]
 
     def _counted(self, query, result, has_values=True):
-        self._view.ran += 1
         if not (result and has_values):
             self._view.empty.append(query)
         return result
@@ -108,11 +119,13 @@ class Viewer:
                 return "".join(values)
             return f"({'|'.join(re.sub(r'[][$^*{}+?.()|]', _twice_escaped, value) for value in values)})"
 
-        expanded = _REFERENCE.sub(escaped, expression)
-        assert "$" not in expanded.replace("\\$", ""), expanded
+        expanded = _REFERENCE.sub(escaped, expression.replace("${__to:date:seconds}", str(self._range[1])))
+        assert not re.search(r"(?<!\\)\$\D", expanded), expanded
         return expanded
 
     def _sql(self, query, span):
+        """Each column's type, and the rows."""
+
         def quoted(reference):
             values, _ = self._values[reference[1]]
             assert reference[2] == "sqlstring"
@@ -124,12 +137,14 @@ class Viewer:
         sql = _REFERENCE.sub(quoted, sql.replace("$__timeFrom()", first).replace("$__timeTo()", last))
         assert "$" not in sql, sql
         with psycopg.connect(self._database_url, row_factory=psycopg.rows.dict_row) as connection:
-            rows = connection.execute(sql).fetchall()
+            reply = connection.execute(sql)
+            types = {one.name: _FIELD_TYPES.get(one.type_display, "number") for one in reply.description}
+            rows = reply.fetchall()
         filled = any(value is not None for row in rows for name, value in row.items() if name != "time")
-        return self._counted(query, rows, filled)
+        return types, self._counted(query, rows, filled)
 
     def _instant(self, expression, span):
-        query = self._promql(expression.replace("$__range", f"{span[1] - span[0]:.0f}s"))
+        query = self._promql(expression.replace("$__range", f"{span[1] - span[0]}s"))
         reply = self._prometheus.get("/api/v1/query", query=query, time=span[1])
         assert reply["data"]["resultType"] == "vector"
         return self._counted(expression, reply["data"]["result"])
@@ -142,82 +157,67 @@ class Viewer:
         reply = self._prometheus.get("/api/v1/query_range", query=query, start=start, end=end, step=step)
         return self._counted(target["expr"], reply["data"]["result"])
 
-    def _panel(self, panel):
+    def _with_replies(self, panel):
         span = [self._now - _seconds(panel["timeFrom"]), self._now] if "timeFrom" in panel else self._range
-        if panel["type"] == "table":
-            if self._is_sql(panel):
-                (target,) = panel["targets"]
-                assert target["format"] == "table"
-                return self._sql(target["rawSql"], span)
-            return self._table(panel, span)
-        series = {}
-        for target in panel["targets"]:
-            found = (
-                self._sql_series(target, span) if self._is_sql(panel) else self._series(panel, target, span)
-            )
-            for name, points in found:
-                assert name not in series, f"{panel['title']} has two series called {name}"
-                series[name] = points
-        return series
-
-    def _series(self, panel, target, span):
-        assert target["instant"] == (panel["type"] == "stat") != target["range"]
-        if target["instant"]:
-            result = self._instant(target["expr"], span)
-            return [(_legend(target["legendFormat"], one), float(one["value"][1])) for one in result]
-        return [
-            (_legend(target["legendFormat"], one), {_moment(at): float(value) for at, value in one["values"]})
-            for one in self._over_time(target, span)
+        replies = [
+            {"refId": target["refId"], "fields": fields}
+            for target in panel.get("targets", ())
+            # A query that finds nothing gets one frame with no fields.
+            for fields in (self._sql_frames if self._is_sql(panel) else self._frames)(target, span) or [[]]
         ]
+        return panel | {"span": span, "replies": replies}
 
-    def _sql_series(self, target, span):
-        rows = self._sql(target["rawSql"], span)
-        times = [row.pop("time") for row in rows]
-        assert all(isinstance(at, datetime) for at in times)
-        assert times == sorted(times)
-        series = {}
-        for at, row in zip(times, rows, strict=True):
-            if "metric" in row:
-                assert target["format"] == "time_series"
-                row = {row["metric"]: row["value"]}
-            for name, value in row.items():
-                # In a time series, Grafana would take a column of text for the series' names.
-                assert isinstance(value, float | int | None) or target["format"] == "table"
-                assert at not in series.setdefault(name, {}), "a chart keeps one value for each moment"
-                series[name][at] = value
-        return series.items()
-
-    def _table(self, panel, span):
-        merge, organize = panel["transformations"]
-        assert (merge["id"], organize["id"]) == ("merge", "organize")
+    def _frames(self, target, span):
+        assert target["instant"] != target["range"]
         frames = []
-        for target in panel["targets"]:
-            assert (target["format"], target["instant"]) == ("table", True)
-            frames.append(
-                [
-                    {
-                        "Time": one["value"][0],
-                        **one["metric"],
-                        f"Value #{target['refId']}": float(one["value"][1]),
-                    }
-                    for one in self._instant(target["expr"], span)
+        for one in (
+            self._instant(target["expr"], span) if target["instant"] else self._over_time(target, span)
+        ):
+            times, values = zip(*one.get("values") or [one["value"]], strict=True)
+            legend = target["legendFormat"]
+            config = {} if legend == "__auto" else {"displayNameFromDS": _legend(legend, one)}
+            value = _field("Value", "number", map(float, values)) | {
+                "labels": one["metric"],
+                "config": config,
+            }
+            frames.append([_field("Time", "time", map(_moment, times)), value])
+        return frames
+
+    def _sql_frames(self, target, span):
+        types, rows = self._sql(target["rawSql"], span)
+        if target["format"] == "time_series" and rows:
+            times = [row["time"] for row in rows]
+            assert times == sorted(times)
+            if list(types) == ["time", "metric", "value"]:
+                cells = {(row["time"], row["metric"]): row["value"] for row in rows}
+                assert len(cells) == len(rows), "a series keeps one value for each moment"
+                names = sorted({name for _, name in cells})
+                rows = [
+                    {"time": at} | {name: cells.get((at, name)) for name in names} for at in sorted({*times})
                 ]
-            )
-        fields = [{name for row in frame for name in row} for frame in frames if frame]
-        keys = sorted(set.intersection(*fields)) if fields else []
-        merged = {}
-        for frame in frames:
-            for row in frame:
-                known = merged.setdefault(tuple(row.get(key) for key in keys), {})
-                assert all(known.get(name, value) == value for name, value in row.items()), "a row is split"
-                known.update(row)
-        names, hidden = organize["options"]["renameByName"], organize["options"]["excludeByName"]
-        assert set().union(*fields) <= {*names, *hidden}
-        return [{title: row.get(name) for name, title in names.items()} for row in merged.values()]
+                types = {"time": "time"} | dict.fromkeys(names, "number")
+            assert "string" not in types.values()
+        return rows and [[_field(name, kind, (row[name] for row in rows)) for name, kind in types.items()]]
+
+    def _note(self, panel, content):
+        view, title = self._view, panel["title"]
+        view.texts[title] = content["text"].removeprefix(title).strip()
+        view.faults += [f"{title} {fault}" for fault in content["faults"]]
+        frames = [] if content["isEmpty"] else list(filter(None, content["frames"]))
+        if panel["type"] == "table":
+            fields = frames[0] if frames else []
+            view.panels[title] = _rows({one["name"]: _values(one) for one in fields})
+            view.cells[title] = _rows({one["name"]: one["texts"] for one in fields})
+        elif panel["type"] in ("stat", "bargauge"):
+            view.panels[title] = dict(content["numbers"])
+        elif panel["type"] != "text":
+            series = [(one["name"], _points(along, one)) for along, *others in frames for one in others]
+            view.panels[title] = dict(series)
+            assert len(series) == len(view.panels[title]), f"{title} has two series of one name"
 
     def _annotation(self, annotation):
         if self._is_sql(annotation):
-            rows = self._sql(annotation["target"]["rawSql"], self._range)
+            _, rows = self._sql(annotation["target"]["rawSql"], self._range)
             assert all(isinstance(row["time"], datetime) and row["text"] for row in rows)
             return [(row["time"], row["text"]) for row in rows]
         return sorted(
@@ -228,9 +228,26 @@ class Viewer:
         )
 
 
+def _field(name, kind, values):
+    plain = {datetime: lambda at: 1000 * at.timestamp(), Decimal: float}
+    return {"name": name, "type": kind, "values": [plain.get(type(one), lambda x: x)(one) for one in values]}
+
+
+def _values(field):
+    return [_moment(one / 1000) if one and field["type"] == "time" else one for one in field["values"]]
+
+
+def _rows(columns):
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def _points(along, field):
+    return {at: value for at, value in zip(_values(along), field["values"], strict=True) if value is not None}
+
+
 def _twice_escaped(special):
     return "\\\\" + special[0]
 
 
 def _legend(pattern, series):
-    return re.sub(r"\{\{(\w+)\}\}", lambda label: series["metric"][label[1]], pattern)
+    return re.sub(r"\{\{(\w+)\}\}", lambda label: series["metric"].get(label[1], ""), pattern)
