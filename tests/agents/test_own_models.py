@@ -7,6 +7,7 @@ import pytest
 from monitor.service import open_service
 from monitor.state.watching import save_watch_list
 from monitor.surfaces.public_copy import PublicCopy
+from monitor.wording import NO_SCORES
 from tests.support.agent import agent, recent
 from tests.support.product import HEALTHY, SATURATED, as_csv, bhi, import_rows, run_bhi, write_settings
 
@@ -188,3 +189,12 @@ def test_a_cohorts_unreleased_member_is_left_out_before_it_has_a_score(tmp_path)
     write_settings(f'[cohorts.peers]\nmodels = [{PEERS}, "unbornix-9"]')
     import_rows(PUBLIC, "--public")
     assert "unbornix-9" not in PublicCopy(tmp_path).of(open_service()).settings.cohorts["peers"].models
+
+
+@pytest.mark.slow
+def test_a_store_of_own_scores_alone_is_empty_to_an_agent_and_says_why():
+    import_rows(recent("VaultBench", HEALTHY, "zephyrine"), "--source", "skunkworks")
+    with agent() as one:
+        answers = {name: one.call(name)[0] for name in one.tools}
+    assert secrets_in(answers) == {}
+    assert all(NO_SCORES in text and NOTE.search(text) for text in answers.values())
