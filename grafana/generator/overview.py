@@ -43,7 +43,7 @@ from grafana.generator.styles import (
     words,
 )
 from monitor import wording
-from monitor.conditions import ADVICE, ALERTS, CONDITIONS
+from monitor.conditions import ADVICE, ALERTS
 
 _IN_DOMAIN = 'domain=~"$domain"'
 _SHOWN = latest("benchmark_info", _IN_DOMAIN, 'watched=~"$watched"')
@@ -141,7 +141,7 @@ def _firing() -> table.Panel:
     )
     dated = relabelled(f"-{worse} or {every}", "since", "$1", "since", "(.+)T.+")
     whose = f'label_join({named(dated)}, "whose", "", "cohort", "family")'
-    headings = {name: (CONDITIONS[name].starts.removeprefix("is "), None) for name in ALERTS}
+    headings = {name: (wording.words(name), None) for name in ALERTS}
     return newest_first(
         joined(
             "Firing alerts",
@@ -152,8 +152,8 @@ def _firing() -> table.Panel:
             f"or {relabelled(_DOWN, 'condition', 'Unknown: the service is down')}",
             {
                 **NAMED,
-                "Alert": (Label("condition"), words(headings) + WRAPPED + width(200)),
-                "For": (Label("whose"), WRAPPED + width(90)),
+                "Alert": (Label("condition"), words(headings) + WRAPPED + width(150)),
+                "For": (Label("whose"), WRAPPED + width(120)),
                 "Since": (Label("since"), width(105)),
             },
         ),

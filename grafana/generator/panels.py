@@ -89,7 +89,7 @@ def chances(title: str, about: str, empty: str, queries: Sequence[Query], style:
         .display_mode(common.BarGaugeDisplayMode.BASIC)
         .value_mode(common.BarGaugeValueMode.TEXT)
         .name_placement(common.BarGaugeNamePlacement.LEFT)
-        .text(build.VizTextDisplayOptions().title_size(14).value_size(14))
+        .text(build.VizTextDisplayOptions().title_size(12).value_size(14))  # It leaves room for no more.
         .sizing(common.BarGaugeSizing.MANUAL)
         .min_viz_height(16)
         .max_viz_height(40)

@@ -23,6 +23,8 @@ function isCut(text) {
   const range = new Range();
   range.selectNodeContents(text);
   const own = range.getBoundingClientRect();
+  const cell = text.parentElement.closest("[role=gridcell]")?.getBoundingClientRect();
+  if (cell && own.height > cell.height) return true;
   let scrolls = false;
   return [...ancestors(text.parentElement)].some((element) => {
     const { overflowX, overflowY } = getComputedStyle(element);
