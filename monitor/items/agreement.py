@@ -9,6 +9,7 @@ import pandas as pd
 from pydantic import Field
 
 from collectors.tables.items import Item, field_name
+from monitor.catalog import BenchmarkCatalog
 from monitor.errors import NotFoundError, UserError, option
 from monitor.items import results
 from monitor.items.answers import kendall, tabulate, well_covered
@@ -77,16 +78,16 @@ def agreement(context: Context, request: AgreementRequest) -> Answer[Agreement]:
 def _compared(state: State, request: AgreementRequest) -> Agreement:
     items = Index.of(state.settings.home).items()
     saved = {each.name: tabulate(each.rows).scores for each in results.load(state)}
-    results.check_known(filter(None, [request.results]), saved, "No results are called")
-    scores = scores_of(items, saved, request.results or "")
-    trusted = scores[scores.index.isin(_selected(items, request.trusted))]
+    preferred = results.load(state, [request.results])[0].name if request.results else ""
+    scores = scores_of(items, saved, preferred)
+    trusted = scores[scores.index.isin(_selected(state.catalog, items, request.trusted))]
     if trusted.empty:
         raise UserError(f"No results are indexed for the items of {request.trusted}.")
     ran = scores[well_covered(trusted)].count(axis="columns")
     comparable = ran.index[2 * ran >= ran.max()]
     notes: list[str] = []
     if request.items:
-        selected = comparable.intersection(_selected(items, request.items))
+        selected = comparable.intersection(_selected(state.catalog, items, request.items))
         places = np.random.default_rng([request.seed, 1]).permutation(selected)[: request.k].tolist()
     else:
         places, notes = _retrieved(state.settings, request, {items[place]: place for place in comparable})
@@ -129,11 +130,14 @@ def scores_of(
     return merged.sort_index()
 
 
-def _selected(items: Sequence[Item], selection: str) -> list[int]:
+def _selected(catalog: BenchmarkCatalog, items: Sequence[Item], selection: str) -> list[int]:
     """The places of the items in `SUITE` or `SUITE:LABEL,LABEL`. Case and separators do not matter."""
     suites = {item.suite for item in items}
     written, _, labels = (selection, "", "") if selection in suites else selection.partition(":")
-    places = [place for place, item in enumerate(items) if _same(item.suite, written, suites)]
+    meant = [suite for suite in suites if _same(suite, written, suites)] or results.named_by(
+        catalog, written, {suite: catalog.resolve(suite).id for suite in suites}
+    )
+    places = [place for place, item in enumerate(items) if item.suite in meant]
     if not places:
         raise NotFoundError(f"No indexed suite is called {written!r}. There are: {name_list(suites)}.")
     if not labels:

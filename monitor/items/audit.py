@@ -44,6 +44,8 @@ class Summary:
     best_score: float
     ceiling_low: float
     ceiling_high: float
+    headroom_low: float  # From the best score to each end of the ceiling.
+    headroom_high: float
     leaders: list[Leader]
     shared: int  # The questions that every leader ran, on which they are scored and compared.
     pairs: tuple[PairedTest, ...]
@@ -123,6 +125,8 @@ def audit(
         best_score=best,
         ceiling_low=ceiling_low,
         ceiling_high=ceiling_high,
+        headroom_low=max(ceiling_low - best, 0),
+        headroom_high=max(ceiling_high - best, 0),
         leaders=leaders.leaders,
         shared=leaders.items,
         pairs=leaders.pairs,

@@ -15,7 +15,7 @@ from monitor.items import results
 from monitor.items.answers import tabulate
 from monitor.items.audit import Audit, AuditedItem, Summary, audit
 from monitor.items.leaders import Leaders, compare_leaders
-from monitor.items.result_files import joined_rows, mixed_benchmarks, name_list, read_results, whole_of
+from monitor.items.result_files import joined_rows, mixed_benchmarks, name_list, read_results
 from monitor.records import Record
 from monitor.state.current import State
 from monitor.store import reviews
@@ -109,7 +109,7 @@ def audit_of(context: Context, request: AuditRequest) -> Audit:
 def audit_saved(state: State, names: Sequence[str], *, top: int = 5, size: int | None = None) -> Audit:
     """Each name is a set of results, or a benchmark, which stands for all its sets."""
     catalog, saved = state.catalog, {each.name: each.benchmark for each in results.saved_sets(state)}
-    benchmarks = {name: saved.get(name) or whole_of(catalog, name) for name in names}
+    benchmarks = {name: results.benchmark_of(state, name) for name in names}
     if unknown := [name for name, benchmark in benchmarks.items() if benchmark not in saved.values()]:
         raise NotFoundError(f"No file or saved results are called {unknown[0]!r}. Saved: {name_list(saved)}.")
     if len(set(benchmarks.values())) > 1:
@@ -130,7 +130,8 @@ def audit_saved(state: State, names: Sequence[str], *, top: int = 5, size: int |
 def ceiling_sentence(found: Summary) -> str:
     return (
         f"The true ceiling is from {points(found.ceiling_low)} to {points(found.ceiling_high)}. "
-        f"The best model scores {points(found.best_score)}."
+        f"The best model scores {points(found.best_score)}. Of the {points(1 - found.best_score)} points "
+        f"that it leaves, {points(found.headroom_low)} to {points(found.headroom_high)} are real headroom."
     )
 
 

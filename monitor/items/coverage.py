@@ -1,8 +1,4 @@
-"""How many items test each facet of a use case (BenchBrowser's content validity, arXiv 2603.18019).
-
-Similarity alone cannot count them: to a small model, Java code is as near to "writing COBOL" as to "writing
-Java". So an item must also show the facet, by its label, its syntax or its words.
-"""
+"""How many items test each facet of a use case (BenchBrowser's content validity, arXiv 2603.18019)."""
 
 import re
 from collections.abc import Sequence
@@ -15,9 +11,9 @@ from pydantic import Field
 from collectors.tables.items import Item
 from monitor.errors import UserError
 from monitor.items.embedder import Vectors
-from monitor.items.languages import language_named, subject_of
-from monitor.items.ranking import best, words
-from monitor.items.search import UNJUDGED, Searcher, checked_query
+from monitor.items.facets import of_facet
+from monitor.items.ranking import best
+from monitor.items.search import UNJUDGED, checked_query
 from monitor.items.searching import (
     COPIES_NOTE,
     Count,
@@ -36,13 +32,6 @@ from monitor.surfaces.terminal import Column, columns
 
 _MAX_FACETS = 50
 _PLACE = re.compile(r"\{\w*\}")
-# Cosines with the whole phrase, measured with all-MiniLM-L6-v2.
-_NEAR_IF_MENTIONED = 0.25
-_NEAR = 0.30
-_GAIN = 0.15
-# Cosines with a coding task's subject: the least that counts, and the least lead over the median item.
-_NEAR_SUBJECT = 0.35
-_LEAD = 0.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,13 +85,10 @@ def _covered(state: State, request: CoverageRequest) -> Coverage:
     endpoint, use_case = request.endpoint(state.settings), checked_query(request.q)
     notes += [*searcher.notes, *([] if endpoint else [UNJUDGED])]
     parts = _PLACE.split(use_case if _PLACE.search(use_case) else f"{use_case} {{}}")
-    rest, facets = "".join(parts), []
+    facets = []
     for facet in dict.fromkeys(map(checked_query, request.facet)):
         phrase = checked_query(facet.join(parts))
-        if language := language_named(facet):
-            nearness, counted = _on_subject(searcher, language, subject_of(rest), phrase)
-        else:
-            nearness, counted = _on_topic(searcher, facet, phrase, rest)
+        nearness, counted = of_facet(searcher, phrase, facet)
         rows, grades = _ordered(nearness, counted), list[int]()
         if endpoint:
             given, failure = endpoint.judge(phrase, [searcher.texts[row] for row in rows[: request.k]])
@@ -138,47 +124,7 @@ def _facet_coverage(
     )
 
 
-def _on_subject(searcher: Searcher, language: str, subject: str, phrase: str) -> tuple[Vectors, Bools]:
-    """Each item's nearness to a coding task's subject, and whether it counts. Without one, all code does."""
-    written = searcher.in_language(language)
-    nearness = searcher.cosines(subject or phrase)
-    if nearness is None:
-        on_subject = searcher.words.having_all(words(subject)) | (not subject)
-        return searcher.words.scores(subject or phrase), written & on_subject
-    if not (subject and written.any()):
-        return nearness, written
-    # Some subjects are a little near to all code, so an item must get halfway from the median to the nearest.
-    usual = min(float(np.median(nearness[written])), _NEAR)
-    least = max(_NEAR_SUBJECT, usual + max(_LEAD, (float(nearness.max()) - usual) / 2))
-    return nearness, written & (nearness >= least)
-
-
-def _on_topic(searcher: Searcher, facet: str, phrase: str, rest: str) -> tuple[Vectors, Bools]:
-    """Each item's nearness to the phrase, and whether it counts for a facet that is not a language."""
-    labelled, mentioned = _labelled(searcher, facet), searcher.mentioning(facet)
-    nearness, without_facet = searcher.cosines(phrase), searcher.cosines(rest)
-    if nearness is None or without_facet is None:
-        return searcher.words.scores(phrase), labelled | (mentioned & (searcher.words.scores(rest) > 0))
-    shown = labelled | (mentioned & (nearness >= _NEAR_IF_MENTIONED))
-    gained = (nearness >= _NEAR) & (nearness - without_facet >= _GAIN)
-    return nearness, shown | (gained & _sharing_a_label(searcher, shown))
-
-
 def _ordered(nearness: Vectors, counted: Bools) -> Ints:
     """The counted rows and then the rest, each nearest first."""
     rows = best(nearness, len(nearness))
     return rows[np.argsort(~counted[rows], kind="stable")]
-
-
-def _sharing_a_label(searcher: Searcher, counted: Bools) -> Bools:
-    """The items that have the suite and label of a counted one."""
-    places = [(copies[0].suite, copies[0].label) for copies in searcher.groups]
-    shown = {places[row] for row in np.flatnonzero(counted)}
-    return np.array([place in shown for place in places])
-
-
-def _labelled(searcher: Searcher, facet: str) -> Bools:
-    wanted = set(words(facet))
-    labels = {item.label for copies in searcher.groups for item in copies}
-    fitting = {label for label in labels if wanted and wanted <= set(words(label))}
-    return np.array([any(item.label in fitting for item in copies) for copies in searcher.groups])

@@ -110,8 +110,7 @@ def _decide(context: Context, request: ItemsRequest, *, broken: bool) -> None:
 
 def _whole_audit(state: State, name: str) -> Audit:
     """Of all the benchmark's sets of results, also where the name is that of one set."""
-    benchmark = next((each.benchmark for each in results.saved_sets(state) if each.name == name), name)
-    return audit_saved(state, [benchmark])
+    return audit_saved(state, [results.benchmark_of(state, name)])
 
 
 def _record(service: Service, decisions: Iterable[Decision]) -> None:

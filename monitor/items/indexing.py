@@ -55,7 +55,11 @@ class IndexRequest(Request):
 def add_to_index(context: Context, request: IndexRequest) -> Answer[InputReport]:
     """Add items and per-item results, and embed what is new. Exits 1 if an input failed."""
     require_extra()
-    results.check_known(request.download, SUITES, "There is no download called")
+    catalog = context.settings.benchmark_catalog()
+    ids = {suite: catalog.resolve(suite).id for suite in SUITES}
+    wanted = [suite for name in request.download for suite in results.named_by(catalog, name, ids)]
+    results.check_known(wanted, SUITES, "There is no download called")
+    request = request.model_copy(update={"download": wanted})
     settings, embedded, warning = context.settings, 0, ""
     index = Index.of(settings.home)
     with index.writing():

@@ -14,10 +14,11 @@ from monitor.items.coverage import CoverageRequest, coverage
 from monitor.items.index import Index, places_by_id
 from monitor.items.indexing import holdings
 from monitor.items.result_files import whole_of
-from monitor.items.results import saved_sets
+from monitor.items.results import benchmark_of, saved_sets
 from monitor.items.searching import NO_EXTRA, SearchRequest, has_extra, search
 from monitor.state.current import State
 from monitor.state.loading import BY_AUDIT
+from monitor.surfaces.errors import Problem
 from monitor.surfaces.links import api_address
 from monitor.surfaces.pages import Pages, Visit
 from monitor.surfaces.parameters import Name, Request
@@ -41,7 +42,7 @@ class AuditSection:
     """What `items/audit_section.html` shows. With no saved results, that is nothing."""
 
     found: Overview | None
-    problem: str
+    problem: Problem | None
     pager: Pager
     is_paged: bool
 
@@ -77,8 +78,10 @@ class _AuditPage(Request):
 
 @router.page("/items/audit", _AuditPage)
 def audit_page(visit: Visit[_AuditPage]) -> Response:
-    audited = sorted({each.benchmark for each in saved_sets(visit.state)})
-    benchmark = visit.query.benchmark or next(iter(audited), "")
+    state, name = visit.state, visit.query.benchmark
+    ids = sorted({each.benchmark for each in saved_sets(state)})
+    audited = [(id_, state.catalog.facts(id_).name) for id_ in ids]
+    benchmark = benchmark_of(state, name) if name else next(iter(ids), "")
     section = audit_section(visit, benchmark, is_paged=True)
     csv = api_address("/items/audit", results=benchmark, format="csv") if section.found else None
     return visit.render_form("items/audit.html", audit=section, audited=audited, benchmark=benchmark, csv=csv)

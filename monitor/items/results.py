@@ -4,9 +4,10 @@ from collections.abc import Collection, Iterable, Mapping
 
 import pandas as pd
 
+from monitor.catalog import BenchmarkCatalog
 from monitor.errors import NotFoundError
 from monitor.exposure import refuse_to_take_own_scores
-from monitor.items.result_files import ResultSet, name_list, with_model_ids
+from monitor.items.result_files import ResultSet, name_list, whole_of, with_model_ids
 from monitor.service import Service
 from monitor.state.current import State
 from monitor.store import QuestionRun, SavedSet, notes, question_results
@@ -21,9 +22,16 @@ def saved_sets(state: State) -> list[SavedSet]:
     return [each._replace(benchmark=state.catalog.resolve(each.benchmark).id) for each in found]
 
 
+def benchmark_of(state: State, name: str) -> str:
+    """The id that is meant by the name of a set of results, or by any name of a benchmark or its part."""
+    saved = {each.name: each.benchmark for each in saved_sets(state)}
+    return saved.get(name) or whole_of(state.catalog, name)
+
+
 def load(state: State, names: Collection[str] = ()) -> list[ResultSet]:
-    """The named sets, or all."""
+    """The named sets, or all. Any other name of a benchmark stands for all its sets."""
     benchmarks = {each.name: each.benchmark for each in saved_sets(state)}
+    names = [one for name in names for one in named_by(state.catalog, name, benchmarks)]
     check_known(names, benchmarks, "No results are called")
     runs: dict[str, list[QuestionRun]] = {name: [] for name in names or benchmarks}
     with state.store.read() as transaction:
@@ -36,6 +44,12 @@ def load(state: State, names: Collection[str] = ()) -> list[ResultSet]:
         for name, of in runs.items()
         if of
     ]
+
+
+def named_by(catalog: BenchmarkCatalog, name: str, known: Mapping[str, str]) -> list[str]:
+    """The name if it is known, or else the known names of its benchmark. `known` gives each one's id."""
+    of_benchmark = [one for one, benchmark in known.items() if benchmark == catalog.resolve(name).id]
+    return [name] if name in known else of_benchmark or [name]
 
 
 def check_known(names: Iterable[str], known: Collection[str], complaint: str) -> None:

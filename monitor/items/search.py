@@ -11,6 +11,7 @@ from collectors.text import printable
 from monitor.errors import UserError
 from monitor.items.embedder import Embedder, Vectors, unit
 from monitor.items.endpoint import Endpoint, EndpointError
+from monitor.items.facets import of_facet, of_languages
 from monitor.items.index import Index, join_duplicates
 from monitor.items.languages import is_written_in, language_named, shows_any_language, split_languages
 from monitor.items.ranking import UNRELATED, Ranker, WordIndex, best, words
@@ -36,7 +37,7 @@ class Found:
     matches: list[Match] = field(default_factory=list)
     anchors: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    withheld: bool = False  # The nearest items seemed unrelated, and were left out.
+    withheld: bool = False  # Some of the nearest items seemed unrelated, and were left out.
 
 
 class Searcher:
@@ -82,6 +83,7 @@ class Searcher:
         among: Bools | None = None,
         *,
         closest: bool = False,
+        facet: str = "",
     ) -> Found:
         """The items that match a use case. With `closest`, the nearest even if they seem unrelated."""
         use_case = checked_query(use_case)
@@ -95,24 +97,42 @@ class Searcher:
         else:
             found.notes.append(UNJUDGED)
         spare = min(count, _MOST_SPARE_CANDIDATES) if endpoint else 0
-        subject, among, languages = self._narrowed(use_case, among)
-        found.matches = self._retrieve([subject or use_case, *found.anchors], count + spare, among)
-        if not found.matches:
-            found.notes.append(f"{_NOTHING}: no item shares a word with it.")
-        elif not (endpoint and self._judge(use_case, endpoint, found)):
-            self._warn_if_unrelated(subject, among, languages, found, keep=closest)
+        subject, allowed = self._narrowed(use_case, among)
+        found.matches = self._retrieve([subject or use_case, *found.anchors], count + spare, allowed)
+        if not (found.matches and endpoint and self._judge(use_case, endpoint, found)):
+            shown = of_facet(self, use_case, facet) if facet else of_languages(self, use_case)
+            if shown:
+                matches = self._showing(*shown, among, count, found.notes)
+            else:
+                matches = self._related(subject, allowed, found)
+            if not closest:
+                found.matches, found.withheld = matches, len(matches) < min(len(found.matches), count)
         del found.matches[count:]
         return found
 
-    def _narrowed(self, use_case: str, among: Bools | None) -> tuple[str, Bools | None, set[str]]:
-        """The text to search for, the items to search among, and the languages that narrowed them."""
+    def _showing(
+        self, nearness: Vectors, counted: Bools, among: Bools | None, count: int, notes: list[str]
+    ) -> list[Match]:
+        """The nearest of the items that `coverage` counts."""
+        rows = np.flatnonzero(counted if among is None else counted & among)
+        if not len(rows):
+            notes.append(f"{_NOTHING}: no item both shows its language or facet, and is near it in meaning.")
+        elif len(rows) > count:
+            notes.append(f"{len(rows):,} items match, and {count:,} are listed.")
+        scores = (nearness if self._ranker else nearness / max(nearness.max(), 1e-9)).clip(0, 1)
+        return [
+            Match(self.groups[row], round(float(scores[row]), 4)) for row in rows[best(scores[rows], count)]
+        ]
+
+    def _narrowed(self, use_case: str, among: Bools | None) -> tuple[str, Bools | None]:
+        """The text to search for, and the items to search among."""
         languages, subject = split_languages(use_case)
         allowed = np.zeros(len(self.texts), bool)
         for language in languages:
             allowed |= self.in_language(language)
         if among is not None:
             allowed &= among
-        return (subject, allowed, languages) if allowed.any() else (use_case, among, set())
+        return (subject, allowed) if allowed.any() else (use_case, among)
 
     def _retrieve(self, texts: list[str], count: int, among: Bools | None) -> list[Match]:
         word_scores = self.words.scores(" ".join(texts))
@@ -147,23 +167,24 @@ class Searcher:
             found.notes.append(f"{_NOTHING}: the judge rejected all {len(grades)} of the nearest items.")
         return any(grade is not None for grade in grades)
 
-    def _warn_if_unrelated(
-        self, subject: str, among: Bools | None, languages: set[str], found: Found, *, keep: bool
-    ) -> None:
-        nearest = found.matches[0].relevance if self._ranker and subject else 1
-        absent = [name for name in _names_in(subject) if not self.mentions(name)]
-        if (absent and nearest < _WEAK) or (nearest < UNRELATED and not self._has_every_word(subject, among)):
-            where = f" in {' or '.join(sorted(map(str.title, languages)))}" if languages else ""
-            reason = f"mentions {', '.join(absent)}" if absent else "is near it in meaning"
-            found.notes.append(f"{_NOTHING}: no item{where} {reason}.")
-            if not keep:
-                found.matches, found.withheld = [], True
-        elif nearest < _WEAK:
-            unseen = [word for word in words(subject) if not self.mentions(word)]
-            lacking = f", or has the word {' or '.join(unseen[:5])}" if unseen else ""
-            found.notes.append(f"Weak matches: no item is close in meaning{lacking}. Read them first.")
-        elif absent:
-            found.notes.append(f"No item mentions {', '.join(absent)}; these match only the rest.")
+    def _related(self, subject: str, among: Bools | None, found: Found) -> list[Match]:
+        """Those of the nearest items that match a use case with no facet. Any doubt becomes a note."""
+        nearest = found.matches[0].relevance if self._ranker and found.matches else 1
+        if absent := [name for name in _names_in(subject) if not self.mentions(name)]:
+            lack = f"mentions {', '.join(absent)}"
+        elif not found.matches:
+            lack = "shares a word with it"
+        elif nearest < UNRELATED and not self._has_every_word(subject, among):
+            lack = "is near it in meaning"
+        else:
+            if nearest < _WEAK:
+                unseen = [word for word in words(subject) if not self.mentions(word)]
+                lacking = f", or has the word {' or '.join(unseen[:5])}" if unseen else ""
+                found.notes.append(f"Weak matches: no item is close in meaning{lacking}. Read them first.")
+            found.notes.append("These are the nearest items. Give a facet to list only those that show it.")
+            return found.matches
+        found.notes.append(f"{_NOTHING}: no item {lack}.")
+        return []
 
     def _has_every_word(self, text: str, among: Bools | None) -> bool:
         """Whether one item has all the text's words of three letters or more."""

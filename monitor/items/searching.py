@@ -20,7 +20,7 @@ from monitor.items.search import Match, Searcher
 from monitor.settings import Settings
 from monitor.state.current import State
 from monitor.state.views import rank
-from monitor.surfaces.parameters import InCommand, InvalidRequestError, Request, Text, argument
+from monitor.surfaces.parameters import InCommand, InvalidRequestError, NameOrBlank, Request, Text, argument
 from monitor.surfaces.question import Answer, Context, question
 from monitor.surfaces.terminal import Block, Column, TextTable, columns, excerpt
 from monitor.wording import points
@@ -72,7 +72,7 @@ class SearchResult:
     suites: list[SuiteShare]
     summary: str
     notes: list[str]
-    withheld: bool  # The nearest items seemed unrelated. Asking for the closest lists them.
+    withheld: bool  # Some of the nearest items seemed unrelated. Asking for the closest lists them.
 
 
 class WithEndpoint(Request):
@@ -96,7 +96,10 @@ class WithEndpoint(Request):
 class SearchRequest(WithEndpoint):
     q: Annotated[Text, argument("TEXT")] = Field(description="A use case, in plain words.")
     k: Count = Field(20, description="How many items.")
-    closest: bool = Field(False, description="List the nearest items even if none seems related.")
+    facet: NameOrBlank = Field(
+        None, description="A part of the use case that items must show, as in coverage."
+    )
+    closest: bool = Field(False, description="List the nearest items even if they seem unrelated.")
     bm25: bool = Field(False, description="Match words only: the baseline.")
 
 
@@ -108,7 +111,13 @@ def search(context: Context, request: SearchRequest) -> Answer[Hit]:
     state = context.state
     with errors_about("q"):
         searcher, notes = searcher_of(state.settings, by_words=request.bm25)
-        found = searcher.find(request.q, request.k, request.endpoint(state.settings), closest=request.closest)
+        found = searcher.find(
+            request.q,
+            request.k,
+            request.endpoint(state.settings),
+            closest=request.closest,
+            facet=(request.facet or "").strip(),
+        )
     shares = suite_shares(state, [match.copies for match in found.matches])
     hits, summary = [_hit(match, shares) for match in found.matches], _summary(shares)
     notes += found.notes + ([COPIES_NOTE] if any(hit.also_in for hit in hits) else [])

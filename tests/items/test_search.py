@@ -40,9 +40,40 @@ def test_it_can_say_that_nothing_tests_this(indexed, bhi, use_case):
     assert len(bhi("items", "search", use_case, "--closest", *JSON).data) == 20
 
 
-def test_close_hits_that_lack_a_name_say_so(indexed, bhi):
+def test_close_items_that_lack_a_name_are_listed_only_on_request(indexed, bhi):
     ran = bhi("items", "search", "sorting a list in COBOL", *JSON)
-    assert (ran.data[0]["item_id"], "No item mentions COBOL" in ran.err) == ("snippets/0", True)
+    assert (ran.data, "no item mentions COBOL" in ran.err, "--closest" in ran.err) == ([], True, True)
+    assert (
+        bhi("items", "search", "sorting a list in COBOL", "--closest", *JSON).data[0]["item_id"]
+        == "snippets/0"
+    )
+
+
+@pytest.mark.parametrize(
+    ("use_case", "facet", "options", "count"),
+    [
+        ("reversing in {}", "Go", [], 1),
+        ("reversing in {}", "Python", [], 2),
+        ("reversing in {}", "Rust", [], 0),
+        ("writing {} code", "Go", [], 3),
+        ("writing {} code", "Go", ["--bm25"], 3),
+        ("a disease of the {}", "liver", ["--facet", "liver"], 2),
+    ],
+)
+def test_search_lists_the_items_that_coverage_counts(indexed, bhi, use_case, facet, options, count):
+    [counted] = bhi("items", "coverage", use_case, facet, *JSON).data
+    hits = bhi("items", "search", counted["use_case"], *options, *JSON).data
+    assert (len(hits), counted["items"]) == (count, count)
+    assert {hit["item_id"] for hit in hits} == set(counted["examples"])
+
+
+def test_a_search_that_lists_only_some_says_how_many_match(indexed, bhi):
+    assert "20 items match, and 5 are listed" in bhi("items", "search", "writing Python code", "-k", 5).err
+
+
+def test_coverage_counts_a_facet_that_items_put_in_other_words(indexed, write, bhi):
+    bhi("items", "index", write("snark.jsonl", [{"text": "Which statement is sarcastic?"}]))
+    assert bhi("items", "coverage", "understanding {}", "sarcasm", *JSON).data[0]["items"] == 1
 
 
 def test_hits_carry_the_verdict_and_healthy_benchmarks_are_summed_up(indexed, write, bhi):
@@ -130,8 +161,8 @@ def test_naming_a_language_narrows_a_search_and_keeps_its_subject(indexed, write
     bhi("items", "index", write("tasks.jsonl", [{"text": text} for text in tasks]))
     assert bhi("items", "search", "regular expressions in Python", *JSON).data[0]["text"] == tasks[0]
     hits = bhi("items", "search", "reversing a list in Go", *JSON).data
-    assert (len(hits), "func reverse" in hits[0]["text"]) == (3, True)
-    assert "no item in Go is near" in bhi("items", "search", "astronomy in Go").err
+    assert (len(hits), "func reverse" in hits[0]["text"]) == (1, True)
+    assert "Nothing here tests this" in bhi("items", "search", "astronomy in Go").err
 
 
 @pytest.mark.parametrize(

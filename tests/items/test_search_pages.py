@@ -26,6 +26,7 @@ def test_coverage_links_each_verdict_and_explains_its_counts(page):
     assert [each.text() for each in row.css(".verdict")] == ["saturated", "no scores", "no scores"]
     assert [link.attributes["href"] for link in row.css("td a")] == ["/benchmarks/sky"]
     assert "counts for each" in found.css_first(".notes").text()
+    assert row.css_first("th a").attributes["href"] == "/items?q=Mars+and+Mars&facet=Mars"
 
 
 def test_a_benchmark_without_scores_is_of_unknown_health(page):
