@@ -1,9 +1,10 @@
 """Mistakes that a user can mend. They are shown as a message, never as a traceback."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+DID_YOU_MEAN = " Did you mean "
 _Spelling = Callable[[str, str], str]  # Writes an option from its name and its value, which may be empty.
 
 _SPELLING: ContextVar[_Spelling] = ContextVar(
@@ -33,6 +34,14 @@ class RefusedError(UserError):
 
 class NotFoundError(UserError):
     """A name that matches nothing."""
+
+
+class UnknownNameError(NotFoundError):
+    """With what may have been meant, which a page offers as links."""
+
+    def __init__(self, cause: str, typed: str, suggestions: Sequence[str]) -> None:
+        super().__init__(f"{cause}{DID_YOU_MEAN}{', '.join(suggestions)}?" if suggestions else cause)
+        self.typed, self.suggestions = typed, suggestions
 
 
 @contextmanager

@@ -11,7 +11,8 @@ from pydantic import BaseModel, Field
 
 from monitor import clock
 from monitor.benchmarks.causes import Causes
-from monitor.benchmarks.moved_scores import moved_scores
+from monitor.benchmarks.moved_scores import UNDATED, moved_scores
+from monitor.benchmarks.notices import has_undated_edition
 from monitor.benchmarks.period_ends import PeriodEnd, Place, period_end, places
 from monitor.catalog import normalise_domain
 from monitor.conditions import ADVICE, CONDITIONS, gave_way_to
@@ -206,7 +207,13 @@ def _turn(benchmark: str, before: PeriodEnd, after: PeriodEnd, moved: pd.DataFra
         and not gave_way_to(was.verdict, now.conditions)
     ):
         rule = f"{row.name} {CONDITIONS[was.verdict].ends or 'now has enough models to be judged'}. {rule}"
-    return {"rule": rule, "models": _involved(was, now, moved[moved["benchmark"] == benchmark])}
+    moved = moved[moved["benchmark"] == benchmark]
+    is_undated = moved["cause"].eq(UNDATED).any() or has_undated_edition(row, after.dataset.benchmarks)
+    if is_undated and before.place.is_before_record:
+        rule += (
+            " The change may be older than this period, since scores or an edition behind it have no date."
+        )
+    return {"rule": rule, "models": _involved(was, now, moved)}
 
 
 def _with_facts(row: Figures, end: PeriodEnd) -> Standing:

@@ -20,6 +20,7 @@ from monitor.state.standings import FiguresWithNotices, Named, Standing
 from monitor.state.views import (
     View,
     computed_past,
+    dataset_of,
     find_standing,
     in_domain,
     rank,
@@ -36,6 +37,7 @@ from monitor.surfaces.parameters import (
 )
 from monitor.surfaces.question import Answer, Context, question
 from monitor.surfaces.terminal import Column, columns
+from monitor.wording import listed
 
 
 class Every(StrEnum):
@@ -83,12 +85,28 @@ def history(context: Context, request: Period) -> Answer[HistoryPoint]:
         request = Period.part_of(request, every=Every.MONTH)
     rows = points_of(context.state_about(request.view), request)
     shown = columns("benchmark") if request.domain or len(request.benchmark) != 1 else []
-    shown += [*columns("date", "basis", "advice", "verdict"), *INDEX_COLUMNS, Column("models")]
+    shown += [
+        *columns("date", "basis", "advice", "verdict"),
+        *INDEX_COLUMNS,
+        Column("models", "recent models"),
+    ]
     definition = settled(context.state, request.view).population.definition
     others = {row.definition for row in rows} - {definition}
     notes = [_EDITED] if others - {NOT_RECORDED} else []
+    notes += _undated_steps(context.state, request.view, rows)
     shown += columns("definition") if others else []
     return Answer(HistoryPoint, rows, notes=notes, columns=shown, empty="No figures in that period.")
+
+
+def _undated_steps(state: State, view: View, rows: Sequence[HistoryPoint]) -> list[str]:
+    """A warning if the figures step, after reconstructed days, because undated models start to count."""
+    start = min((row.date for row in rows if row.basis == Basis.RECONSTRUCTED), default=None)
+    if start is None:
+        return []
+    days = map(date.fromordinal, sorted(dataset_of(state, view).panel.first_looks()))
+    steps = listed([str(day) for day in days if start < day <= max(row.date for row in rows)])
+    said = f"Undated models count only from {steps}, when they were first seen. A step there may be older."
+    return [said] if steps else []
 
 
 @errors_about("benchmark")

@@ -6,10 +6,10 @@ from datetime import date
 import pandas as pd
 from pydantic import BaseModel, Field
 
-from monitor.benchmarks.ranking import matches
+from monitor.benchmarks.ranking import distance, matches
 from monitor.benchmarks.scores import matching_scores, of_domain
 from monitor.dataset import Dataset
-from monitor.errors import errors_about
+from monitor.errors import NotFoundError, errors_about
 from monitor.ingest.sources import Credit, credits_for
 from monitor.population import FIELD
 from monitor.records import Record, records_of
@@ -17,7 +17,7 @@ from monitor.scoring import Verdict, model_capabilities
 from monitor.state.current import State, per_state
 from monitor.state.loading import not_among
 from monitor.state.standings import CountedScore, cells_with_sources
-from monitor.state.views import View, dataset_of, rank
+from monitor.state.views import View, dataset_of, rank, scores_by_then
 from monitor.surfaces.parameters import InDomain, InView, Name
 from monitor.surfaces.question import Answer, Context, question
 from monitor.surfaces.terminal import Block, TextTable, columns
@@ -76,7 +76,7 @@ class OneModel(InView, InDomain):
 
 @question(route="/models", gives=list[Model])
 def models(context: Context, request: ModelSearch) -> Answer[Model]:
-    """The models with a counted score, newest first."""
+    """The models with a counted score, newest first. A search puts the closest names first."""
     state, view, search = context.state, request.view, request.q
     cells = of_domain(state, _cells(state, view), request.domain)
     table = (
@@ -104,6 +104,7 @@ def models(context: Context, request: ModelSearch) -> Answer[Model]:
             if row.model == meant
             or any(matches(search, name, row.organization) for name in (row.model, *printed[row.model]))
         ]
+        rows.sort(key=lambda row: (row.model != meant, distance(search, row.model, *printed[row.model])))
     return Answer(Model, rows)
 
 
@@ -114,7 +115,10 @@ def model_in_full(context: Context, request: OneModel) -> Answer[ModelResult]:
     scores, dataset = matching_scores(state, view, model=request.model), dataset_of(state, view)
     if scores.empty:
         with errors_about("model"):
-            raise not_among("model", dataset.models.resolve(request.model).id, dataset.panel.models)
+            known = set(_cells(state, view)["model"])
+            raise not_among("model", dataset.models.resolve(request.model).id, known, request.model)
+    if (scores := scores_by_then(state, scores, replace(view, population=FIELD))).empty:
+        raise NotFoundError(f"There is no score of {request.model} as of {view.day}.", "model")
     model = scores["model"].mode().iloc[0]
     in_cohort = bool(dataset.scores["model"].eq(model).any())
     if not in_cohort:

@@ -10,6 +10,7 @@ from monitor.records import Record, records_of
 from monitor.scoring import in_window
 from monitor.state.standings import cells_with_sources
 
+UNDATED = "undated scores"  # Known at both ends, and perhaps older than the period.
 _CELL = ["benchmark", "model"]
 _REPORT = ["source", "url", "document"]
 _ORIGIN = [*_REPORT, "median_of"]
@@ -34,8 +35,13 @@ def moved_scores(before: Dataset, first_day: date, after: Dataset, last_day: dat
     both["leads"] = plain & (both["leads"].eq(True) | both["leads_before"].eq(True))
     for name in _ORIGIN:
         both[name] = both[name].where(both[name].notna(), both[f"{name}_before"])
+    known = before.panel.keep(before.panel.undated_cells())
+    undated = pd.MultiIndex.from_frame(both[_CELL]).isin(
+        [(known.benchmarks[b], known.models[m]) for b, m in zip(known.benchmark, known.model, strict=True)]
+    )
     kinds = {
-        "new scores": is_ & ~was,
+        "new scores": is_ & ~was & ~undated,
+        UNDATED: is_ & ~was & undated,
         "corrected or replaced scores": is_ & was & (plain | tooled),
         "withdrawn scores": was & ~is_,
         "models left the window": both["in_window_before"].eq(True) & both["in_window"].eq(False),

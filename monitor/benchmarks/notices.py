@@ -1,6 +1,6 @@
 """Which of a benchmark's notices count for its verdict."""
 
-from monitor.catalog import Notice, standing_rulings
+from monitor.catalog import BenchmarkCatalog, Notice, standing_rulings
 from monitor.state.standings import FiguresWithNotices
 
 
@@ -13,6 +13,12 @@ def counting(row: FiguresWithNotices) -> dict[Notice, str]:
 def from_notices(row: FiguresWithNotices) -> str:
     """The conditions that notices make hold."""
     return ", ".join(dict.fromkeys(counting(row).values()))
+
+
+def has_undated_edition(row: FiguresWithNotices, catalog: BenchmarkCatalog) -> bool:
+    """Whether its verdict comes from a newer edition that neither a release nor a notice dates."""
+    is_by_edition = row.verdict in ("superseded", "reissued") and row.verdict not in counting(row).values()
+    return is_by_edition and bool(row.successor and not catalog.facts(row.successor).released)
 
 
 def weighed(row: FiguresWithNotices) -> list[tuple[Notice, str]]:

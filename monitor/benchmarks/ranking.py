@@ -1,5 +1,6 @@
 """`bhi rank`: every benchmark, from the store or from a table on its own."""
 
+import re
 from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import Annotated, Literal, get_args
@@ -54,7 +55,7 @@ _COLUMNS = (
     *INDEX_COLUMNS,
     Column("level", "est. today", points),
     Column("p_lasts_90", "unsat. in 90 d", odds),
-    Column("models"),
+    Column("models", "recent models"),
     Column("newest_release", "newest"),
     Column("notices"),
 )
@@ -97,7 +98,7 @@ def ranking(context: Context, request: Rank) -> Answer[FiguresWithNotices]:
         notes=[f"Warning: {stale}"] if stale else [],
         credits=[source for row in everything for source in row.background.sources],
         empty=empty,
-        display=_by_verdict(rows, empty) if request.is_by_index else [_table(rows, empty)],
+        display=_by_verdict(rows, empty) if request.is_by_index and not request.q else [_table(rows, empty)],
     )
 
 
@@ -111,14 +112,24 @@ def rank_table(dataset: Dataset, request: Rank) -> Answer[FiguresWithNotices]:
 
 
 def chosen_standings(state: State, request: Rank) -> list[Standing]:
-    """Those without the figure to sort by come last."""
+    """A search puts the closest names first, unless an order is asked for."""
     rows = [
         row
         for row in rank(state, request.view, request.domain)
         if _has_verdict(row, request.verdict) and request.watched in (None, row.watched)
-        if not request.q
-        or matches(request.q, row.benchmark, row.name, *state.catalog.facts(row.benchmark).aliases)
     ]
+    rows = _in_order(rows, request)
+    if search := request.q:
+        meant, facts = state.catalog.resolve(search).id, state.catalog.facts
+        names = {row.benchmark: (row.benchmark, row.name, *facts(row.benchmark).aliases) for row in rows}
+        rows = [row for row in rows if row.benchmark == meant or matches(search, *names[row.benchmark])]
+        if not request.model_fields_set & {"sort", "order"}:
+            rows.sort(key=lambda row: (row.benchmark != meant, distance(search, *names[row.benchmark][:2])))
+    return rows
+
+
+def _in_order(rows: list[Standing], request: Rank) -> list[Standing]:
+    """Those without the figure to sort by come last."""
     if request.is_by_index:
         return rows
 
@@ -143,6 +154,17 @@ def matches(search: str, *names: str) -> bool:
     """Whether every word is in one of the names, whatever the case and punctuation."""
     text, written = " ".join(map(_letters, names)), " ".join(names).casefold()
     return all(_letters(word) in text if _letters(word) else word in written for word in search.split())
+
+
+def distance(search: str, *names: str) -> int:
+    """0 if a name is the search; 1 if one begins with its words, 2 if one has them, and otherwise 3."""
+    wanted, found = _spaced(search), list(map(_spaced, names))
+    return min((name != wanted) + (not name.startswith(wanted)) + (wanted not in name) for name in found)
+
+
+def _spaced(text: str) -> str:
+    """Each word between spaces. A point stays, so that 4 is not the start of 4.1."""
+    return " ".join(["", *re.findall(r"[^\W_]+(?:\.\d+)*", text.casefold()), ""])
 
 
 def _letters(text: str) -> str:

@@ -11,7 +11,7 @@ from monitor.catalog import BenchmarkFacts, Mention, newer_editions, normalise_d
 from monitor.errors import NotFoundError, UserError
 from monitor.ingest.sources import Credit, credits_for
 from monitor.scoring import Forecast, OutlookPoint
-from monitor.state.editions import Guess, family_of, guesses_about
+from monitor.state.editions import Guess, facts_by_then, family_of, guesses_about
 from monitor.state.sentences import chance_by, verdict_sentence
 from monitor.state.standings import CountedScore, Standing
 from monitor.state.views import catalog_of, find_standing
@@ -91,8 +91,8 @@ def show(context: Context, request: Show) -> Answer[Shown]:
     if request.domain and row.domain != normalise_domain(request.domain):
         raise NotFoundError(f"{row.name} is not in the domain {request.domain!r}.", "domain")
     waits = {bound: getattr(row, f"saturation_{bound}") for bound in ("earliest", "likely", "latest")}
-    catalog, family = catalog_of(state, view), family_of(state, row.benchmark, view)
-    facts, later = catalog.facts(row.benchmark), newer_editions(row.benchmark, catalog.facts)
+    catalog = catalog_of(state, view)
+    later = newer_editions(row.benchmark, catalog.facts)
     cards = [one for one in catalog.mentions.get(row.benchmark, ()) if one.day <= view.day]
     shown = Shown(
         **dict(row),
@@ -104,8 +104,8 @@ def show(context: Context, request: Show) -> Answer[Shown]:
         },
         by=_will_it_last(row, view.day, request.by) if request.by else None,
         population=row.background.population,
-        facts=facts if facts.successor in family else facts.model_copy(update={"successor": None}),
-        editions=family,
+        facts=facts_by_then(state, row.benchmark, view),
+        editions=family_of(state, row.benchmark, view),
         edition_guesses=guesses_about(state, [row.benchmark, *later], view),
         reported_by=sorted(cards, key=lambda one: (one.day, one.publisher, one.model), reverse=True),
         leaders=row.background.leaders,

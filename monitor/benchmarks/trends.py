@@ -6,6 +6,7 @@ from datetime import date, timedelta
 
 import pandas as pd
 
+from monitor.benchmarks.notices import has_undated_edition
 from monitor.records import Record, plain, records_of
 from monitor.scoring import PastDays
 from monitor.state.current import State, per_state
@@ -47,14 +48,15 @@ def latest_turns(state: State, view: View, domain: str | None) -> list[Record]:
     """The newest few turns that gave a judged benchmark the verdict that it has now."""
     rows = rank(state, view, domain)
     verdicts = {row.benchmark: row.verdict for row in rows if row.advice != "unjudged"}
-    # Reconstruction has no day for an edition of unknown release, and takes the last one.
-    dated = {row.benchmark for row in rows if state.catalog.facts(row.benchmark).released}
-    undated = {row.benchmark for row in rows if row.verdict == "superseded" and row.successor not in dated}
+    # Reconstruction has no day for undated scores or editions, and takes a late one.
+    first_looks = {str(date.fromordinal(day)) for day in dataset_of(state, view).panel.first_looks()}
+    undated = {row.benchmark for row in rows if has_undated_edition(row, state.catalog)}
     latest = []
     for turn in trends(state, view).turns:
-        if turn["basis"] == Basis.RECONSTRUCTED and turn["benchmark"] in undated:
-            continue
-        if verdicts.pop(turn["benchmark"], None) == turn["verdict"]:
+        is_guess = str(turn["day"]) in first_looks or turn["benchmark"] in undated
+        if verdicts.pop(turn["benchmark"], None) == turn["verdict"] and not (
+            is_guess and turn["basis"] == Basis.RECONSTRUCTED
+        ):
             latest.append(turn)
         if len(latest) == _LATEST_TURNS:
             break

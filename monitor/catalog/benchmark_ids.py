@@ -50,13 +50,15 @@ class BenchmarkIds:
         wanted = spelling_key(name)
         ids = set(among)
         scores: dict[str, float] = {}
+        having = set()  # Those with the name in theirs. Beside them, one that is only spelt alike is noise.
         for key, id in [*((spelling_key(id), id) for id in ids), *self._ids.items()]:
             if id in ids:
                 score = fuzz.ratio(wanted, key)
                 if len(wanted) >= 3 and wanted in key:
                     score = 70 + 0.3 * score
+                    having.add(id)
                 scores[id] = max(score, scores.get(id, 0))
-        likely = sorted((id for id in scores if scores[id] >= 70), key=lambda id: (-scores[id], id))
+        likely = sorted(having or (id for id in scores if scores[id] >= 70), key=lambda id: (-scores[id], id))
         return likely[:_MOST_SUGGESTIONS]
 
     def _read(self, name: str, followed: tuple[str, ...] = ()) -> tuple[str, str]:

@@ -105,6 +105,13 @@ class BenchmarkCatalog:
             self._facts[id] = self._linked(facts)
         return self._facts[id]
 
+    def not_before(self, id: str) -> date | None:
+        """Its release, or else the start of the year that its name has, as in "USAMO 2026"."""
+        if released := self.facts(id).released:
+            return released
+        edition = self._edition(id)
+        return date(edition.number[0], 1, 1) if edition.is_dated and not edition.is_bare else None
+
     def with_guesses(self, guesses: Iterable[EditionGuess]) -> Self:
         """A copy in which the sure ones are successors. This catalogue must have none."""
         guessed = copy(self)

@@ -123,16 +123,18 @@ def _panel(scores: pd.DataFrame, cells: pd.DataFrame, catalog: BenchmarkCatalog,
     released = possible_days(facts["released"], today).fillna(by_benchmark["benchmark_released"].min())
 
     counted = scores["counted"]
-    first_run = first_runs(scores[counted & scores["public"]]).reindex(released.index).where(released.isna())
+    named = possible_days(pd.Series({name: catalog.not_before(name) for name in known}, dtype=object), today)
+    bounds = pd.concat([first_runs(scores[counted & scores["public"]]), named])
+    earliest = bounds.groupby(level=0).max().reindex(released.index).where(released.isna())
     first_seen = seen[counted].groupby([scores["benchmark"][counted], scores["model"][counted]]).min()
     cells = cells.join(first_seen.rename("known"), on=["benchmark", "model"]).assign(
         **{str(name): column.to_numpy() for name, column in models.reindex(cells["model"]).items()},
         benchmark_released=released.reindex(cells["benchmark"]).to_numpy(),
-        first_run=first_run.reindex(cells["benchmark"]).to_numpy(),
+        earliest=earliest.reindex(cells["benchmark"]).to_numpy(),
     )
     panel = Panel.from_cells(cells.join(late_wobble(scores, catalog), on=["benchmark", "model"]), facts)
     twins = tuple((name, twin) for name in panel.benchmarks for twin in catalog.facts(name).twins)
-    since = np.fmax(panel.since, day_numbers(cells, "first_run"))
+    since = np.fmax(panel.since, day_numbers(cells, "earliest"))
     # Whatever the dates say, a score was out by the day we saw it.
     panel = replace(panel, since=np.fmin(since, day_numbers(cells, "known")), twins=twins)
     newer = tuple(editions(panel, scores, catalog, today))
@@ -147,6 +149,9 @@ class _BenchmarksAsWritten(BenchmarkCatalog):
 
     def facts(self, id: str) -> BenchmarkFacts:
         return BenchmarkFacts(id=id, name=id)
+
+    def not_before(self, id: str) -> None:
+        return None
 
     def with_guesses(self, guesses: object) -> Self:
         return self

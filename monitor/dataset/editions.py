@@ -51,6 +51,8 @@ def editions(panel: Panel, scores: pd.DataFrame, catalog: BenchmarkCatalog, toda
             out, days = facts(id_).released or min(told, default=None), seen.get(id_, {})
             printed = min(days.values(), default=None)
             day = out.toordinal() if out else first_scores.get(id_, printed or panel.since.max())
+            if not out and (named := catalog.not_before(id_)):
+                day = max(day, named.toordinal())
             unknown_until = -np.inf
             if not out and (id_ in guessed or not catalog.describes(id_)):
                 unknown_until = max(printed or -np.inf, _first_new_model(panel, before, id_))

@@ -15,7 +15,7 @@ from monitor.surfaces.feeds import Entry, atom
 from monitor.surfaces.pages import Pages
 from monitor.surfaces.parameters import OfDayAndEvidence
 from monitor.surfaces.replies import WebContext
-from monitor.wording import points, words
+from monitor.wording import words
 
 router = Pages()
 router.answer("/rising", rising, "rising/rising.html")
@@ -55,7 +55,7 @@ def announcements_feed(request: Request) -> Response:
 
 def _rising_entry(writer: Writer, row: Rising) -> Entry:
     verdict = words(row.verdict or "none")
-    headroom = "" if row.headroom is None else f" Headroom: {points(row.headroom)}."
+    headroom = "" if row.headroom is None else f" Headroom: {row.headroom:.0%}."
     return Entry(
         id=writer.url(f"/rising#{quote(row.benchmark, safe='')}"),
         title=f"{row.name} is reported by {row.publishers} publishers",

@@ -23,12 +23,12 @@ from monitor.state.watching import OwnSuite, assumed_suite
 from monitor.surfaces.parameters import COMMAND_ONLY, OfDayAndEvidence, Running
 from monitor.surfaces.question import Answer, Context, question
 from monitor.surfaces.terminal import Block, Column, Hint, TextTable, columns
-from monitor.wording import points, stale_warning, words
+from monitor.wording import stale_warning, words
 
 ANNOUNCED_DAYS = 90
 _COLUMNS = (
     *columns("benchmark", "first_seen", "publishers", "listed_on", "advice", "verdict"),
-    Column("headroom", show=points),
+    Column("headroom", show="{:.0%}".format),
     Column("adds", show=words),
     Column("stopped"),
 )

@@ -150,6 +150,16 @@ class Panel:
         days = lowest(self.benchmark, self.since, len(self.benchmarks)).tolist()
         return {name: day for name, day in zip(self.benchmarks, days, strict=True) if not np.isnan(day)}
 
+    def undated_cells(self) -> Bools:
+        """Those of models of any age, which count only from the day on which they were first seen."""
+        return np.isnan(self.entered)[self.model] & np.isfinite(self.since)
+
+    def first_looks(self) -> set[int]:
+        """The days on which such models were first seen. What is known changed then, and not the world."""
+        cells = self.keep(self.undated_cells())
+        days = lowest(cells.model, cells.since, len(self.models))
+        return set(map(int, days[~np.isnan(days)]))
+
     def matrix(self) -> Floats:
         """`score` as models by benchmarks, NaN where there is none."""
         matrix = np.full((len(self.models), len(self.benchmarks)), np.nan)

@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 from monitor import clock
 from monitor.catalog import SETTINGS, BenchmarkCatalog, ModelCatalog, ModelFacts, Sighting, StatedFacts
 from monitor.dataset import Dataset, build, counted_name, group_checkpoints, model_facts
-from monitor.errors import NotFoundError, close_matches
+from monitor.errors import NotFoundError, UnknownNameError, close_matches
 from monitor.population import Scope
 from monitor.scoring import Method
 from monitor.settings import Settings
@@ -108,8 +108,10 @@ def _sightings(shown: pd.DataFrame) -> Iterable[Sighting]:
         )
 
 
-def find_benchmark(catalog: BenchmarkCatalog, name: str, among: Collection[str]) -> str:
-    """The id that a user means by any alias, or an error with suggestions."""
+def find_benchmark(
+    catalog: BenchmarkCatalog, name: str, among: Collection[str], offered: Collection[str] | None = None
+) -> str:
+    """The id that a user means by any alias, or an error with suggestions: from `offered`, if given."""
     if name in among:
         return name
     if not name.strip():
@@ -119,18 +121,17 @@ def find_benchmark(catalog: BenchmarkCatalog, name: str, among: Collection[str])
         return found
     if not among:
         raise NotFoundError(f"No scores for {name!r}, nor for any other benchmark. Try `bhi collect` first.")
-    suggestions = catalog.suggest(name, among)
-    advice = f"Did you mean {', '.join(suggestions)}?" if suggestions else "`bhi rank` lists the benchmarks."
-    raise NotFoundError(f"No counted scores for the benchmark {name!r}. {advice}")
+    suggestions = catalog.suggest(name, among if offered is None else offered)
+    advice = "" if suggestions else " `bhi rank` lists the benchmarks."
+    raise UnknownNameError(f"No counted scores for the benchmark {name!r}.{advice}", name, suggestions)
 
 
-def not_among(kind: str, name: str, known: Collection[str]) -> NotFoundError:
+def not_among(kind: str, name: str, known: Collection[str], typed: str = "") -> UnknownNameError:
     """For an unknown id. It suggests those that begin with it, such as its snapshots, or else near ones."""
     stem = name[:300].casefold()
     longer = sorted(one for one in known if one.casefold().startswith(f"{stem}-"))
     close = longer[:5] or close_matches(stem, known)
-    advice = f" Did you mean {', '.join(close)}?" if close else ""
-    return NotFoundError(f"No scores for the {kind} {name!r}.{advice}")
+    return UnknownNameError(f"No scores for the {kind} {name!r}.", typed or name, close)
 
 
 def load_dataset(

@@ -75,7 +75,8 @@ def _estimate(row: Standing, reason: str) -> str:
 def _too_close(row: Standing) -> str:
     limits, tied = Thresholds(**row.background.thresholds), row.tied_leaders or 0
     if tied and tied >= (limits.tied_share - limits.wide_margin - ROUNDING) * row.judged_models:
-        return f"{tied} of its {row.judged_models} models are within sampling noise of the best"
+        models = "models" if row.judged_models == row.counted_models else "judged models"
+        return f"{tied} of its {row.judged_models} {models} are within sampling noise of the best"
     return f"it hardly tells {'them' if row.is_cohort else 'its ten best models'} apart"
 
 

@@ -140,7 +140,7 @@ def find_standing(state: State, name: str, view: View = NOW, *, or_unscored: boo
         if alike := catalog.suggest(name, by_id):
             row.background.remarks.append(f"With scores and a similar name: {', '.join(alike)}.")
         return row
-    found = find_benchmark(state.catalog, name, scored)
+    found = find_benchmark(state.catalog, name, scored, offered=by_id)
     if found not in by_id:
         kind = "counted" if view.evidence == Scope.ALL else view.evidence
         when = f" as of {view.day}" if view.as_of or view.known_at else ""
@@ -158,9 +158,8 @@ def described(state: State, catalog: BenchmarkCatalog) -> set[str]:
 def is_out(state: State, benchmark: str, view: View) -> bool:
     """Whether it had come out by the view's day. On a past day, that takes a date."""
     catalog = catalog_of(state, view)
-    released = catalog.facts(benchmark).released
-    if released or not view.as_of:
-        return not released or released <= view.day
+    if catalog.facts(benchmark).released or not view.as_of:
+        return _may_be_out(catalog, benchmark, view.day)
     panel = dataset_of(state, replace(view, population=FIELD)).panel
     days = [one.released for one in panel.editions if one.id == benchmark] or [
         panel.first_scores().get(benchmark, inf),
@@ -169,17 +168,24 @@ def is_out(state: State, benchmark: str, view: View) -> bool:
     return min(days) <= view.day.toordinal()
 
 
+def _may_be_out(catalog: BenchmarkCatalog, benchmark: str, day: date) -> bool:
+    return (catalog.not_before(benchmark) or day) <= day
+
+
 def scores_by_then(state: State, scores: pd.DataFrame, view: View) -> pd.DataFrame:
     """Those rows of the view's `Dataset.scores` that its `as_of` day already had."""
     if view.as_of is None:
         return scores
-    panel = dataset_of(state, view).panel
+    dataset = dataset_of(state, view)
+    panel, named = dataset.panel, {*scores["benchmark"], *scores["part_of"]} - {""}
     pairs = [pd.Index(panel.benchmarks)[panel.benchmark], pd.Index(panel.models)[panel.model]]
     in_panel = pd.Series(panel.since <= view.day.toordinal(), pd.MultiIndex.from_arrays(pairs), object)
     cells = pd.MultiIndex.from_frame(scores[["benchmark", "model"]])
     arrived = in_panel.reindex(cells).set_axis(scores.index)
     # A score that feeds no cell goes by the best date that it has.
     dated = scores["released"].fillna(scores["evaluated"]).fillna(days_seen(scores)) <= pd.Timestamp(view.day)
+    later = [name for name in named if not _may_be_out(dataset.benchmarks, name, view.day)]
+    dated &= ~(scores["benchmark"].isin(later) | scores["part_of"].isin(later))
     return scores[arrived.where(arrived.notna(), dated).astype(bool)]
 
 

@@ -71,7 +71,7 @@ class Pool:
 
     def model(self, name: str) -> str:
         if self.dataset and name.strip() and name not in self.table.models:
-            name = self.dataset.models.resolve(name).id
+            return _among("model", self.dataset.models.resolve(name).id, self.table.models, name)
         return _among("model", name, self.table.models)
 
 
@@ -110,10 +110,10 @@ def choose_suite(
     return replace(selection, picks=picks, left_out=dict(sorted((selection.left_out | dropped).items())))
 
 
-def _among(kind: str, name: str, known: Collection[str]) -> str:
+def _among(kind: str, name: str, known: Collection[str], typed: str = "") -> str:
     if name in known:
         return name
-    raise not_among(kind, name, known)
+    raise not_among(kind, name, known, typed)
 
 
 def _parts_panel(dataset: Dataset, name: str) -> Panel:

@@ -8,7 +8,15 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
 from collectors.text import printable
-from monitor.errors import NotFoundError, NotInstalledError, RefusedError, TooLargeError, UserError
+from monitor.errors import (
+    DID_YOU_MEAN,
+    NotFoundError,
+    NotInstalledError,
+    RefusedError,
+    TooLargeError,
+    UnknownNameError,
+    UserError,
+)
 from monitor.store import StoreError
 from monitor.surfaces.parameters import InvalidRequestError
 
@@ -22,6 +30,19 @@ class Problem(BaseModel):
     status: int
     detail: str = Field(description="The cause, for a person.")
     parameter: str | None = Field(default=None, description="The parameter at fault, if one is.")
+
+    suggestions: list[str] = Field(
+        default=[], description="For an unknown name: what it may mean.", exclude_if=lambda names: not names
+    )
+    typed: str = Field(default="", exclude=True)  # That name.
+
+    def __str__(self) -> str:
+        return self.detail
+
+    @property
+    def cause(self) -> str:
+        """Without the suggestions."""
+        return self.detail.rpartition(DID_YOU_MEAN)[0] or self.detail
 
     def as_json(self) -> Response:
         return JSONResponse(self.model_dump(), self.status)
@@ -41,7 +62,10 @@ def problem_of(request: Request, error: Exception) -> Problem:
     elif isinstance(error, HTTPException):
         status = error.status_code
         detail = f"Nothing is at {request.url.path}." if status == 404 else error.detail
-    return Problem(status=status, detail=_shown(detail), parameter=parameter)
+    problem = Problem(status=status, detail=_shown(detail), parameter=parameter)
+    if isinstance(error, UnknownNameError):
+        problem.typed, problem.suggestions = error.typed, list(error.suggestions)
+    return problem
 
 
 def _shown(text: str) -> str:

@@ -7,10 +7,10 @@ from typing import Annotated
 from pydantic import Field
 
 from monitor.catalog.facts import ChecklistAnswer
-from monitor.errors import UserError, errors_about
+from monitor.errors import UserError
 from monitor.state.current import State, per_state
-from monitor.state.loading import find_benchmark
-from monitor.state.views import View, dataset_of, no_such_domain, rank, scores_by_then
+from monitor.state.editions import facts_by_then
+from monitor.state.views import View, dataset_of, find_standing, no_such_domain, rank, scores_by_then
 from monitor.surfaces.parameters import Benchmark, InCommand, InDomain, Name, OfDayAndEvidence
 from monitor.surfaces.question import Answer, Context, question
 from monitor.surfaces.terminal import Block, Column, Hint, TextTable, columns, signed_points
@@ -80,11 +80,8 @@ def leads(context: Context, request: LeadsRequest) -> Answer[Measurement | Findi
 @question(route="/validity/{benchmark}", gives=Validity)
 def validity(context: Context, request: ValidityRequest) -> Answer[Measurement | FindingRow]:
     """One benchmark's signals and design checklist."""
-    dataset = context.state.dataset
-    with errors_about("benchmark"):
-        facts = dataset.benchmarks.facts(
-            find_benchmark(dataset.benchmarks, request.benchmark, dataset.panel.benchmarks)
-        )
+    state, view = context.state, request.view
+    facts = facts_by_then(state, find_standing(state, request.benchmark, view).benchmark, view)
     report = Validity(
         benchmark=facts.id,
         name=facts.name,
