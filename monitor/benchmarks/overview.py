@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 from fastapi import Response
+from pydantic import create_model
 
 from monitor.benchmarks.notices import from_notices
 from monitor.benchmarks.ranking import Rank, chosen_standings
 from monitor.benchmarks.trends import latest_turns, trends
-from monitor.conditions import ADVICE, VERDICTS
+from monitor.conditions import ADVICE
 from monitor.ingest.source_health import source_report
 from monitor.records import Record
 from monitor.state.current import State
@@ -19,12 +20,16 @@ from monitor.state.views import View, dataset_of, rank, settled
 from monitor.surfaces.links import api_address
 from monitor.surfaces.pages import Visit
 from monitor.surfaces.parameters import Request
-from monitor.wording import stale_warning, words
+from monitor.surfaces.templates import advice_in_words
+from monitor.wording import stale_warning
 
 _ROWS_SHOWN = 200
 _FEW = 30  # In a list this short, those without a verdict drown nothing.
 _TREND_WIDTH, _TREND_HEIGHT = 78, 20
 _LEAST_TREND_RANGE = 0.10  # So that a wobble does not look like a fall.
+
+_Sort: Any = Rank.model_fields["sort"].annotation
+ByAdvice = create_model("ByAdvice", __base__=Rank, sort=(_Sort, "advice"))  # The API's order is by BHI.
 
 
 def overview(visit: Visit[Rank]) -> Response:
@@ -61,7 +66,7 @@ def overview(visit: Visit[Rank]) -> Response:
             source for source in source_report(state) if source.status in ("failed", "held", "refused")
         ],
         credits=visit.credits(everything),
-        csv=api_address("/benchmarks", query, format="csv"),
+        csv=api_address("/benchmarks", query, sort=query.sort, format="csv"),
     )
 
 
@@ -77,10 +82,8 @@ def includes_past(visit: Visit[Any]) -> bool:
 def _verdict_choices() -> Iterator[tuple[str, str]]:
     """Each advice, followed by its verdicts where it has several."""
     for advice in dict.fromkeys(ADVICE.values()):
-        label = advice.replace("unjudged", "not judged").capitalize()
-        verdicts = [verdict for verdict in VERDICTS if ADVICE[verdict] == advice]
-        yield advice, label
-        yield from ((verdict, f"{label}: {words(verdict)}") for verdict in verdicts if len(verdicts) > 1)
+        verdicts = [verdict for verdict in ADVICE if ADVICE[verdict] == advice]
+        yield from ((name, advice_in_words(name)) for name in [advice, *(verdicts if verdicts[1:] else [])])
 
 
 def _undated(state: State, view: View, rows: Sequence[Standing]) -> int:

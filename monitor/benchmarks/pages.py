@@ -1,6 +1,7 @@
 """The pages of benchmarks and models."""
 
 from collections.abc import Iterable
+from datetime import timedelta
 from functools import partial
 from typing import Any
 from urllib.parse import quote
@@ -13,8 +14,7 @@ from monitor.benchmarks.editions import editions
 from monitor.benchmarks.history import Period, points_of
 from monitor.benchmarks.models import ModelSearch, OneModel, benchmark_cells, model_in_full, models
 from monitor.benchmarks.notices import weighed
-from monitor.benchmarks.overview import includes_past, overview
-from monitor.benchmarks.ranking import Rank
+from monitor.benchmarks.overview import ByAdvice, includes_past, overview
 from monitor.benchmarks.scores import CountedOrNot, Scores, observations
 from monitor.benchmarks.showing import OneBenchmark, Show, show
 from monitor.ingest.sources import credits_for
@@ -26,7 +26,7 @@ from monitor.surfaces.parameters import Day, InDomain, InView, Name
 from monitor.surfaces.sub_path import public_base
 
 router = Pages()
-router.page("/", Rank)(overview)
+router.page("/", ByAdvice)(overview)
 router.answer(
     "/changes",
     changes,
@@ -43,7 +43,8 @@ class _BenchmarkPage(OneBenchmark, CountedOrNot):
 def benchmark_page(visit: Visit[_BenchmarkPage]) -> Response:
     state, query, view = visit.state, visit.query, visit.query.view
     shown = show(visit.context, Show.part_of(query, by=None)).summary
-    lasts = visit.attempt(lambda: show(visit.context, Show.part_of(query)).summary.by)
+    until = Show.part_of(query, by=query.by or view.day + timedelta(days=90))
+    lasts = visit.attempt(lambda: show(visit.context, until).summary.by)
     benchmark, ranked = shown.benchmark, rank(state, view)
     cells, seen = benchmark_cells(state, benchmark, view), InView.part_of(query)
     badge = api_address("/benchmarks/{benchmark}/badge.svg", seen, benchmark=benchmark)
@@ -108,7 +109,7 @@ def compare_page(visit: Visit[_ComparePage]) -> Response:
     state, query, view = visit.state, visit.query, visit.query.view
     found = [visit.attempt(partial(find_standing, state, name, view)) for name in query.benchmark]
     rows = list({one.answer.benchmark: one.answer for one in found if one.answer}.values())
-    problems = [one.problem for one in found if one.problem]
+    problems: list[object] = [one.problem for one in found if one.problem]
     if len(rows) > charts.MOST_SERIES:
         problems.append(f"benchmark: at most {charts.MOST_SERIES} fit side by side. These are the first.")
         del rows[charts.MOST_SERIES :]

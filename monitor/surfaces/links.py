@@ -1,7 +1,7 @@
 """The view in a page (day, evidence, domain and cohort): the links that carry it, and its picker."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import quote, urlencode
@@ -16,7 +16,7 @@ from monitor.state.current import State
 from monitor.state.views import NOW, View, cohort_in_words, rank
 from monitor.surfaces import parameters
 from monitor.surfaces.assets import asset_address
-from monitor.surfaces.parameters import ForCohort, InView
+from monitor.surfaces.parameters import ForCohort, InView, Parameter
 from monitor.surfaces.replies import API
 from monitor.surfaces.sub_path import route_path
 
@@ -35,11 +35,14 @@ _PARTS = {
 class Links:
     """All but `at` and `asset` keep the view."""
 
-    def __init__(self, request: Request, refused: Collection[str] = ()) -> None:
+    def __init__(
+        self, request: Request, refused: Collection[str] = (), taken: Iterable[Parameter] = ()
+    ) -> None:
         self._root, self._path = quote(request.scope.get("root_path", "")), quote(route_path(request.scope))
         asked = request.query_params
-        # A picker that was left as it came sends these, and an address with today's date would go stale.
-        usual = {"evidence": Scope.ALL, "as_of": None if asked.get("known_at") else str(clock.today())}
+        # Defaults are left out. Today is one, and an address that named it would go stale.
+        usual = {one.name: str(one.default) for one in taken if one.default is not None}
+        usual |= {"evidence": Scope.ALL, "as_of": "" if asked.get("known_at") else str(clock.today())}
         self.given = [
             (name, value)
             for name, value in asked.multi_items()
@@ -72,6 +75,17 @@ class Links:
         for name, value in self.given:
             kept.setdefault(name, []).append(value)
         return self.at(address(self._path, **{**kept, "page": None, **changed}))
+
+    def instead(self, typed: str, name: str) -> str:
+        """This page with the name in place of what was typed, at the end of its path or as a value."""
+        path, alone = self._path, re.compile(rf"^{re.escape(typed)}(?=\s*=|$)")  # A cost is NAME=NUMBER.
+        if path.endswith(f"/{quote(typed)}"):
+            path = path.removesuffix(quote(typed)) + quote(name, safe="")
+        given = [
+            (key, value if key in self.view else alone.sub(lambda _: name, value))
+            for key, value in self.given
+        ]
+        return self.at(f"{path}?{urlencode(given)}".removesuffix("?"))
 
     def without_view(self) -> str:
         """This page as it is by default. `by` goes too, since it may lie before today."""
@@ -112,7 +126,8 @@ def picker_for(state: State, query: parameters.Request, chosen: Mapping[str, str
     wanted = [*chosen, *(["cohort"] if settings.default_cohort else [])]
     if chosen.get("cohort") == FIELD_NAME:
         wanted = [name for name in wanted if name != "cohort"]
-    ignored = tuple(dict.fromkeys(_PARTS[name] for name in wanted if name not in follows))
+    applied = [name for name in follows if name != "domain" or getattr(query, name)]
+    ignored = tuple(dict.fromkeys(_PARTS[name] for name in wanted if name not in applied))
     cohorts = _cohorts(settings) if isinstance(query, ForCohort) else [("", "All"), *_saved(settings).items()]
     domains = {row.domain for row in rank(state)} if "domain" in follows else set()
     population = ""

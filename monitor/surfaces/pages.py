@@ -7,10 +7,11 @@ from http import HTTPStatus
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from fastapi import APIRouter, Request, Response
-from fastapi.responses import HTMLResponse
+from fastapi.responses import HTMLResponse, RedirectResponse
 from pydantic import Field, create_model
 
 from monitor import clock
+from monitor.catalog import normalise_domain
 from monitor.errors import UserError
 from monitor.ingest.sources import Credit, credits_for
 from monitor.state.standings import Standing
@@ -45,7 +46,7 @@ class Outcome(Generic[T]):
     """A result, or why there is none."""
 
     answer: T | None = None
-    problem: str = ""
+    problem: Problem | None = None
     status: int = 200
 
 
@@ -68,6 +69,20 @@ class Visit(Generic[R]):
         self.query: R = self._read(_with_nothing_required(model))
         self.is_complete = all(getattr(self.query, one.name) for one in model.parameters() if one.is_required)
         self._page = self._read(_PageNumber).page
+        self.links = Links(request, self.refused, model.parameters())
+        if self._names_what_the_domain_lacks():
+            self.query = self.query.model_copy(update={"domain": None})
+
+    def _names_what_the_domain_lacks(self) -> bool:
+        """A domain travels from page to page, and must not hide the answer about another's benchmark."""
+        asked, catalog = dict(self.query), self.state.catalog
+        if not asked.get("domain"):
+            return False
+        named = asked.get("benchmark") or []
+        return bool(asked.get("parts")) or any(
+            catalog.facts(catalog.resolve(name).id).domain != normalise_domain(asked["domain"])
+            for name in ([named] if isinstance(named, str) else named)
+        )
 
     def _read(self, model: type[Q]) -> Q:
         """An address may also hold the parameters of other pages, and fields that were left empty."""
@@ -98,7 +113,7 @@ class Visit(Generic[R]):
             raise
         except UserError as error:
             problem = problem_of(self.request, error)
-            return Outcome(None, problem.detail, problem.status)
+            return Outcome(None, problem, problem.status)
 
     def pager(self, total: int, size: int = 100) -> Pager:
         """A number past the end gives the last page."""
@@ -109,7 +124,7 @@ class Visit(Generic[R]):
 
     def render(self, template: str, status: int = 200, **values: Any) -> Response:
         """The picker offers the parts of the view that the query has parameters for."""
-        query, links = values.setdefault("query", self.query), Links(self.request, self.refused)
+        query, links = values.setdefault("query", self.query), self.links
         values |= {
             "links": links,
             "refused": self.refused,
@@ -161,6 +176,9 @@ class Pages(APIRouter):
         def add(render: Page[R]) -> Page[R]:
             def endpoint(request: Request) -> Response:
                 visit = Visit(request, model)
+                # A form sends all its fields. The address that a reader shares has only what was chosen.
+                if not visit.refused and visit.links.given != request.query_params.multi_items():
+                    return RedirectResponse(visit.links.here(page=dict(visit.links.given).get("page")))
                 return (
                     once_per_state(request, visit.state, lambda: render(visit))
                     if follows_state
@@ -183,7 +201,7 @@ class Pages(APIRouter):
 def error_page(request: Request, problem: Problem) -> Response:
     title = "That cannot be shown" if problem.status == 422 else HTTPStatus(problem.status).phrase
     picker = picker_for_error(request.app.state.service.settings, Links(request).view)
-    return _rendered(request, "error.html", problem.status, title=title, detail=problem.detail, picker=picker)
+    return _rendered(request, "error.html", problem.status, title=title, problem=problem, picker=picker)
 
 
 def plain_page(request: Request, template: str, **values: Any) -> Response:

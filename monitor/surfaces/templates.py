@@ -26,6 +26,13 @@ def _score(value: float | None, bounded: bool = True) -> str:
     return points(value) if bounded or value is None else f"{value:,.5g}"
 
 
+def advice_in_words(name: str | None) -> str:
+    """An advice alone, or a verdict after its advice, as in "Watch: nearing"."""
+    if name in ADVICE.values():
+        return str(name).replace("unjudged", "not judged").capitalize()
+    return f"{advice_in_words(ADVICE.get(name or '', 'unjudged'))}: {words(name or 'no scores')}"
+
+
 _OF_FEATURES = {name: FileSystemLoader(_HERE.parent / name / "templates") for name in FEATURES}
 templates = Environment(
     loader=ChoiceLoader([FileSystemLoader(_HERE / "templates"), PrefixLoader(_OF_FEATURES)]),
@@ -37,6 +44,7 @@ templates = Environment(
 )
 templates.globals.update(ADVICE=ADVICE, sentence=verdict_sentence)
 templates.filters.update(
+    advice=advice_in_words,
     points=points,
     score=_score,
     words=words,

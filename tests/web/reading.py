@@ -1,4 +1,4 @@
-"""Reading pages without a browser."""
+"""Reading pages."""
 
 import json
 
@@ -29,3 +29,12 @@ def texts(node, selector):
 def traces(node, place=0):
     figure = json.loads(node.css(".chart")[place].attributes["data-figure"])
     return {trace["name"]: trace for trace in figure["data"]}
+
+
+def drawn(in_browser):
+    """Waits for the page's charts, and counts them."""
+    in_browser.wait_for_load_state()
+    charts = in_browser.locator(".chart").all()
+    for chart in charts:
+        chart.locator(".scatterlayer .trace").first.wait_for(state="attached")
+    return len(charts)

@@ -1,18 +1,13 @@
-"""The pages in headless Chromium. Each test also fails on a console error or a request to another host."""
+"""Using the pages in headless Chromium."""
 
-import re
-import threading
-from contextlib import contextmanager
 from datetime import date
 from itertools import permutations
 from urllib.parse import quote
 
 import httpx
 import pytest
-import uvicorn
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from monitor.ops import serve as server
 from monitor.wording import points
 from tests.support.product import (
     HEALTHY,
@@ -23,60 +18,13 @@ from tests.support.product import (
     import_rows,
     start_with_replies,
 )
-from tests.support.servers import program, wait_for
+from tests.support.servers import wait_for
 from tests.web.field import MARKUP
+from tests.web.reading import drawn
 
-PATIENCE_MS = 60_000
 PHONE = {"width": 360, "height": 740}
 TOKEN = "a-write-token-0123456789"
 NAMES = ".ranking tbody th a"
-OFF_THE_SCREEN = """[...document.querySelectorAll(".scroll")]
-    .filter((box) => box.scrollWidth > box.clientWidth).map((box) => box.ariaLabel)"""
-BROKEN_WORDS = """[...document.querySelectorAll("tbody th > a")].flatMap(({ firstChild: text }) =>
-    [...text.data.matchAll(/[a-z]+/gi)].filter((word) => {
-        const range = new Range();
-        range.setStart(text, word.index);
-        range.setEnd(text, word.index + word[0].length);
-        return range.getClientRects().length > 1;
-    }).map((word) => word[0]))"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = program("chromium", "chromium")
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture
-def browse(browser):
-    @contextmanager
-    def opened(client, proxy=None, **options):
-        with server.listen("127.0.0.1", 0) as listener:
-            url, faults = server.address_of(listener), []
-            running = uvicorn.Server(uvicorn.Config(client.app, log_config=None))
-            thread = threading.Thread(target=running.run, args=([listener],), daemon=True)
-            thread.start()
-            wait_for(lambda: running.started, "the server")
-            if proxy:
-                proxy.upstream, url = url, proxy.url
-            context = browser.new_context(base_url=url, **options)
-            context.set_default_timeout(PATIENCE_MS)
-            outside = re.compile(f"^(?!{re.escape(url)}/)")
-            context.route(outside, lambda route: (faults.append(route.request.url), route.abort()))
-            page = context.new_page()
-            page.on("console", lambda said: said.type == "error" and faults.append(said.text))
-            page.on("pageerror", lambda error: faults.append(error.stack))
-            try:
-                yield page
-            finally:
-                context.close()
-                running.should_exit = True
-                thread.join()
-                assert faults == []
-
-    return opened
 
 
 class Proxy:
@@ -95,14 +43,6 @@ class Proxy:
         )
         names = {"content-type", "content-security-policy"} & reply.headers.keys()
         return reply.status_code, {name: reply.headers[name] for name in names}, reply.content
-
-
-def drawn(page):
-    page.wait_for_load_state()
-    charts = page.locator(".chart").all()
-    for chart in charts:
-        expect(chart.locator(".scatterlayer .trace").first).to_be_attached()
-    return len(charts)
 
 
 def test_a_cohorts_past_follows_its_pages(browse, connect):
@@ -161,7 +101,7 @@ def test_filters_and_sorting_apply_at_once_and_have_their_own_address(browse, cl
 
         page.reload()
         expect(page.locator(NAMES)).to_have_text(["Ledger", "Abacus"])
-        page.get_by_role("combobox", name="Verdict").select_option("retire")
+        page.get_by_role("combobox", name="Advice").select_option("retire")
         expect(page.locator(NAMES)).to_have_text(["Abacus"])
         expect(page.locator("[aria-sort=ascending]")).to_have_text("Best score")
         with page.expect_download() as download:
@@ -228,7 +168,7 @@ def test_a_past_day_stays_chosen_from_page_to_page(browse, client, scripts):
     then = bhi("show", "abacus", "--as-of", "2025-03-20")
     with browse(client, java_script_enabled=scripts) as page:
         page.goto("/")
-        page.get_by_label("Day", exact=True).fill("2025-03-20")
+        page.get_by_label("Day, if not today").fill("2025-03-20")
         page.get_by_role("button", name="Show").click()
         expect(page.locator("#view")).to_contain_text("As of 2025-03-20")
         expect(page.locator("#retire tbody a")).to_have_count(0)
@@ -305,24 +245,6 @@ def test_the_read_token_opens_pages_charts_and_the_api_documentation(browse, inv
         expect(page.locator(".opblock-post")).to_have_count(1)
 
 
-def test_on_a_phone_no_column_is_off_the_screen_and_no_name_breaks_in_a_word(browse, mirror_home, connect):
-    addresses = [
-        "/", "/benchmarks/gpqa-diamond", "/compare?benchmark=mmlu&benchmark=gsm8k", "/models",
-        "/models/gpt-5", "/events", "/sources", "/suites?domain=coding", "/items", "/plan", "/rising",
-        "/review", "/suites/replace", "/suites/predict?model=gpt-5", "/changes?since=2026-01-01",
-        "/validity/aime-2024",
-    ]  # fmt: skip
-    with browse(connect(), viewport=PHONE) as page:
-        for address in addresses:
-            assert page.goto(address).status == 200
-            drawn(page)
-            for rows in page.locator(".rows summary").all():
-                rows.click()
-            assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"], address
-            assert page.evaluate(OFF_THE_SCREEN) == [], address
-            assert page.evaluate(BROKEN_WORDS) == [], address
-
-
 def test_a_domain_a_day_and_a_cohort_stay_chosen_in_any_order(browse, client):
     with browse(client) as page:
         page.goto("/")
@@ -331,7 +253,7 @@ def test_a_domain_a_day_and_a_cohort_stay_chosen_in_any_order(browse, client):
         expect(page.get_by_role("link", name="Models", exact=True).first).to_have_attribute(
             "href", "/models?domain=math"
         )
-        page.get_by_label("Day", exact=True).fill("2025-06-01")
+        page.get_by_label("Day, if not today").fill("2025-06-01")
         page.get_by_label("Our own").check()
         page.get_by_role("button", name="Show").click()
         expect(page.locator("#view")).to_contain_text("For your own models")
@@ -342,7 +264,7 @@ def test_a_domain_a_day_and_a_cohort_stay_chosen_in_any_order(browse, client):
         expect(page.locator("#ignored")).to_contain_text("the day, the domain and the cohort")
         page.get_by_role("link", name="Overview").click()
         expect(page.locator(NAMES)).to_have_count(2)
-        expect(page.get_by_label("Day", exact=True)).to_have_value("2025-06-01")
+        expect(page.get_by_label("Day, if not today")).to_have_value("2025-06-01")
         expect(page.get_by_label("Our own")).to_be_checked()
 
 

@@ -8,7 +8,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 from selectolax.lexbor import LexborHTMLParser
 
-from monitor.wording import points
+from monitor.wording import points, words
 from tests.support.product import HEALTHY, as_csv, bhi, board, home, import_rows, run_bhi
 from tests.web.field import MARKUP
 from tests.web.reading import PAGES, page, texts, traces
@@ -27,7 +27,7 @@ def ranking(overview):
 def printed(rows):
     return {
         quote(row["benchmark"], safe=""): [
-            row["verdict"].replace("_", " "),
+            f"{row['advice'].replace('unjudged', 'not judged').capitalize()}: {words(row['verdict'])}",
             points(row["bhi"]),
             points(row["frontier"]),
         ]
@@ -40,12 +40,13 @@ def test_the_overview_says_what_to_keep_watch_and_retire(client):
     assert "Quill" in texts(overview, "#keep tbody a")
     assert sorted(texts(overview, "#watch tbody a")) == ["Ledger", "Plateau"]
     assert texts(overview, "#retire tbody a") == ["Abacus"]
+    assert texts(overview, "#retire tbody td") == ["saturated"]
 
 
 def test_what_changed_lately_gives_each_benchmark_once_with_its_last_turn(client):
     turns = texts(page(client, "/?as_of=2025-07-01"), ".turns li")
     days = [row for row in bhi("history", "abacus") if row["verdict"] == "saturated"]
-    assert any(turn.startswith(f"Abacus saturated {days[0]['date']}") for turn in turns)
+    assert any(turn.startswith(f"Abacus Retire: saturated {days[0]['date']}") for turn in turns)
     assert len({turn.split()[0] for turn in turns}) == len(turns)
 
 
@@ -59,7 +60,7 @@ def test_many_benchmarks_without_a_verdict_do_not_drown_the_rest(connect):
 
 @pytest.mark.parametrize("day", [None, "2025-04-01"])
 def test_the_overview_and_its_download_give_the_command_lines_figures(client, day):
-    rows = bhi("rank", *(["--as-of", day] if day else []))
+    rows = bhi("rank", "--sort", "advice", *(["--as-of", day] if day else []))
     overview = page(client, f"/?as_of={day or ''}")
     assert list(ranking(overview).items()) == list(printed(rows).items())
     download = client.get(overview.css_first("a[download]").attributes["href"]).text
@@ -188,6 +189,7 @@ def test_a_model_is_found_by_its_makers_name_for_it_and_a_bare_name_suggests_its
 
 def test_a_day_before_any_score_and_a_filter_that_matches_nothing_say_so(client):
     assert "No benchmark had a counted score then." in texts(page(client, "/?as_of=2001-01-01"), ".empty")
+    assert page(client, "/?evidence=public").css_first(".empty")
     assert "No benchmark matches." in page(client, "/?q=zzz&utm_source=mail").css_first("#results").text()
     assert page(client, "/models?as_of=2001-01-01").css_first(".empty")
 
@@ -208,7 +210,8 @@ def test_a_first_start_shows_its_progress_and_then_points_to_the_demo(connect):
     run_bhi("collect")
     unreached = page(client, "/")
     assert texts(unreached, "h1") == ["No source could be reached"]
-    assert "./run demo" in texts(unreached, "code")
+    # This service holds the default port, so the demo has to ask for a free one.
+    assert "./run demo --port 0" in texts(unreached, "code")
 
 
 @pytest.mark.slow

@@ -164,7 +164,7 @@ def test_a_cohorts_pages_leave_its_past_for_later_and_agree_with_its_history(cli
     days = client.get(f"/api/v1/benchmarks/sums/history?{view}").json()
     before, after = [pair for pair in pairwise(days) if pair[0]["verdict"] != pair[1]["verdict"]][-1]
     turns = texts(later_part(client, f"/?{view}", "#turns"), "li")
-    assert turns[0].startswith(f"Sums saturated {after['date']}, was {before['verdict']}")
+    assert turns[0].startswith(f"Sums Retire: saturated {after['date']}, was {before['verdict']}")
 
     drawn = traces(later_part(client, f"/benchmarks/sums?{view}", "#history"))
     for name, figure in (("BHI, reconstructed", "bhi"), ("Anti-saturation", "anti_saturation")):
@@ -229,6 +229,35 @@ def test_the_domain_narrows_the_cards_models_events_and_replacements(client):
     write_settings(SETTINGS.replace("[benchmarks.Proofs]", 'relatives = ["proofs"]\n[benchmarks.Proofs]'))
     assert [one["benchmark"] for one in bhi("suite", "replace", "sums", "--domain", "math")] == ["proofs"]
     assert bhi("suite", "replace", "sums", "--domain", "writing") == []
+
+
+@pytest.mark.parametrize("path", ["/suites/replace", "/suites/novelty", "/events", "/changes"])
+def test_a_domain_from_another_page_does_not_hide_a_named_benchmarks_answer(connect, path):
+    store_field()
+    write_settings(SETTINGS.replace("[benchmarks.Proofs]", 'relatives = ["proofs"]\n[benchmarks.Proofs]'))
+    client, address = connect(), f"{path}?benchmark=Sums&since=2025-03-01"
+    plain, found = page(client, address), page(client, f"{address}&domain=writing")
+    assert texts(found, "tbody tr") == texts(plain, "tbody tr") != []
+    assert texts(found, "#view p") == ["This page does not follow the domain that you chose. Reset"]
+    assert texts(page(client, f"{address}&domain=math"), "#view p") == ["Domain: math. Reset"]
+
+
+def test_replace_says_when_it_found_nothing_within_a_domain(client):
+    said = texts(page(client, "/suites/replace?domain=writing"), ".empty")[0]
+    assert said.endswith("That is within writing. Try all domains")
+
+
+@pytest.mark.parametrize(
+    ("sent", "kept"),
+    [
+        ("/?as_of=&evidence=all&sort=advice&q=sums&page=2", "/?q=sums&page=2"),
+        ("/?sort=bhi&domain=", "/?sort=bhi"),
+        ("/suites?coverage=0.95&require=sums&require=&require=essays", "/suites?require=sums&require=essays"),
+        ("/models/a%2Fb%3F?domain=", "/models/a/b%3F"),
+    ],
+)
+def test_an_address_loses_its_empty_and_default_values(client, sent, kept):
+    assert client.get(sent, follow_redirects=False).headers["Location"] == kept
 
 
 def test_back_to_today_works_after_asking_about_a_day_that_has_passed(client):

@@ -7,8 +7,10 @@ const systemDark = matchMedia("(prefers-color-scheme: dark)");
 const charts = () => document.querySelectorAll("[data-figure]");
 const partsAsServed = new Map([...document.querySelectorAll("[data-part]")].map((part) => [part.id, part.outerHTML]));
 
-if (matchMedia("(max-width: 760px)").matches && !document.querySelector("[role=alert]")) {
-  document.querySelector(".picker")?.removeAttribute("open");
+// On a phone, the picker and the long sections start closed, unless the reader was sent to one.
+if (matchMedia("(max-width: 760px)").matches) {
+  if (!document.querySelector("[role=alert]")) document.querySelector(".picker")?.removeAttribute("open");
+  for (const fold of document.querySelectorAll(".fold")) fold.open = location.hash === `#${fold.id}`;
 }
 
 function colour(variable) {
@@ -134,6 +136,7 @@ function choose(parameters, names) {
 }
 
 let newestSwap;
+let shownQuery = location.search;
 
 // Replaces the marked parts with those of another address. If that fails, goes there to show why.
 async function swap(address, pause = 0) {
@@ -151,6 +154,7 @@ async function swap(address, pause = 0) {
     results.ariaBusy = "false";
     if (focused) document.getElementById(focused)?.focus();
     history.replaceState(null, "", address);
+    shownQuery = location.search;
   } catch {
     if (address === newestSwap) location.assign(address);
   }
@@ -195,7 +199,16 @@ document.addEventListener("submit", ({ target }) => {
   // A form that only leads to a place on this page may load nothing.
   if (!target.getAttribute("action")) main.ariaBusy = "true";
 });
-for (const arrival of ["pageshow", "popstate"]) addEventListener(arrival, () => (main.ariaBusy = "false"));
+
+// Back can bring the page as it was left: with a later choice in its fields, or with another address's parts.
+let isEdited = false;
+document.addEventListener("input", ({ target }) => (isEdited ||= target.form?.method === "get"));
+for (const arrival of ["pageshow", "popstate"]) {
+  addEventListener(arrival, ({ persisted }) => {
+    main.ariaBusy = "false";
+    if ((persisted && isEdited) || location.search !== shownQuery) location.reload();
+  });
+}
 
 const whenSeen = new IntersectionObserver(async (entries) => {
   for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
