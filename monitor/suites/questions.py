@@ -14,7 +14,7 @@ from monitor.analysis.fill import Prediction, fill
 from monitor.analysis.novelty import Novelty, novelty
 from monitor.analysis.replacements import NONE_KNOWN, Picker, Replacement, needs_replacing
 from monitor.analysis.table import MIN_SHARED
-from monitor.errors import UserError, errors_about
+from monitor.errors import UserError, errors_about, option
 from monitor.scoring import Figures
 from monitor.state.watching import save_watch_list
 from monitor.suites.pool import KeepPrivate, Pool, candidates, choose_suite, pool_of_store
@@ -244,14 +244,19 @@ def offers(context: Context, request: ReplaceRequest) -> Answer[Offer]:
     rows = [Offer(replaces=name, **asdict(one)) for name, each in found.items() for one in each]
     without = offered([name for name, each in found.items() if not each], keep_private=True)
     closed = dict.fromkeys(each[0].name for each in without.values() if each)
-    notes = [f"None known for {', '.join(without)}. {NONE_KNOWN}"] if without else []
-    notes += [f"With --keep-private, it would be {', '.join(closed)}."] if closed else []
+    within = f" within {request.domain}" if request.domain else ""
+    why = f" within {request.domain}." if asked and request.domain else f". {NONE_KNOWN}"
+    notes = [f"None known for {', '.join(without)}{why}"] if without else []
+    if closed:
+        notes.append(
+            f"If you allow private ones ({option('keep_private')}), it would be {', '.join(closed)}."
+        )
     return Answer(
         Offer,
         rows,
         notes=notes,
         columns=[*columns("replaces", "benchmark"), Column("health", "BHI", points), Column("reason")],
-        empty="No replacement is known." if found else "No benchmark needs replacing.",
+        empty=f"No replacement is known{within}." if found else f"No benchmark{within} needs replacing.",
     )
 
 

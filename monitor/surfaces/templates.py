@@ -1,9 +1,11 @@
 """The templates, and the words that they share. Everything that they print is escaped."""
 
+import re
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PrefixLoader, StrictUndefined
+from markupsafe import Markup, escape
 
 from monitor.conditions import ADVICE
 from monitor.features import FEATURES
@@ -24,6 +26,11 @@ def _web_link(address: str | None) -> str | None:
 
 def _score(value: float | None, bounded: bool = True) -> str:
     return points(value) if bounded or value is None else f"{value:,.5g}"
+
+
+def _with_code(message: object) -> Markup:
+    """Messages are written for the terminal too, with commands and options between backticks."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(message))))
 
 
 def advice_in_words(name: str | None) -> str:
@@ -48,6 +55,7 @@ templates.filters.update(
     points=points,
     score=_score,
     words=words,
+    with_code=_with_code,
     minute=minute,
     web_link=_web_link,
     host=lambda address: (urlsplit(address).hostname or "").removeprefix("www."),

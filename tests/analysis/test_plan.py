@@ -219,7 +219,10 @@ def test_every_surface_names_a_newer_edition_that_has_no_scores(until):
 def test_a_private_edition_is_recommended_only_on_request(until):
     write_settings(f'{FACTS}successor = "spelling-2"\n[benchmarks.spelling-2]\naccess = "private"\n')
     assert "move" not in bhi("show", "spelling")["summary"].lower()
-    assert "With --keep-private, it would be spelling-2." in run_bhi("suite", "replace", "spelling").err
+    assert "(--keep-private), it would be spelling-2." in run_bhi("suite", "replace", "spelling").err
+    with web_client() as client:
+        said = client.get("/suites/replace?benchmark=spelling").text
+        assert "If you allow private ones (<code>keep_private</code>)" in said
     assert actions(*until, "--running", "spelling")["spelling"] == "keep"
     assert actions(*until, "--running", "spelling", "--keep-private")["spelling-2"] == "add"
 

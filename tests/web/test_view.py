@@ -16,6 +16,7 @@ from tests.support.product import (
     bhi,
     board,
     import_rows,
+    run_bhi,
     start_with_rows,
     write_settings,
 )
@@ -244,7 +245,29 @@ def test_a_domain_from_another_page_does_not_hide_a_named_benchmarks_answer(conn
 
 def test_replace_says_when_it_found_nothing_within_a_domain(client):
     said = texts(page(client, "/suites/replace?domain=writing"), ".empty")[0]
-    assert said.endswith("That is within writing. Try all domains")
+    assert said == "No replacement is known within writing. Try all domains"
+
+
+def test_the_command_names_the_domain_that_has_no_replacement():
+    store_field()
+    said = run_bhi("suite", "replace", "Sums", "--domain", "writing").err
+    assert "None known for sums within writing." in said
+
+
+def test_a_models_page_gives_advice_and_names_a_domain_without_its_scores(connect):
+    store_field()
+    import_rows([board("Sums", HEALTHY)[0] | {"model": "finch"}])
+    client = connect()
+    assert texts(page(client, "/models/finch"), "td .verdict") == ["Retire: saturated"]
+    assert texts(page(client, "/models/finch?domain=writing"), ".empty")[0] == (
+        "It has no score that counts within writing. Try all domains"
+    )
+
+
+def test_a_message_shows_its_backticks_as_code_and_its_markup_as_text(client):
+    assert texts(page(client, "/announcements"), ".empty code") == ["arxiv", "model-cards"]
+    refused = client.get("/suites/novelty", params={"benchmark": "`<img src=x>`"}).text
+    assert "<code>&lt;img src=x&gt;</code>" in refused
 
 
 @pytest.mark.parametrize(
