@@ -28,7 +28,7 @@ def words(identifier: str) -> str:
 def median_of(cell: Mapping[str, Any], *, bounded: bool = True) -> str:
     """Such as "median of 78.7 (epoch) and 75.6 (swe-bench)". Empty for a score that is one report."""
     reports = [f"{_score(one['score'], bounded)} ({one['source']})" for one in cell.get("median_of") or ()]
-    return f"median of {', '.join(reports[:-1])} and {reports[-1]}" if reports else ""
+    return f"median of {listed(reports)}" if reports else ""
 
 
 def counted_as(score: Mapping[str, Any]) -> str:

@@ -5,8 +5,6 @@ import resource
 import subprocess
 import sys
 import tempfile
-import time
-import timeit
 from collections.abc import Callable
 from pathlib import Path
 
@@ -17,6 +15,7 @@ from monitor.items.audit import Audit
 from monitor.items.auditing import AuditRequest, audit_of
 from monitor.settings import Settings
 from monitor.surfaces.question import Context
+from perf.processes import least_seconds
 
 _AUC_TARGET, _TOP, _TOP_TARGET = 0.75, 25, 0.6
 _MEMORY_TARGET = 2e9
@@ -76,13 +75,9 @@ def _ceiling(folder: Path, scratch: Path) -> bool:
     return all(held.values())
 
 
-def _seconds(work: Callable[[], object]) -> float:
-    return min(timeit.repeat(work, timer=time.process_time, number=1, repeat=5))
-
-
 def _print_speed(files: list[Path]) -> None:
-    floor = _seconds(lambda: [pd.read_csv(file) for file in files])
-    ours = _seconds(lambda: [_audit(file).items() for file in files])
+    floor = least_seconds(lambda: [pd.read_csv(file) for file in files], 5)
+    ours = least_seconds(lambda: [_audit(file).items() for file in files], 5)
     print(f"Read and audited in {ours:.2f} s of CPU, {ours / floor:.2f} times pandas' {floor:.2f} s")
 
 

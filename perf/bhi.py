@@ -1,9 +1,6 @@
 """BHI and its daily history beside the literal loops. Exits 1 if a target is missed."""
 
 import sys
-import time
-import timeit
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -16,13 +13,9 @@ from monitor.scoring.panel import Floats, Panel
 from monitor.scoring.scorer import assess
 from perf.field import DAYS, LAST_DAY, field
 from perf.literal import literal_bhi
+from perf.processes import least_seconds
 
 _ALL_TIME = Method(window_days=None)
-
-
-def _seconds(work: Callable[[], object], runs: int) -> float:
-    """The least processor time of a few runs, which other programs disturb least."""
-    return min(timeit.repeat(work, timer=time.process_time, number=1, repeat=runs))
 
 
 def _bhi(panel: Panel) -> Floats:
@@ -34,11 +27,11 @@ def main() -> int:
     panel = field()
     expected = literal_bhi(panel)["bhi"].reindex(panel.benchmarks).to_numpy()
     np.testing.assert_allclose(_bhi(panel), expected, atol=1e-9)
-    literal = _seconds(partial(literal_bhi, panel), 3)
-    fast = _seconds(partial(_bhi, panel), 10)
-    table = _seconds(partial(assess, panel, _ALL_TIME, LAST_DAY), 10)
-    history = _seconds(partial(reconstruct, panel, Method(), LAST_DAY), 2)
-    intervals = _seconds(partial(assess, panel, _ALL_TIME, LAST_DAY, intervals=True), 2)
+    literal = least_seconds(partial(literal_bhi, panel), 3)
+    fast = least_seconds(partial(_bhi, panel), 10)
+    table = least_seconds(partial(assess, panel, _ALL_TIME, LAST_DAY), 10)
+    history = least_seconds(partial(reconstruct, panel, Method(), LAST_DAY), 2)
+    intervals = least_seconds(partial(assess, panel, _ALL_TIME, LAST_DAY, intervals=True), 2)
 
     print(f"{len(panel.models)} models, {len(panel.benchmarks)} benchmarks, {len(panel.score):,} scores")
     print(f"  literal loops          {literal:8.4f} s")
@@ -48,7 +41,7 @@ def main() -> int:
     print(f"  {DAYS} days of history   {history:8.4f} s  {history / literal:.1f} literal days (target: 20)")
     print("The whole table as the panel grows")
     for models, benchmarks, scores in ((700, 300, 10**4), (2_200, 950, 10**5), (7_000, 3_000, 10**6)):
-        seconds = _seconds(partial(assess, field(models, benchmarks, scores), _ALL_TIME, LAST_DAY), 2)
+        seconds = least_seconds(partial(assess, field(models, benchmarks, scores), _ALL_TIME, LAST_DAY), 2)
         print(f"  {scores:>9,} scores       {seconds:8.4f} s  {seconds / scores * 1e6:.2f} µs a score")
     return int(literal < 100 * fast or history >= 20 * literal)
 

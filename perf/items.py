@@ -5,8 +5,6 @@ Embedding every item takes five minutes of one core, so the vectors are kept in 
 
 import argparse
 import sys
-import time
-import timeit
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -24,6 +22,7 @@ from monitor.items.search import Searcher
 from monitor.items.searching import SearchRequest, search
 from monitor.settings import Settings
 from monitor.surfaces.question import Context
+from perf.processes import least_seconds
 
 # The method's constants were chosen on the first, and its scaling for a small index on the second.
 _LABELLED = ("mmlu+bbh", "truthfulqa", "mmlu_pro", "agieval", "humaneval_x", "ifeval")
@@ -87,10 +86,6 @@ def _compare(name: str, index: Index, embedder: Embedder, searcher: Searcher) ->
     return precision
 
 
-def _seconds(work: Callable[[], object]) -> float:
-    return min(timeit.repeat(work, timer=time.process_time, number=1, repeat=20))
-
-
 def _speed(context: Context, embedder: Embedder, vectors: Vectors) -> float:
     worst = 0.0
 
@@ -100,7 +95,8 @@ def _speed(context: Context, embedder: Embedder, vectors: Vectors) -> float:
     print(f"A warm search over {len(vectors):,} distinct items, beside embedding the query and one product")
     for query in _USE_CASES:
         request = SearchRequest.read({"q": query})
-        floor, ours = _seconds(partial(baseline, query)), _seconds(partial(search, context, request))
+        floor = least_seconds(partial(baseline, query), 20)
+        ours = least_seconds(partial(search, context, request), 20)
         print(f"  {query:50}{1000 * ours:6.1f} ms {1000 * floor:6.1f} ms  {ours / floor:.2f} times")
         worst = max(worst, ours / floor)
     return worst

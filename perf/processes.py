@@ -3,6 +3,9 @@
 import os
 import subprocess
 import sys
+import time
+import timeit
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,6 +41,11 @@ def cost_of(*command: str | Path, env: dict[str, str] | None = None) -> Cost:
     return Cost(
         usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     )
+
+
+def least_seconds(work: Callable[[], object], runs: int) -> float:
+    """The least processor time of a few runs, which other programs disturb least."""
+    return min(timeit.repeat(work, timer=time.process_time, number=1, repeat=runs))
 
 
 def judge(what: str, figure: float, limit: float, unit: str = "×") -> bool:

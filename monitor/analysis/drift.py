@@ -12,6 +12,7 @@ import pandas as pd
 from collectors.rows import Tier
 from monitor.analysis.sampling import ASSUMED_ITEMS, sampling_variance
 from monitor.scoring import ROUNDING
+from monitor.wording import points
 
 # Two publishers within one source use two harnesses, so their runs are not repeats of each other.
 _SERIES = ["printed_model", "benchmark", "setting", "source", "tools", "publisher", "model", "task_version"]
@@ -102,9 +103,9 @@ def _describe(run: Mapping[Hashable, Any]) -> Drift:
         allowed_gap=run["allowed"],
         runs=run["runs"],
         sentence=(
-            f"{run['printed_model']} went from {100 * run['score_before']:.1f} ({before_date}) to "
-            f"{100 * run['score']:.1f} ({after_date}) on {run['benchmark']} in {run['source']} with the same "
-            f"setting, where sampling noise allows {100 * run['allowed']:.1f} points. Check whether the "
+            f"{run['printed_model']} went from {points(run['score_before'])} ({before_date}) to "
+            f"{points(run['score'])} ({after_date}) on {run['benchmark']} in {run['source']} with the same "
+            f"setting, where sampling noise allows {points(run['allowed'])} points. Check whether the "
             "model behind the name, or the harness, changed."
         ),
     )

@@ -8,6 +8,7 @@ from typing import Annotated, Literal, get_args
 from pydantic import Field
 
 from monitor.benchmarks.notices import from_notices
+from monitor.catalog import letters_of
 from monitor.conditions import ADVICE, Advice
 from monitor.dataset import Dataset
 from monitor.scoring import (
@@ -152,8 +153,8 @@ def _has_verdict(row: Standing, wanted: str | None) -> bool:
 
 def matches(search: str, *names: str) -> bool:
     """Whether every word is in one of the names, whatever the case and punctuation."""
-    text, written = " ".join(map(_letters, names)), " ".join(names).casefold()
-    return all(_letters(word) in text if _letters(word) else word in written for word in search.split())
+    text, written = " ".join(map(letters_of, names)), " ".join(names).casefold()
+    return all(letters_of(word) in text if letters_of(word) else word in written for word in search.split())
 
 
 def distance(search: str, *names: str) -> int:
@@ -165,10 +166,6 @@ def distance(search: str, *names: str) -> int:
 def _spaced(text: str) -> str:
     """Each word between spaces. A point stays, so that 4 is not the start of 4.1."""
     return " ".join(["", *re.findall(r"[^\W_]+(?:\.\d+)*", text.casefold()), ""])
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold()))
 
 
 def _table(rows: Sequence[FiguresWithNotices], empty: str) -> TextTable:

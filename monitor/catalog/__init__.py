@@ -1,10 +1,9 @@
 """What a name means: benchmark facts and aliases as data, and the resolver."""
 
-from monitor.catalog.benchmark_names import has_trait, without_setting
+from monitor.catalog.benchmark_names import has_trait, letters_of, without_setting
 from monitor.catalog.benchmarks import BenchmarkCatalog, BenchmarkName
 from monitor.catalog.editions import EditionGuess
 from monitor.catalog.facts import (
-    CRITERIA,
     BenchmarkFacts,
     Facts,
     Listing,
@@ -34,10 +33,10 @@ from monitor.catalog.shipped import pretraining_tasks
 from monitor.catalog.tuning import has_tuned_word, named_tuning, setting_says_tuned, stated_tuning
 
 __all__ = [
-    "CRITERIA", "EARLIEST_DAY", "EARLY_ACCESS_DAYS", "SCAFFOLD", "SETTINGS", "BenchmarkCatalog",
-    "BenchmarkFacts", "BenchmarkName", "EditionGuess", "Facts", "Listing", "Mention", "ModelCatalog",
-    "ModelFacts", "ModelName", "Notice", "Release", "Sighting", "StatedFacts", "attempts_in", "domain_among",
-    "guess_editions", "has_trait", "has_tuned_word", "hyphenate", "is_provider", "maker_accounts", "maker_of",
+    "EARLIEST_DAY", "EARLY_ACCESS_DAYS", "SCAFFOLD", "SETTINGS", "BenchmarkCatalog", "BenchmarkFacts",
+    "BenchmarkName", "EditionGuess", "Facts", "Listing", "Mention", "ModelCatalog", "ModelFacts", "ModelName",
+    "Notice", "Release", "Sighting", "StatedFacts", "attempts_in", "domain_among", "guess_editions",
+    "has_trait", "has_tuned_word", "hyphenate", "is_provider", "letters_of", "maker_accounts", "maker_of",
     "named_tuning", "newer_editions", "next_benchmarks", "normalise_domain", "organization_name", "parse",
     "pretraining_tasks", "read_setting", "rulings", "setting_says_tuned", "size_in_name", "standing_notices",
     "standing_rulings", "stated_tuning", "without_setting",

@@ -90,6 +90,10 @@ def spelling_key(name: str) -> str:
     return key or name.strip()
 
 
+def letters_of(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
+
+
 def slug(name: str) -> str:
     """Lower-case ASCII words. A digest stands in for whatever they cannot show."""
     words = _words(name)

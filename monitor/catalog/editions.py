@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from monitor.catalog import shipped
 from monitor.catalog.benchmark_names import spelling_key
+from monitor.catalog.stamps import MONTH_ENDING, MONTHS
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = rf"(?:{'|'.join(_MONTHS)})(?:r?uary|ch|il|e|y|ust|t|tember|ober|ember)?"
+_MONTH = rf"(?:{'|'.join(MONTHS)}){MONTH_ENDING}"
 _ENDS = r"(?![^\W_]|[.,]\d|[%/])"  # Not "128k", "4D", "1,000" or "24/7".
 # The first that matches says which edition a name is.
 _MARKS = {
@@ -93,7 +93,7 @@ def _numbered(text: str) -> EditionName | None:
         number = _number(kind, marks[0][marks[0].lastindex or 0])
         month = re.search(rf"(?i)\b{_MONTH}[. -]*$", text[:start]) if number[0] >= 2000 else None
         if month and not is_contest:  # A contest's February and November are two contests.
-            number, start = (number[0], _MONTHS.index(month[0][:3].lower()) + 1), month.start()
+            number, start = (number[0], MONTHS.index(month[0][:3].lower()) + 1), month.start()
         before = text[:start]
         if before.strip(" -([") and (kind == "version" or month or not _NO_EDITION_AFTER.search(before)):
             is_bare = kind in ("number", "short year") and not (is_contest or month)

@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 from typing import Any, Literal
 
 from monitor.catalog import shipped
+from monitor.catalog.benchmark_names import letters_of
 
 _NEVER = "(?!)"
 _PATTERNS = (
@@ -69,14 +70,10 @@ def family_of(slug: str) -> Family | None:
     return family if word and family and family.follows.match(slug, word.end()) else None
 
 
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold()))
-
-
 @cache
 def _makers() -> dict[str, str]:
     return {
-        _letters(spelling): name
+        letters_of(spelling): name
         for name, maker in shipped.rules("makers").items()
         if not maker.get("stays_in_ids")
         for spelling in (name, *maker.get("also", ()))
@@ -86,7 +83,7 @@ def _makers() -> dict[str, str]:
 @cache
 def _organizations() -> dict[str, str]:
     return {
-        _letters(short): name
+        letters_of(short): name
         for name, maker in shipped.rules("makers").items()
         for spelling in (name, *maker.get("also", ()))
         for short in (spelling, _KIND_OF_BODY.sub("", spelling))
@@ -115,7 +112,7 @@ def maker_accounts(site: Literal["hub", "github"]) -> dict[str, str]:
 
 @cache
 def _hosts() -> frozenset[str]:
-    return frozenset(map(_letters, shipped.rules("models")["hosts"]))
+    return frozenset(map(letters_of, shipped.rules("models")["hosts"]))
 
 
 @cache
@@ -130,12 +127,12 @@ def is_system(id: str) -> bool:
 @lru_cache(maxsize=4096)
 def is_provider(text: str) -> bool:
     """Whether this is a known maker of models, or a service that hosts them."""
-    return _letters(text) in _makers() or _letters(text) in _hosts()
+    return letters_of(text) in _makers() or letters_of(text) in _hosts()
 
 
 def serves(provider: str, family: Family) -> bool:
     """Whether this is the family's own maker, or a host of everyone's models."""
-    return _makers().get(_letters(provider)) == family.maker or _letters(provider) in _hosts()
+    return _makers().get(letters_of(provider)) == family.maker or letters_of(provider) in _hosts()
 
 
 @lru_cache(maxsize=4096)
@@ -143,5 +140,5 @@ def organization_name(text: str) -> str:
     """One spelling for each maker. Of a list of several, the first is taken when it is a known one."""
     text = _LEGAL_FORM.sub("", text.strip())
     first = re.split(r",| [&+/] ", text[:200])[0]
-    known = (_organizations().get(_letters(name)) for name in (first, _KIND_OF_BODY.sub("", first)))
+    known = (_organizations().get(letters_of(name)) for name in (first, _KIND_OF_BODY.sub("", first)))
     return next(filter(None, known), text)

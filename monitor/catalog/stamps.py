@@ -5,12 +5,13 @@ import re
 from datetime import date, timedelta
 from typing import NamedTuple
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _YEAR = r"(?P<year>20[23]\d)"
 _SHORT_YEAR = r"(?P<year>2[2-9])"
 _MONTH = r"(?P<month>0[1-9]|1[0-2])"
 _DAY = r"(?P<day>0[1-9]|[12]\d|3[01])"
-_MONTH_NAME = rf"(?P<month>{'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
+MONTH_ENDING = "(?:r?uary|ch|il|e|y|ust|t|tember|ober|ember)?"
+_MONTH_NAME = rf"(?P<month>{'|'.join(MONTHS)}){MONTH_ENDING}"
 _FORMS = tuple(
     re.compile(rf"-{form}(?=-|$)")
     for form in (
@@ -88,7 +89,7 @@ def take_stamp(slug: str) -> tuple[str, Stamp | None]:
                 year, month = int(found.get("year", 0)), found["month"]
                 stamp = Stamp(
                     year + 2000 if 0 < year < 100 else year,
-                    int(month) if month.isdigit() else _MONTHS.index(month) + 1,
+                    int(month) if month.isdigit() else MONTHS.index(month) + 1,
                     int(found.get("day", 0)),
                 )
                 return slug[: match.start()] + slug[match.end() :], stamp

@@ -4,7 +4,7 @@ from monitor.dataset.build import Dataset, build, build_from_parts, build_from_r
 from monitor.dataset.checkpoints import GROUPED_BY, group_checkpoints, inferred_families
 from monitor.dataset.cohort import membership, narrowed, of_population, without_listed_names
 from monitor.dataset.curves import CURVE, checkpoint_results, curve_points, trend
-from monitor.dataset.dates import days_seen, impossible_dates, is_possible, possible_days
+from monitor.dataset.dates import days_seen, impossible_dates, is_possible
 from monitor.dataset.exclusions import (
     SCORE,
     TABLE,
@@ -22,6 +22,6 @@ __all__ = [
     "CURVE", "GROUPED_BY", "SCORE", "TABLE", "TABLE_KEY", "WORDING", "Dataset", "Uncounted", "build",
     "build_from_parts", "build_from_rows", "checkpoint_results", "counted_name", "curve_points", "days_seen",
     "group_checkpoints", "impossible_dates", "in_picture", "inferred_families", "is_possible", "membership",
-    "model_facts", "narrowed", "of_population", "possible_days", "score_id", "sightings", "table_id", "trend",
+    "model_facts", "narrowed", "of_population", "score_id", "sightings", "table_id", "trend",
     "versioned_name", "without_listed_names",
 ]  # fmt: skip

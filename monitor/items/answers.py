@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from monitor.errors import UserError
-from monitor.scoring import Bools, Floats, Ints
+from monitor.scoring import Bools, Floats, Ints, ratio
 
 MAX_CELLS = 25_000_000
 NO_CHOICE = -1
@@ -63,11 +63,6 @@ def _sorted_codes(column: "pd.Series[str]") -> tuple[Ints, list[str]]:
     codes, distinct = pd.factorize(column)
     names, places = np.unique(np.asarray(distinct, object), return_inverse=True)
     return places[codes], names.tolist()
-
-
-def ratio(top: NDArray[np.number], bottom: NDArray[np.number]) -> Floats:
-    """NaN where `bottom` is 0."""
-    return np.asarray(np.divide(top, bottom, out=np.full(np.shape(top), np.nan), where=bottom > 0))
 
 
 def well_covered(scores: pd.DataFrame) -> "pd.Index[str]":

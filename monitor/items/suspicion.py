@@ -8,8 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import special
 
-from monitor.items.answers import NO_CHOICE, Answers, ratio
-from monitor.scoring import Bools, Floats, Ints
+from monitor.items.answers import NO_CHOICE, Answers
+from monitor.scoring import Bools, Floats, Ints, ratio
 
 Columns = dict[str, NDArray[Any]]
 

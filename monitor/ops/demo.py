@@ -90,12 +90,11 @@ def simulate(last_day: date) -> pd.DataFrame:
 class Player:
     """A chore for the worker. `home` must be a new folder, so that real and invented scores never mix."""
 
-    def __init__(self, home: Path, pause_seconds: float = _PAUSE_SECONDS) -> None:
+    def __init__(self, home: Path) -> None:
         self.mirror = home / "mirror"
         self._last_day = clock.today()
         self._field = simulate(self._last_day)
         self._day = self._last_day - _HEAD_START
-        self._pause_seconds = pause_seconds
         self._published = 0
         self._scored_at: float | None = None
         self._told: set[str] | None = None
@@ -111,7 +110,7 @@ class Player:
             if collected and service.state().is_fresh():
                 self._scored_at = time.monotonic()
                 self._tell_alerts(service, Writer(address, simulated=True))
-        elif self._day < self._last_day and time.monotonic() - self._scored_at >= self._pause_seconds:
+        elif self._day < self._last_day and time.monotonic() - self._scored_at >= _PAUSE_SECONDS:
             self._day, self._scored_at = self._day + _STEP, None
             self._publish()
             log.info("[simulated] The models of the month up to %s come out.", self._day)

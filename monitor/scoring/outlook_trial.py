@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from monitor.errors import UserError
+from monitor.records import Record
 from monitor.scoring.figures import HORIZONS
 from monitor.scoring.forecast.backtest import (
     HELD_OUT_FROM,
     Backtest,
-    Record,
     dated_scores,
     last_day,
     month_starts,

@@ -8,7 +8,7 @@ import pandas as pd
 
 from monitor.catalog import BenchmarkFacts, Facts
 from monitor.dataset import WORDING, Dataset, Uncounted, days_seen
-from monitor.scoring import Figures
+from monitor.scoring import ROUNDING, Figures
 from monitor.wording import points
 
 # Scores that a model really got on the benchmark, and that a reader may have seen.
@@ -69,7 +69,7 @@ def twin_remarks(rows: Iterable[Figures], pairs: Iterable[tuple[str, str]], fact
 
 
 def _self_reported(cells: pd.DataFrame, line: float) -> list[str]:
-    deciding = cells[cells["score"] >= line - 1e-9]
+    deciding = cells[cells["score"] >= line - ROUNDING]
     if deciding.empty or (deciding["tier"] != "reported").any():
         return []
     checked = cells[cells["tier"] != "reported"].nlargest(1, "score")

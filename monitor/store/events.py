@@ -16,11 +16,9 @@ _SUBJECT = [_C[name] for name in Subject._fields]
 _LAST_IDS = select(func.max(_C.id)).group_by(_C.about, *_SUBJECT, _C.condition)
 
 
-def holding(
-    transaction: Transaction, about: About, at: datetime | None = None
-) -> dict[Subject, frozenset[str]]:
-    """The conditions of each subject of this kind, now or at a moment."""
-    last = _LAST_IDS.where(_C.about == about, *([_C.at <= at] if at else []))
+def holding(transaction: Transaction, about: About) -> dict[Subject, frozenset[str]]:
+    """The conditions of each subject of this kind."""
+    last = _LAST_IDS.where(_C.about == about)
     query = sqlalchemy.select(*_SUBJECT, _C.condition).where(_C.id.in_(last), _C.started)
     conditions: dict[Subject, frozenset[str]] = {}
     for *names, condition in transaction.connection().execute(query):

@@ -118,7 +118,6 @@ def test_five_dated_models_on_one_benchmark_are_enough(board):
     assert result.quantiles[0, 0, 0] == 0.6
     assert 0.7 < result.quantiles[0, 2, Q90] < 0.95
     assert result.p_saturated[0, 1] < 0.05
-    assert result.evidence_day[0] == date(2025, 5, 1).toordinal()
 
 
 def test_a_slow_field_teaches_smaller_gains_than_a_fast_one(field, board):

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from monitor.errors import UserError
+from monitor.records import Record
 from monitor.scoring.figures import HORIZONS, QUANTILES, field_at
 from monitor.scoring.forecast.forecaster import LEVELS, Forecaster, Forecasts
 from monitor.scoring.history import reconstruct
@@ -23,8 +23,6 @@ _CASE_IDLE_DAYS = 180
 _STRAY_DAYS = 365
 _LATE_DAYS = 10
 _RESAMPLES = 2000
-
-Record = dict[str, Any]
 _NOTICE_DAYS = 30
 _PATIENCE_DAYS = 365
 

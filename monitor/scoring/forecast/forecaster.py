@@ -49,7 +49,6 @@ class Forecasts:
     # Negative if that day passed unobserved.
     days_to_saturation: Floats
     declined: list[str]  # The reason, or "".
-    evidence_day: Floats  # The release of the benchmark's newest dated model.
     latest_evidence: float  # The day of the newest evidence in the whole field.
     outlook: Outlook
 
@@ -99,7 +98,6 @@ class Forecaster:
             p_saturated=np.minimum(p_saturated, outlook.chance(HORIZONS)),
             days_to_saturation=days,
             declined=declined.tolist(),
-            evidence_day=signals.newest,
             latest_evidence=signals.latest_evidence,
             outlook=outlook,
         )
