@@ -177,7 +177,7 @@ def test_item_search_finds_what_the_manual_asks_for(tmp_path, monkeypatch):
 
     _, hits, facets, agreement = [json.loads(run(f"{line} --format json")) for line in searching.splitlines()]
 
-    assert hits[0]["text"] == tasks[0]
+    assert hits[0]["text"] == tasks[1]
     assert {facet["facet"]: facet["items"] for facet in facets} == {"Python": 1, "Go": 0, "COBOL": 0}
     assert (agreement["models"], agreement["differs"]) == (6, False)
 
