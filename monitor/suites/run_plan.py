@@ -107,9 +107,14 @@ def _peers(state: State, run: Run) -> pd.DataFrame:
     telling = [one for one in curves if _DECISIONS[one.signal_before][0] == "keep"] or curves
     level = found["benchmark"].map({one.benchmark: one.level for one in telling}).astype("float64")
     room = found["benchmark"].map({one.benchmark: 1 - one.chance for one in telling}).astype("float64")
-    lead = ((found["score"].astype("float64") - level) / room).groupby([found["peer"], found["checkpoint"]])
+    peer = [found["peer"], found["checkpoint"]]
+    lead = ((found["score"].astype("float64") - level) / room).groupby(peer)
     is_compared = lead.transform("count") >= min(_FEWEST_SHARED, len(telling))
-    near = found[is_compared & lead.transform("median").between(-_BEHIND, _AHEAD)]
+    # A specialist can match the run on common sense, and be far ahead where the run still guesses.
+    stuck = {one.benchmark: one.chance for one in curves if one.signal_before == Signal.AT_CHANCE}
+    chance = found["benchmark"].map(stuck).astype("float64")
+    beyond = ((found["score"].astype("float64") - chance) / (1 - chance)).groupby(peer).transform("median")
+    near = found[is_compared & lead.transform("median").between(-_BEHIND, _AHEAD) & ~(beyond > _AHEAD)]
     return near.groupby(["benchmark", "peer", "is_run"], as_index=False)[["score"]].median()
 
 

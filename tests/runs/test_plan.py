@@ -60,3 +60,11 @@ def test_a_real_run_is_not_given_what_only_specialists_of_its_level_can_do(mirro
     assert (plan["hellaswag"], plan["boolq"]) == ("keep", "drop")
     # Its makers measured it at chance on MMLU, and under 10 on HumanEval.
     assert not {"mmlu", "humaneval", "mbpp"} & plan.keys()
+
+
+@pytest.mark.slow
+def test_a_model_far_ahead_where_a_real_run_still_guesses_is_not_its_peer(mirror_home, shared):
+    bhi("import", shared / "data/training-runs/as-published/pythia-v1")
+    plan = actions("pythia-v1.1-1.4b")
+    # Models for code match it on WinoGrande and solve GSM8K, where even Pythia 6.9B has under 2.
+    assert (plan["mmlu"], plan["hellaswag"], plan.get("gsm8k")) == ("drop", "add", None)
