@@ -23,6 +23,7 @@ _NOTHING = "Nothing here tests this"
 _SHARE_OF_A_SUITE = 0.2
 _WEAK = 0.45  # Relevance of the nearest item, measured with all-MiniLM-L6-v2.
 _MOST_SPARE_CANDIDATES = 50
+_AS_LANGUAGE = r"\b(in|into) {0}|{0} (cod(e|ing)|program|function|script)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +61,7 @@ class Searcher:
             self._rows = np.flatnonzero(self._embedded)
             self._ranker = Ranker(vectors) if len(vectors) else None
             if missing := len(self.texts) - len(vectors):
-                effect = "are left out" if self._ranker else "so this is the BM25 fallback"
+                effect = "so they are left out" if self._ranker else "so this is the BM25 fallback"
                 self.notes.append(f"{missing:,} items have no vector yet, {effect}. Run `bhi items index`.")
 
     @property
@@ -170,7 +171,10 @@ class Searcher:
     def _related(self, subject: str, among: Bools | None, found: Found) -> list[Match]:
         """Those of the nearest items that match a use case with no facet. Any doubt becomes a note."""
         nearest = found.matches[0].relevance if self._ranker and found.matches else 1
-        if absent := [name for name in _names_in(subject) if not self.mentions(name)]:
+        absent = [name for name in _names_in(subject) if not self.mentions(name)]
+        # "Sorting in COBOL" needs its name. "An LLM on arithmetic" and "HIPAA confidentiality" do not.
+        is_needed = any(re.search(_AS_LANGUAGE.format(re.escape(name)), subject) for name in absent)
+        if absent and (is_needed or nearest < _WEAK):
             lack = f"mentions {', '.join(absent)}"
         elif not found.matches:
             lack = "shares a word with it"
@@ -181,6 +185,8 @@ class Searcher:
                 unseen = [word for word in words(subject) if not self.mentions(word)]
                 lacking = f", or has the word {' or '.join(unseen[:5])}" if unseen else ""
                 found.notes.append(f"Weak matches: no item is close in meaning{lacking}. Read them first.")
+            elif absent:
+                found.notes.append(f"No item mentions {', '.join(absent)}; these match only the rest.")
             found.notes.append("These are the nearest items. Give a facet to list only those that show it.")
             return found.matches
         found.notes.append(f"{_NOTHING}: no item {lack}.")

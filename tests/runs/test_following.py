@@ -38,6 +38,13 @@ def test_each_benchmark_says_whether_it_still_gives_the_run_a_signal():
     assert "Flat within noise: 50.5 at step 8000" in run_bhi("runs", "/ckpt/orion").out
 
 
+def test_the_page_of_a_run_that_recovered_does_not_say_that_it_never_fell():
+    import_rows(checkpoints([*RISING, 0.04, 0.45]))
+    assert flagged() == [9000]
+    with web_client() as client:
+        assert "No benchmark is down at step 10000, the latest checkpoint." in client.get("/runs").text
+
+
 def test_a_collapse_is_caught_with_no_stated_error_at_any_point_and_a_gain_never():
     import_rows(
         checkpoints([0.44, 0.04], "early", stderr=None)
