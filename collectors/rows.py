@@ -170,6 +170,7 @@ class Batch:
     unread_pictures: set[tuple[str, str]] = field(default_factory=set)  # Document and url. Their rows stay.
     unit_assumed: set[str] = field(default_factory=set)  # Benchmarks whose unit was judged from the values.
     columns: set[str] = field(default_factory=set)  # The fields for which a table had a column.
+    says_own: bool = False  # A `tier` cell says so, which is more than the default.
     constants: dict[str, str] = field(default_factory=dict)  # By heading: unused columns of one value.
     open_weights: dict[str, bool] = field(default_factory=dict)  # By name, for models without scores too.
     announcements: list[Announcement] = field(default_factory=list)
@@ -196,6 +197,7 @@ class Batch:
         self.unread_pictures |= more.unread_pictures
         self.unit_assumed |= more.unit_assumed
         self.columns |= more.columns
+        self.says_own |= more.says_own
         self.constants |= more.constants
         if more.documents:
             self.documents = [*(self.documents or ()), *more.documents]

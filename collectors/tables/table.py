@@ -89,6 +89,7 @@ def read_table(grid: Grid, options: ReadOptions, tier: Tier = Tier.OWN) -> Batch
     scales = {} if options.unit else read_scales(grid, layout)
     facts = read_facts(grid, columns[0].benchmarks) if options.facts else []
     batch = Batch(columns=set(layout.fields), facts=facts)
+    batch.says_own = any(one.field == "tier" and Tier.OWN in one.meanings.values() for one in details)
     if is_named_by_path:
         batch.notes.append(f"The run is called {options.family}, by its path. {option('family')} names it.")
     for reject in grid.rejects:

@@ -74,6 +74,12 @@ def import_batch(
         refuse_others_results(batch)
         refuse_to_take_own_scores(service)
         batch.facts = []  # Anybody may read a benchmark's facts.
+    elif batch.says_own:
+        raise UserError(
+            f"The `tier` column marks scores as your own, and {option('public')} would publish them. Import "
+            "those rows apart without it, or write `reported` if they are published.",
+            "public",
+        )
     notes += (f"{one.url}: {one.unread}" for one in batch.documents or () if one.unread)
     if batch.facts:
         notes.append(f"Benchmarks with a domain or description: {len({f.benchmark for f in batch.facts}):,}.")
