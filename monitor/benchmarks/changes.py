@@ -166,7 +166,7 @@ def period_in_words(state: State, request: ChangesRequest) -> str:
         basis = "Both ends are as recorded." if first.is_recorded and last.is_recorded else ""
     for which, place in (("start", first), ("end", last)):
         if not (state.score or place.is_recorded or place.is_before_record):
-            basis += f" The {which} is reconstructed, since a later refresh replaced that day's record."
+            basis += f" The {which} is reconstructed, since its figures were not kept."
     has_ended = end < _now(state) and (request.until or request.as_of)
     return f"From {start_words} to {end_words if has_ended else 'now'}. {basis.strip()}"
 

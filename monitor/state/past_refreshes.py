@@ -145,7 +145,8 @@ def inputs_of(transaction: Transaction, refresh: Refresh, settings: Settings) ->
 
 def has_figures(transaction: Transaction, refresh: Refresh) -> bool:
     is_kept = _stamp(refresh) in _stamps(transaction, _FIGURES)
-    return is_kept or snapshots.is_last_of_its_day(transaction, refresh)
+    is_copied = (refresh.id or 0) < 0  # See `copy_refresh_times`.
+    return is_kept or (not is_copied and snapshots.is_last_of_its_day(transaction, refresh))
 
 
 def recorded_figures(transaction: Transaction, refresh: Refresh) -> list[Record]:

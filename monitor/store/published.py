@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 
 from sqlalchemy import delete, insert, select
 
-from monitor.store import notes, sources
+from monitor.store import notes, snapshots, sources
 from monitor.store.bulk import chunks
 from monitor.store.database import Transaction
 from monitor.store.tables import (
@@ -14,6 +14,7 @@ from monitor.store.tables import (
     KeptAnnouncement,
     Observation,
     ReadDocument,
+    Refresh,
     SourceState,
     Statement,
     table_of,
@@ -40,3 +41,12 @@ def copy_published(
     for name, is_public in sources.imports(whole).items():
         sources.set_public(copy, name, is_public)
     notes.write_note(copy, "revision", notes.revision(whole))
+
+
+def copy_refresh_times(whole: Transaction, copy: Transaction) -> None:
+    """Puts the store's refreshes before the copy's first, without their figures."""
+    first, last = snapshots.first_refresh_with_scores(copy), snapshots.last_refresh(whole)
+    if first and last and last.id and first.id and first.id > 0:
+        for one in whole.scalars(select(Refresh)):
+            moved = {"id": (one.id or 0) - last.id - 1, "settings": first.settings}
+            copy.add(Refresh.model_validate(one, update=moved))

@@ -35,8 +35,9 @@ _BY_DEFAULT = (
 )
 _LEFT_OUT = (
     "The user's own models, runs and benchmarks are left out, so figures can differ from those of the pages "
-    "and commands. Recorded history and events begin when this server copied the public scores."
+    "and commands. Recorded history begins when this server copied the public scores."
 )
+_NO_EVENTS = "The recorded events may show the user's own models. For what moved, use the tool changes."
 _UNREADABLE = "The settings or the store cannot be used. The user can see why with `bhi doctor`."
 
 
@@ -70,7 +71,10 @@ class _Tools:
         try:
             if name not in self.questions:
                 raise NotFoundError(f"No tool is called {name!r}. The tools are {', '.join(self.questions)}.")
-            text, failed = answer_text(self._opened(notes), self.questions[name], arguments), False
+            service = self._opened(notes)
+            if name == "events" and _LEFT_OUT in notes:  # The copy's would date every condition today.
+                raise UserError(_NO_EVENTS)
+            text, failed = answer_text(service, self.questions[name], arguments), False
         except UserError as error:
             text, failed = str(error), True
         return "\n\n".join([text, *(one for one in notes if one not in text)]), failed

@@ -12,6 +12,7 @@ from typing import Any
 from monitor.catalog import BenchmarkCatalog
 from monitor.dataset import SCORE, TABLE, TABLE_KEY, score_id, table_id
 from monitor.records import digest
+from monitor.refresh.rescore import refresh_if_stale
 from monitor.service import Service
 from monitor.settings import CohortSettings, Settings
 from monitor.state.current import State, per_state
@@ -20,6 +21,7 @@ from monitor.state.watching import save_watch_list
 from monitor.store import Decision, Store, published, reviews, sources
 
 _LINKS = ("successor", "part_of", "confused_with", "twins", "harder", "relatives")  # To other benchmarks.
+_TEXTS = ("description", "caveats", "notices")
 
 
 class PublicCopy:
@@ -45,6 +47,10 @@ class PublicCopy:
                 save_watch_list(self._copy.store, [], domain)
             with state.store.read() as whole, self._copy.store.write() as copy:
                 published.copy_published(whole, copy, public.private_sources, public.decisions)
+            if not self._state_id:  # So `changes` scores the past again, from what was known at the time.
+                refresh_if_stale(self._copy)
+                with state.store.read() as whole, self._copy.store.write() as copy:
+                    published.copy_refresh_times(whole, copy)
             self._state_id = state.id
         return self._copy
 
@@ -69,6 +75,15 @@ class _Public:
             {word for column in names for name in rows[column].unique() for word in _words(name)}
             for rows in (self._scores, private)
         )
+        own_models = {*private["model"], *private["printed_model"], *private["family"], *settings.models}
+        own_models.update(*(one.models for one in settings.cohorts.values()))
+        unpublished = sorted(
+            (name for name in own_models - {"", *self._scores["family"]} if not self._is_model(name)),
+            key=lambda name: -len(name),
+        )
+        any_name = "|".join(map(re.escape, unpublished)) or "(?!)"
+        self._own_model = re.compile(rf"(?<![^\W_])({any_name})(?![^\W_])", re.IGNORECASE)
+        private_words |= _words(" ".join(unpublished))
         self._private_words = private_words - public_words - _words(" ".join(self._benchmark_ids))
         self.watch = state.watch_list(dataset.benchmarks)
         self.decisions = self._decisions(decisions)
@@ -94,8 +109,16 @@ class _Public:
         return self._benchmarks.resolve(name).id in self._benchmark_ids
 
     def _is_harmless(self, label: str) -> bool:
-        """Whether a name that the user gave to something public has no word that only own scores have."""
-        return self._private_words.isdisjoint(_words(label))
+        """Whether a name that the user gave to something public has no own model, nor a word of theirs."""
+        return self._private_words.isdisjoint(_words(label)) and not self._own_model.search(label)
+
+    def _unnamed(self, written: Any) -> Any:
+        """Text, or lists and tables of it, without the names of own models."""
+        if isinstance(written, dict):
+            return {key: self._unnamed(one) for key, one in written.items()}
+        if isinstance(written, list):
+            return list(map(self._unnamed, written))
+        return self._own_model.sub("(an own model)", written) if isinstance(written, str) else written
 
     def _decisions(self, decisions: list[Decision]) -> list[Decision]:
         rows = self._scores[["source", "key", "value"]].itertuples(index=False)
@@ -149,7 +172,7 @@ class _Public:
         return cohort if cohort.population("").is_cohort else None
 
     def _facts(self, written: Mapping[str, Any]) -> dict[str, Any]:
-        facts = dict(written)
+        facts = {key: self._unnamed(one) if key in _TEXTS else one for key, one in written.items()}
         for field in facts.keys() & {"aliases", *_LINKS}:
             is_kept = self._is_harmless if field == "aliases" else self._is_benchmark
             if not isinstance(names := facts[field], str):

@@ -1,9 +1,13 @@
 """An agent learns nothing of the user's own models, unless `--share-own` is given."""
 
+import json
 import re
+from datetime import timedelta
+from operator import itemgetter
 
 import pytest
 
+from monitor import clock
 from monitor.service import open_service
 from monitor.state.watching import save_watch_list
 from monitor.surfaces.public_copy import PublicCopy
@@ -118,8 +122,10 @@ def secrets_in(answers):
 
 
 def without_moments(text):
-    """The copy is refreshed later than the store, and gives its events ids of their own."""
-    return re.sub(r"[T ]\d\d:\d\d(:[\d.]+)?|\w{8}(-\w{4}){3}-\w{12}", "", NOTE.sub("", text))
+    """The copy is refreshed later than the store, and scores the start of a period again."""
+    return re.sub(
+        r"[T ]\d\d:\d\d(:[\d.]+)?|Both ends are as rec.*|The start is rec.*", "", NOTE.sub("", text)
+    )
 
 
 @pytest.mark.slow
@@ -138,7 +144,8 @@ def test_every_tool_answers_as_if_there_were_no_own_scores_and_with_the_flag_sho
 
     assert secrets_in(after) == {}
     for asked in before:  # So no count or figure has moved either.
-        assert without_moments(after[asked]) == without_moments(before[asked]), asked
+        if not asked.startswith("events"):
+            assert without_moments(after[asked]) == without_moments(before[asked]), asked
         assert (bool(NOTE.search(before[asked])), bool(NOTE.search(after[asked]))) == (False, bool(asked))
 
 
@@ -148,9 +155,9 @@ def test_an_import_that_becomes_private_leaves_no_trace_and_bad_settings_are_not
     import_rows(recent("MMLU", [0.5], "mine"), "--source", "mine")
     import_rows(recent("SimpleQA", [0.7319], "zephyrine"), "--public", "--source", "skunkworks")
     with agent() as one:
-        assert "zephyrine" in one.ask("events", format="json") + one.ask("history", format="json", limit=9999)
+        assert "zephyrine" in one.ask("history", format="json", limit=9999)
         bhi("sources", "--own", "skunkworks")
-        asked = ("events", "history", "changes", "sources")
+        asked = ("history", "changes", "sources")
         assert secrets_in({name: one.ask(name, format="json", limit=9999) for name in asked}) == {}
         write_settings("[models.zephyrine-1]\nparams = -1")
         assert one.refusal("rank") == (
@@ -185,10 +192,36 @@ def test_the_copy_keeps_the_choices_that_are_about_public_scores(tmp_path):
     assert secrets_in({"store": stored.decode("latin-1"), "settings": copy.settings.model_dump_json()}) == {}
 
 
-def test_a_cohorts_unreleased_member_is_left_out_before_it_has_a_score(tmp_path):
-    write_settings(f'[cohorts.peers]\nmodels = [{PEERS}, "unbornix-9"]')
+def test_no_cohort_caveat_or_notice_names_an_own_model_even_before_it_has_a_score(tmp_path):
+    write_settings(
+        f'[cohorts.unbornix-peers]\nmodels = [{PEERS}, "unbornix-9"]\n'
+        '[cohorts.lumen-13-peers]\nparams = "1..9"\n[cohorts.lumen-1-peers]\nparams = "1..9"\n'
+        '[benchmarks.gsm8k]\ncaveats = ["Lumen-13 saw it, and lumen-1 did not."]\n'
+        'notices = [{kind = "flawed", date = 2026-01-01, who = "We", text = "unbornix-9 recites it."}]'
+    )
     import_rows(PUBLIC, "--public")
-    assert "unbornix-9" not in PublicCopy(tmp_path).of(open_service()).settings.cohorts["peers"].models
+    import_rows([PUBLIC[0] | {"model": "lumen-13"}], "--source", "skunkworks")
+    settings = PublicCopy(tmp_path).of(open_service()).settings
+    assert list(settings.cohorts) == ["cohort-1", "cohort-2", "lumen-1-peers"]
+    assert settings.benchmarks["gsm8k"]["caveats"] == ["(an own model) saw it, and lumen-1 did not."]
+    assert "unbornix" not in settings.model_dump_json()
+
+
+@pytest.mark.slow
+def test_what_changed_before_the_server_started_is_neither_missed_nor_dated_today(monkeypatch):
+    real = clock.now
+    with monkeypatch.context() as past:
+        past.setattr(clock, "now", lambda: real() - timedelta(9))
+        import_rows([row for row in PUBLIC if row["model"] not in ("lumen-12", "lumen-11")], "--public")
+        import_rows(recent("VaultBench", [0.7319], "zephyrine"), "--source", "skunkworks")
+        past.setattr(clock, "now", lambda: real() - timedelta(2))
+        import_rows(PUBLIC, "--public")
+    with agent() as one:
+        told = json.loads(one.ask("changes", format="json").partition("\n")[0])
+        assert "the tool changes" in one.refusal("events")
+    figures = itemgetter("benchmark", "since", "frontier_before", "frontier_after", "verdict_before", "why")
+    assert len(told) == 3
+    assert list(map(figures, told)) == list(map(figures, bhi("changes")))
 
 
 @pytest.mark.slow
@@ -198,3 +231,12 @@ def test_a_store_of_own_scores_alone_is_empty_to_an_agent_and_says_why():
         answers = {name: one.call(name)[0] for name in one.tools}
     assert secrets_in(answers) == {}
     assert all(NO_SCORES in text and NOTE.search(text) for text in answers.values())
+
+
+@pytest.mark.parametrize(("tier", "code", "stored"), [("own", 1, 0), ("", 0, 2)])
+def test_a_public_import_does_not_publish_a_row_that_is_marked_own(tmp_path, tier, code, stored):
+    rows = [PUBLIC[0] | {"tier": "independent"}, PUBLIC[1] | {"tier": tier}]
+    (file := tmp_path / "mixed.csv").write_bytes(as_csv(rows))
+    ran = run_bhi("import", file, "--public")
+    assert (ran.code, "would publish them" in ran.err) == (code, bool(code))
+    assert len(open_service().state().dataset.scores) == stored
