@@ -22,7 +22,7 @@ _COMPILED = {language: [re.compile(each) for each in patterns] for language, pat
 # Words that fit every coding task, and so say nothing of its subject.
 _GENERIC = re.compile(
     r"writ(e|ing)|generat(e|ing|ion)|implement(ing)?|solv(e|ing)|complet(e|ing|ion)|develop(ing|ment)?|synthesis"
-    r"|cod(e|ing)|program(s|ming)?|(function|script|snippet|task|problem|exercise|question|language|skill)s?"
+    r"|cod(e|ing)|program(s|ming)?|scripting|(function|script|snippet|task|problem|exercise|question|language|skill)s?"
     r"|algorithms?|software|source|simple|short|basic|an?|the|some|to|that|about",
     re.IGNORECASE,
 )

@@ -49,6 +49,12 @@ def test_close_items_that_lack_a_name_are_listed_only_on_request(indexed, bhi):
     )
 
 
+def test_a_name_that_is_no_language_does_not_hide_the_items_that_match_the_rest(indexed, bhi):
+    ran = bhi("items", "search", "can an LLM sort a list", *JSON)
+    assert ("sort" in ran.data[0]["text"].lower(), "No item mentions LLM" in ran.err) == (True, True)
+    assert len(bhi("items", "search", "scripting in Go", *JSON).data) == 3
+
+
 @pytest.mark.parametrize(
     ("use_case", "facet", "options", "count"),
     [

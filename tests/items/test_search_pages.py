@@ -23,7 +23,8 @@ def test_coverage_links_each_verdict_and_explains_its_counts(page):
     found = page("/items/coverage", q="Mars and {}", facet="Mars")
     row = found.css_first("tbody tr")
     assert [cell.text().strip() for cell in row.css("td")[:3]] == ["3", "0", "1"]
-    assert [each.text() for each in row.css(".verdict")] == ["saturated", "no scores", "no scores"]
+    verdicts = [each.text() for each in row.css(".verdict")]
+    assert verdicts == ["Retire: saturated", "Not judged: no scores", "Not judged: no scores"]
     assert [link.attributes["href"] for link in row.css("td a")] == ["/benchmarks/sky"]
     assert "counts for each" in found.css_first(".notes").text()
     assert row.css_first("th a").attributes["href"] == "/items?q=Mars+and+Mars&facet=Mars"
