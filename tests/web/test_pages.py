@@ -246,7 +246,7 @@ def test_indexed_items_are_searched_and_stay_text(invented, connect):
 
     found = page(client, "/items?q=a+sonnet+about+rain")
     assert texts(found, "tbody td")[0].startswith(questions[0])
-    assert texts(found, "tbody .verdict")[0] == "healthy"
+    assert texts(found, "tbody .verdict")[0] == "Keep: healthy"
     assert client.get("/api/v1/items/search?q=sonnet+rain&k=1").json()["hits"][0]["text"] == questions[0]
     facets = client.get("/api/v1/items/coverage?q=a+sonnet+about+{}&facet=rain&facet=trains").json()["facets"]
     assert [facet["items"] for facet in facets] == [1, 0]
