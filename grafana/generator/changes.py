@@ -13,7 +13,7 @@ _WORDS = (
     "Changed this week",
     "New verdicts first, then the points by which a best score moved. A dash under Was means that there is "
     "no history of the benchmark from a week ago. `bhi changes` gives the causes.",
-    "No verdict or best score of these benchmarks has changed.",
+    "No change of a verdict or a best score is known.",
 )
 _RISE = "Best score ±"
 _STYLES = {"Was": VERDICT, "Is": VERDICT, _RISE: POINTS + width(105)}

@@ -74,6 +74,13 @@ def filter_by(name: str, label: str, metric: str) -> dashboard.QueryVariable:
     return variable.multi(True).include_all(True).all_value(".*").current(EVERYTHING)
 
 
+def all_benchmarks(query: str) -> dashboard.QueryVariable:
+    """Its "All" lists them, as SQL needs. A link must not bring another dashboard's `benchmark` into it."""
+    variable = choice("benchmark", "Benchmarks", query).multi(True).include_all(True).current(EVERYTHING)
+    variable.build().skip_url_sync = True
+    return variable.refresh(VariableRefresh.ON_TIME_RANGE_CHANGED)
+
+
 def benchmark_choice(history: History) -> dashboard.QueryVariable:
     if history == History.PROMETHEUS:
         return choice("benchmark", "Benchmark", "label_values(bhi_benchmark_verdict, benchmark)")

@@ -6,7 +6,7 @@ from grafana_foundation_sdk.models.common import StackingMode, VisibilityMode
 from grafana_foundation_sdk.models.dashboard import VariableHide, VariableOption
 
 from grafana.generator.changes import this_week
-from grafana.generator.frame import EVERYTHING, Panel, board, choice, credits, filter_by, service_link
+from grafana.generator.frame import Panel, all_benchmarks, board, credits, filter_by, service_link
 from grafana.generator.panels import Label, chances, chart, joined, newest_first, numbers
 from grafana.generator.queries import (
     IS_CHOSEN,
@@ -63,7 +63,7 @@ def overview(history: History) -> dashboard.Dashboard:
         credits(),
     ]
     # Hands the filters on to history, which has neither label.
-    shown = choice("benchmark", "Benchmark", f"query_result({_SHOWN})").regex('/benchmark="([^"]+)"/')
+    shown = all_benchmarks(f"query_result({_SHOWN})").regex('/benchmark="([^"]+)"/')
     watched = filter_by("watched", "Watched", "bhi_benchmark_info")
     return (
         board(history, "Overview", "Which benchmarks still measure anything.", panels)
@@ -72,9 +72,7 @@ def overview(history: History) -> dashboard.Dashboard:
         .link(service_link("Open in bhi-monitor", "/"))
         .with_variable(filter_by("domain", "Domain", "bhi_benchmark_info"))
         .with_variable(watched.current(VariableOption(text=["true"], value=["true"])))
-        .with_variable(
-            shown.multi(True).include_all(True).current(EVERYTHING).hide(VariableHide.HIDE_VARIABLE)
-        )
+        .with_variable(shown.hide(VariableHide.HIDE_VARIABLE))
     )
 
 

@@ -6,7 +6,7 @@ from grafana_foundation_sdk.builders import dashboard, table, timeseries, trend
 from grafana_foundation_sdk.builders.common import ScaleDistributionConfig
 from grafana_foundation_sdk.models.common import ScaleDistribution
 
-from grafana.generator.frame import Panel, board, choice, filter_by, service_link
+from grafana.generator.frame import Panel, all_benchmarks, board, choice, service_link
 from grafana.generator.panels import Label, chart, chart_by_number, joined, transformed
 from grafana.generator.queries import IS_CHOSEN, SEVERAL, History, Sql, latest, named, over_time
 from grafana.generator.styles import (
@@ -39,14 +39,12 @@ def runs(history: History) -> dashboard.Dashboard:
     scores, losses = map(draw, _CURVES)
     losses.scale_distribution(ScaleDistributionConfig().type(ScaleDistribution.LOG).log(10))
     panels: list[Panel] = [_latest().height(9), scores.span(24).height(12), losses.span(24)]
-    benchmarks = filter_by("benchmark", "Benchmarks", 'bhi_run_info{family="$family"}')
-    benchmarks.build().all_value = None  # SQL needs them listed.
     return (
         board(history, "Runs", "Which benchmarks give a training run a signal, and where it fell.", panels)
         .time("now-14d", "now")
         .link(service_link("Open in bhi-monitor", "/runs?family=${family:percentencode}"))
         .with_variable(choice("family", "Run", "label_values(bhi_run_info, family)"))
-        .with_variable(benchmarks)
+        .with_variable(all_benchmarks('label_values(bhi_run_info{family="$family"}, benchmark)'))
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime, time
+from textwrap import shorten
 from typing import get_args
 
 from prometheus_client.core import GaugeMetricFamily, Metric
@@ -24,6 +25,7 @@ from monitor.state.sentences import verdict_sentence
 from monitor.state.standings import Standing
 from monitor.surfaces.metrics import Sample, exposition, gauge
 
+_LONGEST = 1000  # Letters of a notice. Some stores of metrics refuse a label of over 2,048 bytes.
 FIGURES = {
     "index": ("bhi", "Benchmark Health Index, 0 to 1"),
     "discrimination": ("discrimination", "How well the benchmark tells recent models apart, 0 to 1"),
@@ -210,7 +212,7 @@ def _in_words(rows: Sequence[Standing]) -> Iterator[Metric]:
         "Always 1; a notice, and its weight in the verdict",
         ["date", "who", "text", "url", "weight"],
         dict.fromkeys(
-            ((row.benchmark, str(one.date), one.who, one.text, one.url or "", weight), 1)
+            ((row.benchmark, str(one.date), one.who, shorten(one.text, _LONGEST), one.url or "", weight), 1)
             for row in rows
             for one, weight in weighed(row)
         ),

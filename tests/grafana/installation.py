@@ -129,7 +129,10 @@ def installed(folder, postgres, recorded_mirror=None):
         backfilled = list(dict.fromkeys([odd, *list(ranking)[:5]]))
         backfill(folder, *backfilled if recorded_mirror else ())
         replicas = [running.enter_context(serving()) for _ in range(2)]
-        server = running.enter_context(prometheus(folder, *(replica.port for replica in replicas)))
+        ports = (replica.port for replica in replicas)
+        server = running.enter_context(
+            prometheus(folder, *ports, every="15s")
+        )  # Also each scrape's time limit.
         settled = (
             "count(bhi_deliveries_failed_attempts_total > 0) + count(bhi_deliveries_sent_total > 0) == 4"
         )

@@ -132,6 +132,7 @@ def test_a_trend_has_no_hole_at_any_hour_and_follows_a_scrape_over_a_higher_old_
     promtool("tsdb", "create-blocks-from", "openmetrics", tmp_path / "scraped.om", tmp_path / "tsdb")
     trend = next(panel for panel in load("prometheus", "compare")["panels"] if panel["title"] == "BHI")
     query = trend["targets"][0]["expr"].replace("$benchmark", "steady")
+    query = query.replace("${__to:date:seconds}", str(noon))
 
     with prometheus(tmp_path) as server:
         asked = {"query": query, "start": noon - 48 * 3600, "end": noon + 48 * 3600, "step": 3600}

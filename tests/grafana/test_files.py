@@ -77,6 +77,12 @@ def test_links_from_dashboards_and_alerts_lead_to_a_dashboard_and_its_variable(h
         assert variable in ["", *(one["name"] for one in board["templating"]["list"])]
 
 
+@each_file
+def test_a_link_cannot_set_a_filter_that_nobody_sees(file):
+    variables = json.loads(file.read_text())["templating"]["list"]
+    assert all(one["skipUrlSync"] for one in variables if one.get("hide"))
+
+
 @pytest.mark.parametrize("name", ["overview", "benchmark", "compare"])
 def test_without_postgresql_only_the_per_score_panels_go(name):
     full, plain = (load(history, name)["panels"] for history in ("postgresql", "prometheus"))

@@ -51,7 +51,7 @@ class Viewer:
 
     def open(self, board, start=None, end=None, theme="dark", **chosen):
         view = self.look_at(board, start, end, theme, **chosen)
-        assert view.faults == []
+        assert not view.faults, view.faults
         return view
 
     def look_at(self, board, start=None, end=None, theme="dark", **chosen):
@@ -145,7 +145,7 @@ class Viewer:
 
     def _instant(self, expression, span):
         query = self._promql(expression.replace("$__range", f"{span[1] - span[0]}s"))
-        reply = self._prometheus.get("/api/v1/query", query=query, time=span[1])
+        reply = self._prometheus.post("/api/v1/query", query=query, time=span[1])
         assert reply["data"]["resultType"] == "vector"
         return self._counted(expression, reply["data"]["result"])
 
@@ -154,7 +154,7 @@ class Viewer:
         step = next(step for step in _STEPS if step >= least)
         start, end = (moment // step * step for moment in span)
         query = self._promql(target["expr"].replace("$__interval", f"{step}s"))
-        reply = self._prometheus.get("/api/v1/query_range", query=query, start=start, end=end, step=step)
+        reply = self._prometheus.post("/api/v1/query_range", query=query, start=start, end=end, step=step)
         return self._counted(target["expr"], reply["data"]["result"])
 
     def _with_replies(self, panel):

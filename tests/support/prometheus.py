@@ -32,15 +32,21 @@ def shipped(name):
     return yaml.safe_load((SHIPPED / name).read_text())
 
 
+def _content(reply):
+    assert reply.is_success, reply.text
+    return reply.json()
+
+
 class Server:
     def __init__(self, client):
         self.client = client
         self.address = client.base_url.netloc.decode()
 
     def get(self, path, **parameters):
-        reply = self.client.get(path, params=parameters)
-        assert reply.is_success, reply.text
-        return reply.json()
+        return _content(self.client.get(path, params=parameters))
+
+    def post(self, path, **parameters):
+        return _content(self.client.post(path, data=parameters))
 
     def query(self, expression):
         """Prometheus's answer to an instant query."""
@@ -72,13 +78,13 @@ def _started(command, folder, name, settings):
             process.kill()
 
 
-def prometheus(folder, *ports, alertmanager=None, hurried=False, token=None):
-    """Scrapes these loopback ports each second. Blocks already in `folder / "tsdb"` are served and kept.
+def prometheus(folder, *ports, alertmanager=None, hurried=False, token=None, every="1s"):
+    """Scrapes these loopback ports. Blocks already in `folder / "tsdb"` are served and kept.
 
     If `hurried`, each minute that the rules wait is a second.
     """
     settings = shipped("prometheus.yml")
-    settings["global"] = {"scrape_interval": "1s", "evaluation_interval": "1s"}
+    settings["global"] = {"scrape_interval": every, "evaluation_interval": every}
     settings["rule_files"] = [str(SHIPPED / name) for name in settings["rule_files"]]
     if hurried:
         rules = re.sub(r"(for: \d+|\[\d+)m", r"\1s", (SHIPPED / "rules.yml").read_text())

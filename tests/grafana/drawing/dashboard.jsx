@@ -73,10 +73,10 @@ function Body(props) {
 }
 
 function Panel(props) {
-  const { title, description, gridPos: at } = props.panel;
+  const { id, title, description, gridPos: at } = props.panel;
   const column = (innerWidth - SCROLL_BAR - 2 * MARGIN + GAP) / 24;
   return (
-    <div data-panel={title} style={{ position: "absolute", left: MARGIN + at.x * column, top: MARGIN + at.y * ROW }}>
+    <div id={`panel-${id}`} style={{ position: "absolute", left: MARGIN + at.x * column, top: MARGIN + at.y * ROW }}>
       <ui.PanelChrome {...{ title, description }} width={at.w * column - GAP} height={at.h * ROW - GAP}>
         {(width, height) => <Body {...props} size={{ width, height }} />}
       </ui.PanelChrome>
@@ -84,9 +84,11 @@ function Panel(props) {
   );
 }
 
+const elementOf = (panel) => document.getElementById(`panel-${panel.id}`);
+const faultsOf = (panel, frames) => faultsIn(elementOf(panel), panel, panel.type !== "text" && !hasValues(frames));
+
 function contentOf(panel, frames, theme) {
-  const element = [...document.querySelectorAll("[data-panel]")].find((one) => one.dataset.panel === panel.title);
-  const isEmpty = panel.type !== "text" && !hasValues(frames);
+  const isEmpty = !hasValues(frames);
   const fields = frames.map((frame) =>
     frame.fields.map(({ state, type, values, display }) => ({
       name: state.displayName,
@@ -100,8 +102,8 @@ function contentOf(panel, frames, theme) {
     isEmpty,
     frames: fields,
     numbers: numbers.map(({ display }) => [display.title ?? panel.title, display.numeric]),
-    text: element.innerText,
-    faults: faultsIn(element, panel, isEmpty),
+    text: elementOf(panel).innerText,
+    faults: faultsOf(panel, frames),
   };
 }
 
@@ -122,5 +124,9 @@ window.draw = async (json, mode) => {
   await show();
   await Promise.all([400, 500].map((weight) => document.fonts.load(`${weight} 14px Inter`))); // Text is measured.
   await show(panels.map((panel, at) => <Panel key={panel.id} {...{ panel, theme }} frames={frames[at]} />));
+  // A table makes room for its scroll bar a moment after it is drawn.
+  for (let waits = 0; waits < 6 && panels.some((panel, at) => faultsOf(panel, frames[at]).length); waits++) {
+    await new Promise((resolve) => setTimeout(resolve, 200));
+  }
   return JSON.stringify(panels.map((panel, at) => contentOf(panel, frames[at], theme)));
 };
