@@ -27,7 +27,9 @@ def words(identifier: str) -> str:
 
 def median_of(cell: Mapping[str, Any], *, bounded: bool = True) -> str:
     """Such as "median of 78.7 (epoch) and 75.6 (swe-bench)". Empty for a score that is one report."""
-    reports = [f"{_score(one['score'], bounded)} ({one['source']})" for one in cell.get("median_of") or ()]
+    reports = [
+        f"{score_text(one['score'], bounded)} ({one['source']})" for one in cell.get("median_of") or ()
+    ]
     return f"median of {listed(reports)}" if reports else ""
 
 
@@ -35,11 +37,12 @@ def counted_as(score: Mapping[str, Any]) -> str:
     """What a single score counts as, if it is one of several reports that differ."""
     if score["median"] is None:
         return ""
-    return f"in the median of {score['reports']} reports, {_score(score['median'], score['bounded'])}"
+    return f"in the median of {score['reports']} reports, {score_text(score['median'], score['bounded'])}"
 
 
-def _score(score: float, bounded: bool) -> str:
-    return points(score) if bounded else f"{score:g}"
+def score_text(score: float | None, bounded: bool = True) -> str:
+    """A share in points, or a rating as it is."""
+    return points(score) if bounded or score is None else f"{score:,.5g}"
 
 
 def odds(probability: float | None) -> str:

@@ -101,8 +101,8 @@ def benchmark(history: History) -> dashboard.Dashboard:
             empty="It needs ten models, and a scale with a ceiling.",
         ).span(6),
         chart(
-            "Models in the window",
-            "The recent models that BHI rests on. With few of them, one new score moves it far.",
+            MODELS.title,
+            "Those that BHI rests on. With few of them, one new score moves it far.",
             trends(history, MODELS),
             COUNT,
         )

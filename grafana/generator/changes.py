@@ -9,6 +9,7 @@ from grafana.generator.styles import POINTS, VERDICT, width
 
 _DAYS = 7
 _UNMOVED = 0.05  # In points: less would show as 0.0.
+_HAS_HISTORY = f"count(last_over_time(bhi_benchmark_models[1d] offset {_DAYS}d))"
 _WORDS = (
     "Changed this week",
     "New verdicts first, then the points by which a best score moved. A dash under Was means that there is "
@@ -30,18 +31,22 @@ def _from_prometheus() -> table.Panel:
     rise = f"{FRONTIER.now(SEVERAL)} - {FRONTIER.then(SEVERAL, offset=f'{_DAYS}d')}"
     turned = f"max by (benchmark) ({now} unless {before})"
     # In order: other verdicts, other best scores, and benchmarks that are new.
-    changed = f"-1000 * {turned} and on (benchmark) {before} or -(abs({rise}) >= {_UNMOVED}) or {turned}"
+    changed = (
+        f"-1000 * {turned} and on (benchmark) {before} or -(abs({rise}) >= {_UNMOVED}) "
+        f"or {turned} and on () {_HAS_HISTORY}"
+    )
+    unknown = relabelled(f"absent({_HAS_HISTORY})", "name", "Unknown: Prometheus has nothing from a week ago")
     sources = Label("before"), Label("verdict"), rise
     return joined(
         *_WORDS,
-        changed,
+        f"{changed} or {unknown}",
         {**NAMED, **{name: (one, _STYLES[name]) for name, one in zip(_STYLES, sources, strict=True)}},
         [
             one_label("benchmark_info", "name"),
             now,
             f"max by (benchmark, before) ({relabelled(before, 'before', '$1', 'verdict')})",
         ],
-        among=changed,
+        among=f"{changed} or {unknown}",
     )
 
 

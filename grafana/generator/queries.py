@@ -58,7 +58,7 @@ AXES = (
     Figure("impact", "Impact"),
 )
 RANK = Figure("rank", "Rank", "count")
-MODELS = Figure("models", "Models", "count")
+MODELS = Figure("models", "Recent models", "count")
 FRONTIER = Figure("frontier", "Best score")
 LINE = Figure("saturation_score", "Saturation line")
 PROGRESS = Figure("progress", "Progress", "share")

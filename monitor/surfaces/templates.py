@@ -10,7 +10,7 @@ from markupsafe import Markup, escape
 from monitor.conditions import ADVICE
 from monitor.features import FEATURES
 from monitor.state.sentences import verdict_sentence
-from monitor.wording import listed, minute, odds, points, words
+from monitor.wording import listed, minute, odds, points, score_text, words
 
 _HERE = Path(__file__).parent
 
@@ -22,10 +22,6 @@ def _web_link(address: str | None) -> str | None:
         return address if parts.scheme in ("http", "https") and parts.hostname else None
     except ValueError:
         return None
-
-
-def _score(value: float | None, bounded: bool = True) -> str:
-    return points(value) if bounded or value is None else f"{value:,.5g}"
 
 
 def _with_code(message: object) -> Markup:
@@ -53,7 +49,7 @@ templates.globals.update(ADVICE=ADVICE, sentence=verdict_sentence)
 templates.filters.update(
     advice=advice_in_words,
     points=points,
-    score=_score,
+    score=score_text,
     words=words,
     with_code=_with_code,
     minute=minute,

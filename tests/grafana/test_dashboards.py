@@ -25,8 +25,14 @@ POINTS = {
     "Impact": "impact",
     "Best score": "frontier",
 }
-PLAIN = {"Rank": "rank", "Progress": "progress", "Leader separation": "leader_separation", "Models": "models"}
+PLAIN = {
+    "Rank": "rank",
+    "Progress": "progress",
+    "Leader separation": "leader_separation",
+    "Recent models": "models",
+}
 
+NO_HISTORY = "Unknown: Prometheus has nothing from a week ago"
 ADVICES = ["keep", "watch", "retire", "unjudged"]
 OUTLOOK = "Outlook: what the best models would score, in days from now"
 LASTS, NEXT = "Will it last? The chance that it is unsaturated", "Next to saturate: the chance within 90 days"
@@ -68,16 +74,13 @@ def test_every_panel_is_drawn_without_a_fault(installation, history, name, theme
         installation.viewer.screen.save(Path(folder, f"{request.node.callspec.id}.png"))
 
     assert view.faults == []
-    # Other tests fill these. On the mirror, the odd benchmark shares no model with the field.
-    may_be_empty = "candidate_rank|edition|offset 7d|WITH earlier"
-    if name == "benchmark" and installation.ranking[installation.odd]["level"] is None:
-        may_be_empty += "|outlook_|lasts_"
+    may_be_empty = "candidate_rank|edition|offset 7d|WITH earlier"  # Other tests fill these.
     assert [query for query in view.empty if not re.search(may_be_empty, query)] == []
     for panel in board["panels"]:
-        if result := view.panels.get(panel["title"]):
+        if (result := view.panels.get(panel["title"])) and NO_HISTORY not in view.texts[panel["title"]]:
             overrides = panel["fieldConfig"]["overrides"]
             named = {one["matcher"]["options"] for one in overrides if one["matcher"]["id"] == "byName"}
-            named -= {"Days ahead", "place\\name", "Was"}  # Two axes, and what needs last week's history.
+            named -= {"Days ahead", "place\\name"}  # Axes.
             assert named <= {*(result[0] if panel["type"] == "table" else result)}, panel["title"]
 
 
@@ -105,7 +108,10 @@ def test_the_overview_shows_each_benchmark_once_by_advice_although_two_replicas_
             "Advice": wanted["advice"],
             "Verdict": wanted["verdict"],
             "Lasts 90 days": approx(wanted["p_lasts_90"]),
-            **{title: shown(wanted, title) for title in ("Best score", "Progress", "BHI", "Rank", "Models")},
+            **{
+                title: shown(wanted, title)
+                for title in ("Best score", "Progress", "BHI", "Rank", "Recent models")
+            },
         }
         chance = wanted["p_lasts_90"]  # The browser rounds a half upwards.
         assert worded["Lasts 90 days"] in (odds(chance), odds(chance and chance + 1e-12))
@@ -152,7 +158,10 @@ def test_a_domain_filters_every_panel_of_the_overview(installation, history):
     assert sum(panels["Benchmarks by advice"].values()) == 1
     for title in ("Firing alerts", "All of them"):
         assert {row["Benchmark"] for row in panels[title]} == {ODD_NAME}
-    assert {*panels[NEXT], *(row["Benchmark"] for row in panels["Changed this week"])} <= {ODD_NAME}
+    assert {*panels[NEXT], *(row["Benchmark"] for row in panels["Changed this week"])} <= {
+        ODD_NAME,
+        NO_HISTORY,
+    }
     counts = {advice: by_day(days, history) for advice, days in panels["Verdicts over time"].items()}
     past = {day["date"]: day["advice"] for day in installation.bhi("history", installation.odd)}
     found = {(day, advice): count for advice in counts for day, count in counts[advice].items() if count}
@@ -164,14 +173,18 @@ def test_a_domain_filters_every_panel_of_the_overview(installation, history):
 @either_history
 def test_filters_that_match_nothing_give_panels_that_say_so(installation, history):
     view = installation.viewer.open(load(history, "overview"), domain=ODD_DOMAIN, watched="false")
-    assert not any(view.panels[title] for title in ("Benchmarks by advice", "Changed this week", NEXT))
+    assert not any(view.panels[title] for title in ("Benchmarks by advice", NEXT))
+    assert {row["Benchmark"] for row in view.panels["Changed this week"]} <= {NO_HISTORY}
     assert view.texts["All of them"] == "Prometheus has no benchmark that fits these choices."
 
 
 @either_history
-def test_this_weeks_changes_are_those_since_the_history_of_a_week_ago(installation, history):
+def test_this_weeks_changes_are_those_since_the_history_of_a_week_ago(installation, history, request):
     rows = installation.viewer.open(load(history, "overview"), watched="$__all").panels["Changed this week"]
-    found = {row["ID"]: (row.get("Was"), row["Is"], row["Best score ±"]) for row in rows}
+    if request.node.callspec.id == "invented-prometheus":  # That service did not run then.
+        assert [row["Benchmark"] for row in rows] == [NO_HISTORY]
+        return
+    found = {row["ID"]: (row["Was"], row["Is"], row["Best score ±"]) for row in rows}
 
     def change(now, then):
         rise = (
@@ -202,7 +215,7 @@ def test_a_benchmarks_trends_are_its_history(installation, history):
     series = {
         name: points for panel in panels.values() if isinstance(panel, dict) for name, points in panel.items()
     }
-    for title in [*POINTS, "Leader separation", "Models"]:
+    for title in [*POINTS, "Leader separation", "Recent models"]:
         wanted = {day["date"]: shown(day, title) for day in days if shown(day, title) is not None}
         assert by_day(series[title], history) == wanted, title
 
