@@ -13,7 +13,8 @@ _HAS_HISTORY = f"count(last_over_time(bhi_benchmark_models[1d] offset {_DAYS}d))
 _WORDS = (
     "Changed this week",
     "New verdicts first, then the points by which a best score moved. A dash under Was means that there is "
-    "no history of the benchmark from a week ago. `bhi changes` gives the causes.",
+    "no history of the benchmark from a week ago. In the service's first week, an undated edition or "
+    "score shows as a change. `bhi changes` gives the causes.",
     "No change of a verdict or a best score is known.",
 )
 _RISE = "Best score ±"
