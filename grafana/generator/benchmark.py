@@ -128,9 +128,9 @@ def _word(
 
 
 def _why() -> table.Panel:
-    said = f"max by (summary) ({one_label('benchmark_summary_info', 'summary', ONE)})"
+    said = f"max by (sentence) ({one_label('benchmark_sentence_info', 'sentence', ONE)})"
     about = "The same words as `bhi show` and the service's page."
-    return joined("Why", about, _UNKNOWN, said, {"Summary": (Label("summary"), WIDE)}).show_header(False)
+    return joined("Why", about, _UNKNOWN, said, {"Summary": (Label("sentence"), WIDE)}).show_header(False)
 
 
 def _outlook() -> trend.Panel:
@@ -219,9 +219,9 @@ def _standing() -> list[stat.Panel]:
     verdict = "The first of its conditions that holds. It rests on absolute figures and notices, not on BHI."
     return [
         _word("Verdict", verdict, "verdict", "verdict", VERDICT_WORDS).span(5),
-        _word("Newer edition", "The one that succeeds it.", "summary_info", "edition", [], "none known").span(
-            7
-        ),
+        _word(
+            "Newer edition", "The one that succeeds it.", "sentence_info", "edition", [], "none known"
+        ).span(7),
         *(
             numbers(
                 one.title, about, [instant(one.now(ONE), one.title)], style_of(one), empty="undefined"

@@ -37,6 +37,9 @@ def _from_prometheus() -> table.Panel:
         f"or {turned} and on () {_HAS_HISTORY}"
     )
     unknown = relabelled(f"absent({_HAS_HISTORY})", "name", "Unknown: Prometheus has nothing from a week ago")
+    was = (
+        f"{relabelled(before, 'before', '$1', 'verdict')} or on (benchmark) {relabelled(now, 'before', '–')}"
+    )
     sources = Label("before"), Label("verdict"), rise
     return joined(
         *_WORDS,
@@ -45,7 +48,7 @@ def _from_prometheus() -> table.Panel:
         [
             one_label("benchmark_info", "name"),
             now,
-            f"max by (benchmark, before) ({relabelled(before, 'before', '$1', 'verdict')})",
+            f"max by (benchmark, before) ({was})",
         ],
         among=f"{changed} or {unknown}",
     )

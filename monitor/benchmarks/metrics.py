@@ -202,9 +202,9 @@ def _in_words(rows: Sequence[Standing]) -> Iterator[Metric]:
     """What the dashboards say of a benchmark."""
     newer = {row.benchmark: row.background.newer.name for row in rows if row.background.newer}
     yield _benchmark_gauge(
-        "summary_info",
+        "sentence_info",
         "Always 1; the advice in words, and the name of the newer edition",
-        ["summary", "edition"],
+        ["sentence", "edition"],
         (([row.benchmark, verdict_sentence(row), newer.get(row.benchmark, "")], 1) for row in rows),
     )
     yield _benchmark_gauge(

@@ -143,7 +143,7 @@ def test_the_overview_opens_on_what_is_watched_what_fires_and_what_is_next(insta
 
 @either_history
 def test_while_nothing_is_scraped_no_dashboard_gives_an_all_clear(installation, history):
-    views = {name: installation.viewer.open(load(history, name), end="now-1d") for name in NAMES}
+    views = {name: installation.viewer.open(load(history, name), end="now+1h") for name in NAMES}
 
     overview = views["overview"]
     assert (overview.texts["Service"], overview.texts["Benchmarks by advice"]) == ("down", "unknown")
@@ -184,7 +184,9 @@ def test_this_weeks_changes_are_those_since_the_history_of_a_week_ago(installati
     if request.node.callspec.id == "invented-prometheus":  # That service did not run then.
         assert [row["Benchmark"] for row in rows] == [NO_HISTORY]
         return
-    found = {row["ID"]: (row["Was"], row["Is"], row["Best score ±"]) for row in rows}
+    found = {
+        row["ID"]: ({"–": None}.get(row["Was"], row["Was"]), row["Is"], row["Best score ±"]) for row in rows
+    }
 
     def change(now, then):
         rise = (
@@ -227,8 +229,8 @@ def test_a_benchmarks_dashboard_says_what_show_says(installation, history):
         notable.add(max(ranking, key=lambda name: len(ranking[name][figure] or "")))
     for figure in ("bhi", "saturation_score", "p_lasts_90"):
         notable.add(min(ranking, key=lambda name: ranking[name][figure] is not None))
-    said = installation.viewer.query("bhi_benchmark_summary_info")
-    notable.add(max(said, key=lambda one: len(one["metric"]["summary"]))["metric"]["benchmark"])
+    said = installation.viewer.query("bhi_benchmark_sentence_info")
+    notable.add(max(said, key=lambda one: len(one["metric"]["sentence"]))["metric"]["benchmark"])
 
     for benchmark in notable:
         view = installation.viewer.open(load(history, "benchmark"), benchmark=benchmark)
