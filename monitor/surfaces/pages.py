@@ -75,10 +75,10 @@ class Visit(Generic[R]):
 
     def _names_what_the_domain_lacks(self) -> bool:
         """A domain travels from page to page, and must not hide the answer about another's benchmark."""
-        asked, catalog = dict(self.query), self.state.catalog
+        asked = dict(self.query)
         if not asked.get("domain"):
             return False
-        named = asked.get("benchmark") or []
+        named, catalog = asked.get("benchmark") or [], self.state.catalog
         return bool(asked.get("parts")) or any(
             catalog.facts(catalog.resolve(name).id).domain != normalise_domain(asked["domain"])
             for name in ([named] if isinstance(named, str) else named)
