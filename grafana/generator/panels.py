@@ -14,7 +14,7 @@ from grafana_foundation_sdk.models import common
 from grafana_foundation_sdk.models.dashboard import DataTransformerConfig, FieldColorModeId
 
 from grafana.generator.queries import POSTGRESQL, PROMETHEUS, Query, Sql, column
-from grafana.generator.styles import CLEAR, DASH, FILTERABLE, HIDDEN, ODDS, WIDE, Style, steps, width
+from grafana.generator.styles import CLEAR, DASH, ODDS, Style, sets, steps, width
 
 Styles = Mapping[str, Style]
 P = TypeVar("P", bargauge.Panel, stat.Panel, table.Panel, timeseries.Panel, trend.Panel)
@@ -51,8 +51,8 @@ def _filled(
     return panel
 
 
-def transformed(panel: P, **steps: Mapping[str, object]) -> P:
-    for name, options in steps.items():
+def transformed(panel: P, **transformations: Mapping[str, object]) -> P:
+    for name, options in transformations.items():
         panel.with_transformation(DataTransformerConfig(id_val=name, options=options))
     return panel
 
@@ -67,7 +67,7 @@ def numbers(
     label: str = "",
 ) -> stat.Panel:
     """With a `label`, it shows that column of a table's one row."""
-    is_plain = not styles and not any(one.id_val == "thresholds" for one in style)
+    is_plain = not styles and not sets(style, "thresholds")
     panel = (
         stat.Panel()
         .reduce_options(build.ReduceDataOptions().calcs(["lastNotNull"]).fields(label and f"/^{label}$/"))
@@ -118,7 +118,7 @@ def chart(
     empty: str = "There is no such figure in this time range.",
 ) -> timeseries.Panel:
     panel = _lines(timeseries.Panel()).line_interpolation(common.LineInterpolation.STEP_AFTER)
-    if any(setting.id_val == "thresholds" for setting in style):
+    if sets(style, "thresholds"):
         dashed = common.GraphThresholdsStyleMode.DASHED
         panel.thresholds_style(build.GraphThresholdsStyleConfig().mode(dashed))
     return _filled(panel, title, about, empty, queries, style, styles)
@@ -135,9 +135,10 @@ def rows(title: str, about: str, empty: str, queries: Sequence[Query], styles: S
     """`styles` has every column. One that is given no width gets that of its heading."""
 
     def sized(name: str, style: Style) -> Style:
-        if WIDE[-1] in style or HIDDEN[0] in style or any(one.id_val == "custom.width" for one in style):
+        if sets(style, "custom.width", "custom.minWidth", "custom.hidden"):
             return style
-        return style + width(max(_NUMBER, _LETTER * len(name) + _PADDING + _ICON * (FILTERABLE[0] in style)))
+        heading = _LETTER * len(name) + _PADDING + _ICON * sets(style, "custom.filterable")
+        return style + width(max(_NUMBER, heading))
 
     styles = {name: sized(name, style) for name, style in styles.items()}
     return _filled(table.Panel().span(24).height(9), title, about, empty, queries, [], styles)
@@ -159,7 +160,7 @@ def merged(panel: P, columns: Columns, queries: int) -> P:
 def queries_for(order: str, columns: Columns, labelled: Sequence[str] = (), among: str = "") -> list[Query]:
     others = [*(one for one, _ in columns.values() if not isinstance(one, Label)), *labelled]
     only = among and f" and on (benchmark) ({among})"
-    return [column(f"sort(({order}){only})"), *(column(f"({one}){only}") for one in others)]
+    return [column(f"sort({order})"), *(column(f"({one}){only}") for one in others)]
 
 
 def joined(
@@ -174,7 +175,7 @@ def joined(
     """A row for each series of the query `order`, from the lowest value.
 
     `columns` gives each title a query or a label, and a style. The `labelled` queries bring further labels.
-    A query `among` limits them all to its benchmarks.
+    A query `among` limits those others to its benchmarks.
     """
     queries = queries_for(order, columns, labelled, among)
     styles = {name: style for name, (_, style) in columns.items()}

@@ -1,6 +1,7 @@
 """A training run's benchmarks. PostgreSQL has its curves by step, and Prometheus by the time of import."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from grafana_foundation_sdk.builders import dashboard, table, timeseries, trend
 from grafana_foundation_sdk.builders.common import ScaleDistributionConfig
@@ -8,7 +9,7 @@ from grafana_foundation_sdk.models.common import ScaleDistribution
 
 from grafana.generator.frame import Panel, all_benchmarks, board, choice, service_link
 from grafana.generator.panels import Label, chart, chart_by_number, joined, transformed
-from grafana.generator.queries import IS_CHOSEN, SEVERAL, History, Sql, latest, named, over_time
+from grafana.generator.queries import IS_CHOSEN, SEVERAL, History, Sql, latest, named, one_label, over_time
 from grafana.generator.styles import (
     BAD,
     COUNT,
@@ -17,6 +18,7 @@ from grafana.generator.styles import (
     POINTS,
     SHADED,
     WIDE,
+    Style,
     unit,
     width,
     words,
@@ -26,17 +28,31 @@ from monitor.analysis.signals import Signal
 
 _CHOSEN = 'family="$family"', SEVERAL
 _NO_RUN = "No training run has had a new score lately."
-_CURVES = {
-    "Score": (POINTS, "No score of this run is known."),
-    "Loss": (unit("none"), "No loss, perplexity or bits per byte of this run is known."),
-}
+
+
+def _points(figure: str) -> str:
+    return f"100 * {latest(f'run_{figure}_ratio', *_CHOSEN)}"
+
+
+class _Curves(NamedTuple):
+    title: str
+    style: Style
+    empty: str
+    latest: str  # PromQL.
+    result: str  # SQL.
+    is_loss: bool
+
+
+_SCORES = _Curves("Score", POINTS, "No score of this run is known.", _points("score"), "100 * score", False)
+_NO_LOSS = "No loss, perplexity or bits per byte of this run is known."
+_LOSSES = _Curves("Loss", unit("none"), _NO_LOSS, latest("run_loss", *_CHOSEN), "score", True)
 
 
 def runs(history: History) -> dashboard.Dashboard:
-    draw: Callable[[str], timeseries.Panel | trend.Panel] = (
+    draw: Callable[[_Curves], timeseries.Panel | trend.Panel] = (
         _by_step if history == History.POSTGRESQL else _by_time
     )
-    scores, losses = map(draw, _CURVES)
+    scores, losses = draw(_SCORES), draw(_LOSSES)
     losses.scale_distribution(ScaleDistributionConfig().type(ScaleDistribution.LOG).log(10))
     panels: list[Panel] = [_latest().height(9), scores.span(24).height(12), losses.span(24)]
     return (
@@ -48,30 +64,24 @@ def runs(history: History) -> dashboard.Dashboard:
     )
 
 
-def _points(figure: str) -> str:
-    return f"100 * {latest(f'run_{figure}_ratio', *_CHOSEN)}"
-
-
-def _by_time(kind: str) -> timeseries.Panel:
-    (style, empty), query = (
-        _CURVES[kind],
-        _points("score") if kind == "Score" else latest("run_loss", *_CHOSEN),
-    )
+def _by_time(curves: _Curves) -> timeseries.Panel:
     about = "Of the latest checkpoint at each moment. The service's page has it by step."
-    return chart(kind, about, [over_time(named(query), "{{name}}")], style, empty=empty)
+    query = over_time(named(curves.latest), "{{name}}")
+    return chart(curves.title, about, [query], curves.style, empty=curves.empty)
 
 
-def _by_step(kind: str) -> trend.Panel:
-    style, empty = _CURVES[kind]
+def _by_step(curves: _Curves) -> trend.Panel:
     query = f"""
-        SELECT place, name, {"100 * " * (kind == "Score")}score AS result
+        SELECT place, name, {curves.result} AS result
         FROM bhi_views.checkpoints
         WHERE family = ANY(ARRAY[${{family:sqlstring}}]::text[])
-            AND {IS_CHOSEN} AND is_loss = {kind == "Loss"}
+            AND {IS_CHOSEN} AND is_loss = {curves.is_loss}
         ORDER BY place, name
     """
     about = "A run with no rising steps is drawn by tokens, or else by the number of each checkpoint."
-    panel = chart_by_number(f"{kind} by step", about, empty, [Sql(query)], style, {"place\\name": COUNT})
+    panel = chart_by_number(
+        f"{curves.title} by step", about, curves.empty, [Sql(query)], curves.style, {"place\\name": COUNT}
+    )
     matrix = {"rowField": "place", "columnField": "name", "valueField": "result", "emptyValue": "null"}
     return transformed(panel, groupingToMatrix=matrix)
 
@@ -89,9 +99,9 @@ def _latest() -> table.Panel:
             "ID": (Label("benchmark"), HIDDEN),
             "Signal": (Label("signal"), words(signals) + SHADED + FILTERABLE + width(130)),
             **{title: (_points(title.lower()), POINTS + width(90)) for title in ("Score", "Fall", "Noise")},
-            "Loss": (latest("run_loss", *_CHOSEN), unit("none") + width(110)),
+            "Loss": (_LOSSES.latest, _LOSSES.style + width(110)),
             "Step": (latest("run_step", *_CHOSEN), COUNT + width(110)),
             "Tokens": (latest("run_tokens", *_CHOSEN), unit("short") + width(110)),
         },
-        [f"topk by (benchmark) (1, {latest('run_signal', *_CHOSEN, by='benchmark, signal')})"],
+        [one_label("run_signal", "signal", *_CHOSEN)],
     )

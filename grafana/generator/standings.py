@@ -49,7 +49,7 @@ def ranking(title: str, among: str, cohort: str = "") -> table.Panel:
         "rank well. The chance is that the best models of that day are still under the saturation line. "
         "A dash is a figure that is undefined, mostly for want of models.",
         NONE_CHOSEN,
-        f"({order}) - {latest(f'{of}_index', *own)} / 2 or ({order})",
+        f"(({order}) - {latest(f'{of}_index', *own)} / 2 or ({order})) and on (benchmark) {among}",
         {
             **NAMED,
             # The benchmark's own dashboard is about all models.

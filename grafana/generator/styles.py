@@ -33,6 +33,11 @@ def _set(name: str, value: object) -> Style:
     return [DynamicConfigValue(id_val=name, value=value)]
 
 
+def sets(style: Style, *names: str) -> bool:
+    """Whether it sets any of these."""
+    return any(setting.id_val in names for setting in style)
+
+
 def unit(name: str, decimals: int | None = None) -> Style:
     return _set("unit", name) + ([] if decimals is None else _set("decimals", decimals))
 
